@@ -1,0 +1,1 @@
+"""From the events of a document to Markdown, or to plain text."""

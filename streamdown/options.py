@@ -1,0 +1,111 @@
+"""Every option of a conversion, validated once. The command derives its flags from these fields."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+import attrs
+
+from streamdown.errors import ConfigError
+from streamdown.limits import Limits
+from streamdown.parse.events import Start
+
+Rule = Callable[[Start, str], str | None]
+
+
+def _option(default: object, accepts: Callable[[Any], bool], expected: str, **metadata: Any) -> Any:
+    def validate(_: object, field: "attrs.Attribute[Any]", value: object) -> None:
+        if not accepts(value):
+            raise ConfigError(f"{field.name} must be {expected}, not {value!r}")
+
+    return attrs.field(default=default, validator=validate, metadata=metadata)
+
+
+def _choice(*choices: str, help: str) -> Any:
+    """An option with a fixed set of values, of which the first is the default."""
+    expected = "one of " + ", ".join(map(repr, choices))
+    return _option(choices[0], choices.__contains__, expected, help=help, choices=choices)
+
+
+def _switch(default: bool = False, *, help: str) -> Any:
+    return _option(default, lambda value: isinstance(value, bool), "True or False", help=help)
+
+
+def _text(*, help: str) -> Any:
+    return _option(None, lambda value: isinstance(value, str | None), "a string", help=help)
+
+
+def _is_url(value: object) -> bool:
+    try:
+        return value is None or (isinstance(value, str) and bool(urlsplit(value)))
+    except ValueError:
+        return False
+
+
+def _are_rules(value: object) -> bool:
+    return value is None or (
+        isinstance(value, Mapping)
+        and all(isinstance(selector, str) and callable(rule) for selector, rule in value.items())
+    )
+
+
+@attrs.frozen(kw_only=True)
+class Options:
+    """The keyword arguments that every entry point takes; docs/options.md describes each."""
+
+    encoding: str | None = _text(help="The input's encoding, whatever the page declares.")
+    transport_encoding: str | None = _text(help="The encoding that an HTTP header states.")
+    errors: Literal["strict", "replace"] = _choice(
+        "strict", "replace", help="Refuse bytes that are invalid in the encoding, or replace them."
+    )
+    limits: Limits = _option(Limits(), lambda value: isinstance(value, Limits), "a Limits")
+
+    base_url: str | None = _option(
+        None, _is_url, "a URL", help="The address that relative links are resolved against."
+    )
+    keep_hidden: bool = _switch(help="Keep elements that the page hides.")
+    infer_headings: bool = _switch(help="Make headings of short, wholly bold blocks.")
+    rules: Mapping[str, Rule] | None = _option(None, _are_rules, "a dict of selector: function")
+    rewrite_url: Callable[[str], str | None] | None = _option(
+        None, lambda value: value is None or callable(value), "a function"
+    )
+
+    output: Literal["markdown", "text"] = _choice("markdown", "text", help="What to write.")
+    heading_style: Literal["atx", "setext"] = _choice(
+        "atx", "setext", help="Mark headings with #, or underline the first two levels."
+    )
+    bullet: Literal["-", "*", "+"] = _choice("-", "*", "+", help="The marker of list items.")
+    emphasis: Literal["*", "_"] = _choice("*", "_", help="The marker of italic and bold text.")
+    fence: Literal["```", "~~~"] = _choice("```", "~~~", help="The fence of code blocks.")
+    link_style: Literal["inline", "reference", "text"] = _choice(
+        "inline", "reference", "text", help="Put URLs in place, after the block, or nowhere."
+    )
+    images: Literal["keep", "linked", "alt", "none"] = _choice(
+        *("keep", "linked", "alt", "none"),
+        help="Keep all images, all but embedded ones, only their alt text, or nothing.",
+    )
+    math: Literal["dollars", "brackets", "text"] = _choice(
+        "dollars", "brackets", "text", help=r"Write TeX as $x$, as \(x\), or as plain text."
+    )
+    whitespace_mode: Literal["normalized", "strict"] = _choice(
+        "normalized", "strict", help="Collapse spaces and newlines inside a block, or keep them."
+    )
+
+    escape: bool = _switch(True, help="Escape text that would be read as Markdown.")
+    escape_misc: bool = _switch(help="Always escape \\ & < > ` [ ] ~ # = + | and -.")
+    escape_asterisks: bool = _switch(help="Always escape *.")
+    escape_underscores: bool = _switch(help="Always escape _.")
+    escape_ascii: bool = _switch(help="Always escape all ASCII punctuation.")
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Validate keyword arguments, naming the nearest option for one that is unknown."""
+        known = attrs.fields_dict(cls)
+        for name in given:
+            if name not in known:
+                from difflib import get_close_matches
+
+                near = get_close_matches(name, known, n=1)
+                hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
+                raise ConfigError(f"unknown option {name!r}; {hint}")
+        return cls(**given)

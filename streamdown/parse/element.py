@@ -1,0 +1,192 @@
+"""A tag, read in place: its number, and its attributes as spans of the input.
+
+The parser reuses `Element` objects, so a sink copies whatever it needs beyond its `start` call.
+"""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from streamdown.parse import attributes, tags, traits
+from streamdown.parse.names import CODES, KEY_LENGTH, KEY_MASK, NameTable, names_in
+from streamdown.parse.references import REPLACEMENT, attribute_value
+from streamdown.parse.spans import equals, find, integer, is_space, skip_spaces
+
+UNFINISHED: Final = -1
+_ATTRIBUTES: Final = NameTable(names_in(attributes))
+_NO_SPANS: Final = vec[i64]([0] * (2 * attributes.COUNT))
+
+
+@final
+class Element:
+    """One start or end tag. `data[start:end]` is the source of its attributes."""
+
+    def __init__(self) -> None:
+        self.tag: i64 = tags.OTHER
+        self.name = b""
+        self.data = b""
+        self.start: i64 = 0
+        self.end: i64 = 0
+        self.self_closing = False
+        # A bit for each of `attributes` that is present.
+        self.present: i64 = 0
+        self._spans = _NO_SPANS[:]
+
+    def has(self, attribute: i64) -> bool:
+        return self.present >> attribute & 1 != 0
+
+    def span(self, attribute: i64) -> tuple[i64, i64]:
+        """Where in `data` a value is, references and all. Empty if the attribute is absent."""
+        if not self.has(attribute):
+            return 0, 0
+        return self._spans[2 * attribute], self._spans[2 * attribute + 1]
+
+    def get(self, attribute: i64) -> bytes:
+        """The value of one of `attributes`, or `b""`."""
+        if not self.has(attribute):
+            return b""
+        start, end = self.span(attribute)
+        return attribute_value(self.data, start, end)
+
+    def is_set_to(self, attribute: i64, word: bytes) -> bool:
+        """Whether the value is the lower-case `word`, in any letter case."""
+        start, end = self.span(attribute)
+        return equals(self.data, start, end, word)
+
+    def number(self, attribute: i64, default: i64) -> i64:
+        start, end = self.span(attribute)
+        return integer(self.data, start, end, default)
+
+    def find(self, name: bytes) -> bytes | None:
+        """The value of any attribute, by its lower-case name. This reads the tag again."""
+        i = self.start
+        while i < self.end:
+            name_start, name_end, start, end, i = self.attribute_at(i)
+            if equals(self.data, name_start, name_end, name):
+                return attribute_value(self.data, start, end)
+        return None
+
+    def all_attributes(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        i = self.start
+        while i < self.end:
+            name_start, name_end, start, end, i = self.attribute_at(i)
+            name = _lower_name(self.data, name_start, name_end).decode()
+            if name and name not in found:
+                found[name] = attribute_value(self.data, start, end).decode()
+        return found
+
+    def attribute_at(self, i: i64) -> tuple[i64, i64, i64, i64, i64]:
+        """The spans of the next name and value from `i` on, and the position after them."""
+        data = self.data
+        while i < self.end and CODES[data[i]] == 0:
+            i += 1
+        name_end = min(i + 1, self.end)
+        while name_end < self.end and CODES[data[name_end]] != 0 and data[name_end] != ord("="):
+            name_end += 1
+        start, end, after = _value_after(data, name_end)
+        return i, name_end, start, end, after
+
+    def imply(self, tag: i64) -> None:
+        """Become a start tag that the document left out."""
+        self.tag = tag
+        self.name = traits.NAMES[tag]
+        self.start = self.end = self.present = 0
+        self.self_closing = False
+
+    def copy_from(self, other: "Element") -> None:
+        self.tag = other.tag
+        self.name = other.name
+        self.data = other.data
+        self.start = other.start
+        self.end = other.end
+        self.present = other.present
+        attribute: i64 = 0
+        while other.present >> attribute:
+            if other.has(attribute):
+                self._spans[2 * attribute] = other._spans[2 * attribute]
+                self._spans[2 * attribute + 1] = other._spans[2 * attribute + 1]
+            attribute += 1
+
+    def read(self, data: bytes, i: i64) -> i64:
+        """Read the tag whose name is at `i`; return the position after it, or `UNFINISHED`.
+
+        An unfinished tag keeps the attributes that were complete.
+        """
+        size: i64 = len(data)
+        codes = CODES
+        start = i
+        key: i64 = 0
+        while i < size:
+            code: i64 = codes[data[i]]
+            if code == 0:
+                break
+            key = (key & KEY_MASK) << 6 | code
+            i += 1
+        self.tag = traits.TABLE.get(key) if i - start <= KEY_LENGTH else tags.OTHER
+        if self.tag != tags.OTHER:
+            self.name = traits.NAMES[self.tag]
+        else:
+            self.name = _lower_name(data, start, i)
+            self.tag = traits.NUMBERS.get(self.name, tags.OTHER)
+        self.start = self.end = i
+        self.present = 0
+        self.self_closing = False
+        if i < size and data[i] == ord(">"):
+            return i + 1
+        return self._read_attributes(data, i)
+
+    def _read_attributes(self, data: bytes, i: i64) -> i64:
+        size: i64 = len(data)
+        codes = CODES
+        self.data = data
+        while i < size:
+            byte: i64 = data[i]
+            key: i64 = codes[byte]
+            if key == 0:
+                if byte == ord(">"):
+                    self.self_closing = i > self.end and data[i - 1] == ord("/")
+                    return i + 1
+                i += 1
+                continue
+            name_start = i
+            i += 1
+            while i < size:
+                byte = data[i]
+                code: i64 = codes[byte]
+                if code == 0 or byte == ord("="):
+                    break
+                key = (key & KEY_MASK) << 6 | code
+                i += 1
+            attribute = _ATTRIBUTES.get(key) if i - name_start <= KEY_LENGTH else 0
+            start, end, i = _value_after(data, i)
+            if end == size:
+                break
+            self.end = i
+            if attribute != attributes.OTHER and not self.has(attribute):
+                self.present |= 1 << attribute
+                self._spans[2 * attribute] = start
+                self._spans[2 * attribute + 1] = end
+        return UNFINISHED
+
+
+def _value_after(data: bytes, name_end: i64) -> tuple[i64, i64, i64]:
+    """The span of the value that follows a name, and the position after it."""
+    size: i64 = len(data)
+    i = skip_spaces(data, name_end, size)
+    if i == size or data[i] != ord("="):
+        return name_end, name_end, name_end
+    start = skip_spaces(data, i + 1, size)
+    if start < size and (data[start] == ord('"') or data[start] == ord("'")):
+        end = find(data, data[start], start + 1)
+        return start + 1, end, end + 1
+    end = start
+    while end < size and data[end] != ord(">") and not is_space(data[end]):
+        end += 1
+    return start, end, end
+
+
+def _lower_name(data: bytes, start: i64, end: i64) -> bytes:
+    name = data[start:end].lower()
+    return name.replace(b"\0", REPLACEMENT) if 0 in name else name

@@ -1,0 +1,109 @@
+"""The standard's list of active formatting elements: `<b>` that outlives the `<p>` it began in."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from streamdown.parse import traits
+from streamdown.parse.element import Element
+from streamdown.parse.meter import Meter
+from streamdown.parse.stack import Stack
+
+# The standard keeps three elements with equal attributes. Counting by name alone bounds the list.
+_MOST_ALIKE: Final = 3
+# Reopening reads a tag again, so it gets a budget, in bytes, that grows with the input.
+_FREE_REOPENING: Final = 2**20
+_REOPENING_PER_BYTE: Final = 8
+
+
+@final
+class Entry:
+    """A formatting element, and the frame that it last had."""
+
+    def __init__(self) -> None:
+        self.element = Element()
+        self.index: i64 = 0
+        self.serial: i64 = 0
+
+
+@final
+class ActiveFormatting:
+    """The entries, oldest first. Those made outside the innermost table cell are out of reach."""
+
+    def __init__(self, stack: Stack, meter: Meter) -> None:
+        self._stack = stack
+        self._meter = meter
+        self._entries = vec[Entry]()
+        self._size: i64 = 0
+        self._reopened: i64 = 0
+
+    def add(self, element: Element) -> None:
+        """Remember the element that has just been opened."""
+        alike: i64 = 0
+        position = self._size - 1
+        while self._in_reach(position):
+            if self._entries[position].element.tag == element.tag:
+                alike += 1
+                if alike == _MOST_ALIKE:
+                    self.remove(position)
+            position -= 1
+        if self._size == len(self._entries):
+            self._entries = append(self._entries, Entry())
+        entry = self._entries[self._size]
+        self._size += 1
+        entry.element.copy_from(element)
+        entry.index = self._stack.size
+        entry.serial = self._stack.top.serial
+        self._meter.hold(element.end - element.start)
+
+    def find(self, tag: i64) -> i64:
+        """The position of the latest entry for `tag`, or -1."""
+        position = self._size - 1
+        while self._in_reach(position):
+            if self._entries[position].element.tag == tag:
+                return position
+            position -= 1
+        return -1
+
+    def index_of(self, position: i64) -> i64:
+        """Where an entry's element is on the stack, or 0 if it is not open."""
+        entry = self._entries[position]
+        stack = self._stack
+        if entry.index <= stack.size and stack.frames[entry.index].serial == entry.serial:
+            return entry.index
+        return 0
+
+    def remove(self, position: i64) -> None:
+        entry = self._entries[position]
+        self._meter.release(entry.element.end - entry.element.start)
+        entry.element.data = b""
+        self._size -= 1
+        for i in range(position, self._size):
+            self._entries[i] = self._entries[i + 1]
+        self._entries[self._size] = entry
+
+    def forget_since(self, serial: i64) -> None:
+        """Drop what was opened inside an element that formatting does not carry out of."""
+        while self._size and self._entries[self._size - 1].serial > serial:
+            self.remove(self._size - 1)
+
+    def reconstruct(self) -> None:
+        """Reopen the elements that were closed only because a block around them was."""
+        first = self._size
+        while first and not self.index_of(first - 1) and self._in_reach(first - 1):
+            first -= 1
+        while first < self._size:
+            entry = self._entries[first]
+            self._reopened += entry.element.end - entry.element.start + 4
+            if self._reopened > _FREE_REOPENING + _REOPENING_PER_BYTE * self._meter.offset:
+                self._meter.problem("formatting-dropped", entry.element.name)
+                self.remove(first)
+                continue
+            self._stack.push(entry.element, traits.TRAITS[entry.element.tag])
+            entry.index = self._stack.size
+            entry.serial = self._stack.top.serial
+            first += 1
+
+    def _in_reach(self, position: i64) -> bool:
+        return position >= 0 and self._entries[position].serial > self._stack.top.marker_serial

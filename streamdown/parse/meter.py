@@ -1,0 +1,95 @@
+"""The counters of one conversion, and the limits that they are held to.
+
+A limit is judged only at points that the document fixes: a tag, a given amount of content, or a
+checkpoint at a fixed offset. So where the input was cut never decides whether it passes.
+"""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.errors import LimitError
+from streamdown.limits import Limits
+
+UNLIMITED: Final = 2**62
+FREE_OUTPUT: Final = 2**20
+
+
+def _bound(limit: int | None) -> i64:
+    return UNLIMITED if limit is None else min(limit, UNLIMITED)
+
+
+@final
+class Bounds:
+    """`Limits` as native integers. Immutable, so converters may share one."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.memory = _bound(limits.max_memory)
+        self.depth = _bound(limits.max_depth)
+        self.nodes = _bound(limits.max_nodes)
+        self.errors = _bound(limits.max_errors)
+        self.table_cells = _bound(limits.max_table_cells)
+        self.expansion = _bound(limits.max_expansion)
+
+
+@final
+class Meter:
+    """Counts for every stage of one converter."""
+
+    def __init__(self, bounds: Bounds) -> None:
+        self.bounds = bounds
+        # Input reached, in UTF-8 bytes: the end of the latest tag, or the latest checkpoint.
+        self.offset: i64 = 0
+        # Where the latest tag or run of text began.
+        self.token_offset: i64 = 0
+        self.nodes: i64 = 0
+        self.depth: i64 = 0
+        self.held: i64 = 0
+        self.error_count: i64 = 0
+        self.problems: list[tuple[str, int, str]] = []
+
+    def count_node(self) -> None:
+        self.nodes += 1
+        if self.nodes > self.bounds.nodes:
+            raise LimitError("max_nodes", self.bounds.nodes, self.nodes)
+
+    def reach_depth(self, depth: i64) -> None:
+        if depth > self.depth:
+            self.depth = depth
+            if depth > self.bounds.depth:
+                raise LimitError("max_depth", self.bounds.depth, depth)
+
+    def hold(self, size: i64) -> None:
+        """Account for bytes that stay in memory until `release`."""
+        self.held += size
+        self.check_memory(0)
+
+    def release(self, size: i64) -> None:
+        self.held -= size
+
+    def check_memory(self, extra: i64) -> None:
+        """Refuse to go on if `extra` bytes do not fit beside those that are held."""
+        if self.held + extra > self.bounds.memory:
+            raise LimitError("max_memory", self.bounds.memory, self.held + extra)
+
+    def check_cells(self, cells: i64) -> None:
+        if cells > self.bounds.table_cells:
+            raise LimitError("max_table_cells", self.bounds.table_cells, cells)
+
+    def check_output(self, size: i64, text_read: i64 = 0) -> None:
+        """Refuse `size` bytes of output if the input, `text_read` past `offset`, is too short."""
+        if size > FREE_OUTPUT:
+            offset = max(self.offset + text_read, 1)
+            ratio = (size - FREE_OUTPUT + offset - 1) // offset
+            if ratio > self.bounds.expansion:
+                raise LimitError("max_expansion", self.bounds.expansion, ratio)
+
+    def problem(self, kind: str, detail: bytes = b"") -> None:
+        """Record a flaw in the latest token."""
+        self.problem_at(self.token_offset, kind, detail)
+
+    def problem_at(self, offset: i64, kind: str, detail: bytes = b"") -> None:
+        self.error_count += 1
+        if self.error_count <= self.bounds.errors:
+            self.hold(256)
+            self.problems.append((kind, offset, detail[:64].decode("utf-8", "ignore")))

@@ -1,0 +1,124 @@
+"""Operations on a span of bytes, `data[start:end]`, that do not slice it.
+
+The searches test eight bytes at a time: subtracting 1 from each byte of a word borrows into the
+high bit exactly where a byte is zero, and XOR turns the byte sought into zero.
+"""
+
+from typing import Final
+
+from librt.strings import BytesWriter, read_u64_le, write_u64_le
+from mypy_extensions import i64, u64
+
+ONES: Final = 0x0101010101010101
+HIGH_BITS: Final = 0x8080808080808080
+_LANE_NUMBERS: Final = 0x0001020304050607
+# Past this length a call into the C library repays its overhead.
+_LONG: Final = 96
+
+
+def lanes_equal(word: u64, byte: u64) -> u64:
+    """Flag the bytes of `word` that equal `byte`. Only the lowest flag is reliable."""
+    difference = word ^ (byte * ONES)
+    return (difference - ONES) & ~difference & HIGH_BITS
+
+
+def first_lane(flags: u64) -> i64:
+    """The position of the lowest flag."""
+    return i64((((flags & -flags) >> 7) * _LANE_NUMBERS >> 56) & 7)
+
+
+def find(data: bytes, byte: i64, start: i64) -> i64:
+    """The position of the first `byte` from `start` on, or `len(data)`."""
+    size: i64 = len(data)
+    stop = min(start + 2 * _LONG, size - 7)
+    i = start
+    while i < stop:
+        flags = lanes_equal(read_u64_le(data, i), u64(byte))
+        if flags:
+            return i + first_lane(flags)
+        i += 8
+    if size - i < 8:
+        while i < size and data[i] != byte:
+            i += 1
+        return i
+    found: i64 = data.find(byte, i)
+    return found if found >= 0 else size
+
+
+def copy(out: BytesWriter, data: bytes, start: i64, end: i64) -> None:
+    """Append a span to `out`."""
+    if end - start > _LONG or end + 8 > len(data):
+        out.write(data[start:end])
+        return
+    size = len(out) + end - start
+    while start < end:
+        write_u64_le(out, read_u64_le(data, start))
+        start += 8
+    out.truncate(size)
+
+
+def is_space(byte: i64) -> bool:
+    """Whether HTML counts this byte as whitespace."""
+    return byte <= 32 and (byte == 32 or byte == 10 or byte == 9 or byte == 13 or byte == 12)
+
+
+def is_letter(byte: i64) -> bool:
+    return ord("a") <= byte | 32 <= ord("z")
+
+
+def is_digit(byte: i64) -> bool:
+    return ord("0") <= byte <= ord("9")
+
+
+def is_alphanumeric(byte: i64) -> bool:
+    return is_letter(byte) or is_digit(byte)
+
+
+def is_continuation(byte: i64) -> bool:
+    """Whether this byte is inside a UTF-8 character, rather than its first."""
+    return byte & 0xC0 == 0x80
+
+
+def skip_spaces(data: bytes, start: i64, end: i64) -> i64:
+    while start < end and is_space(data[start]):
+        start += 1
+    return start
+
+
+def character_end(data: bytes, position: i64, end: i64) -> i64:
+    """The first boundary between UTF-8 characters at or after `position`."""
+    while position < end and is_continuation(data[position]):
+        position += 1
+    return position
+
+
+def starts_with(data: bytes, start: i64, end: i64, word: bytes) -> bool:
+    """Whether the span begins with the lower-case `word`, in any letter case."""
+    size: i64 = len(word)
+    if end - start < size:
+        return False
+    for i in range(size):
+        byte: i64 = data[start + i]
+        if (byte | 32 if is_letter(byte) else byte) != word[i]:
+            return False
+    return True
+
+
+def equals(data: bytes, start: i64, end: i64, word: bytes) -> bool:
+    """Whether the span is the lower-case `word`, in any letter case."""
+    return end - start == len(word) and starts_with(data, start, end, word)
+
+
+def integer(data: bytes, start: i64, end: i64, default: i64) -> i64:
+    """The whole number that the span begins with, clamped to 12 digits so that it cannot wrap."""
+    i = skip_spaces(data, start, end)
+    negative = i < end and data[i] == ord("-")
+    if negative or (i < end and data[i] == ord("+")):
+        i += 1
+    if i == end or not is_digit(data[i]):
+        return default
+    value: i64 = 0
+    while i < end and is_digit(data[i]):
+        value = min(value * 10 + data[i] - ord("0"), 999_999_999_999)
+        i += 1
+    return -value if negative else value

@@ -1,0 +1,253 @@
+"""The HTML standard's tokenizer, for input that may be cut between any two characters.
+
+Each state is a method that consumes as much as it can and returns the position reached. When the
+input ends inside something short, such as `&am` or `</scr`, that part is carried over and read
+again with the next chunk. Comments and raw text are never stored.
+"""
+
+from typing import Final, final
+
+from librt.strings import read_u64_le
+from mypy_extensions import i64
+
+from streamdown.parse import rawtext, tags, traits
+from streamdown.parse.element import UNFINISHED, Element
+from streamdown.parse.longtag import LongTag
+from streamdown.parse.meter import Meter
+from streamdown.parse.rawtext import RawText, is_cut
+from streamdown.parse.references import REPLACEMENT, read_reference, unfinished_reference
+from streamdown.parse.sink import TokenSink
+from streamdown.parse.spans import find, first_lane, is_letter, lanes_equal, starts_with
+
+_DATA: Final = 0
+_RAW_TEXT: Final = 1
+_COMMENT: Final = 2
+_BOGUS_COMMENT: Final = 3
+
+# An unfinished tag up to this long is simply read again.
+_SHORT_TAG: Final = 1024
+_LONGEST_OPENER: Final = 9  # <![CDATA[
+
+
+@final
+class Tokenizer:
+    """Cuts UTF-8 into tags and text for a `TokenSink`."""
+
+    def __init__(self, sink: TokenSink, meter: Meter) -> None:
+        self._sink = sink
+        self._meter = meter
+        self._element = Element()
+        self._state: i64 = _DATA
+        self._raw = RawText()
+        self._carry = b""
+        self._long_tag: LongTag | None = None
+        self._closing = False
+        self._read: i64 = 0
+        # The offset in the document of the first byte being scanned.
+        self._base: i64 = 0
+
+    def begin_raw_text(self, state: i64, name: bytes) -> None:
+        """Read what follows as text, in one of the states of `rawtext`."""
+        self._state = _RAW_TEXT
+        self._raw.begin(state, name)
+
+    def feed(self, data: bytes) -> None:
+        """Take whole UTF-8 characters."""
+        self._read += len(data)
+        start: i64 = 0
+        long_tag = self._long_tag
+        if long_tag is not None:
+            start = long_tag.extend(data, 0)
+            if start == UNFINISHED:
+                return
+            self._long_tag = None
+            self._scan(long_tag.source.getvalue(), 0, self._read - len(data) + start)
+        elif len(self._carry):
+            data = self._carry + data
+            self._carry = b""
+        self._scan(data, start, self._read)
+
+    def held(self) -> i64:
+        """The size of the unfinished tag, if there is one."""
+        return len(self._carry) if self._long_tag is None else len(self._long_tag.source)
+
+    def close(self) -> None:
+        self._closing = True
+        rest = self._carry if self._long_tag is None else self._long_tag.source.getvalue()
+        self._long_tag = None
+        self._scan(rest, 0, self._read)
+        if self._state == _COMMENT:
+            self._meter.problem_at(self._read, "eof-in-comment")
+        self._meter.offset = self._meter.token_offset = self._read
+        self._sink.close()
+
+    def _scan(self, data: bytes, i: i64, end_offset: i64) -> None:
+        size: i64 = len(data)
+        self._base = end_offset - size
+        while i < size:
+            state = self._state
+            if state == _DATA:
+                i = self._data(data, i)
+            elif state == _COMMENT:
+                i = self._comment(data, i)
+            elif state == _BOGUS_COMMENT:
+                i = find(data, ord(">"), i) + 1
+                if i <= size:
+                    self._state = _DATA
+            else:
+                i = self._raw_text(data, i)
+
+    def _wait(self, data: bytes, start: i64) -> i64:
+        """Keep the rest of `data` until more input says what it is."""
+        self._carry = data[start:]
+        return len(data)
+
+    def _data(self, data: bytes, i: i64) -> i64:
+        size: i64 = len(data)
+        while i < size and self._state == _DATA:
+            if data[i] != ord("<"):
+                i = self._characters(data, i)
+            elif i + 1 < size and is_letter(data[i + 1]):
+                i = self._tag(data, i, i + 1)
+            elif i + 2 < size and data[i + 1] == ord("/") and is_letter(data[i + 2]):
+                i = self._tag(data, i, i + 2)
+            else:
+                i = self._not_a_tag(data, i)
+        return i
+
+    def _characters(self, data: bytes, i: i64) -> i64:
+        """Pass on plain text, or the one character at `i` that needs translating."""
+        end = _plain_text_end(data, i)
+        if end == i:
+            return self._translate(data, i)
+        self._meter.token_offset = self._base + i
+        self._sink.text(data, i, end)
+        return end
+
+    def _translate(self, data: bytes, i: i64) -> i64:
+        self._meter.token_offset = self._base + i
+        in_data = self._state == _DATA
+        if data[i] == ord("&") and (in_data or self._raw.state == rawtext.RCDATA):
+            return self._reference(data, i)
+        if data[i] == ord("\r"):
+            if i + 1 == len(data) and not self._closing:
+                return self._wait(data, i)
+            if i + 1 == len(data) or data[i + 1] != ord("\n"):
+                self._sink.text(b"\n", 0, 1)
+        elif data[i] != 0:
+            self._sink.text(data, i, i + 1)
+        elif in_data or self._raw.state == rawtext.CDATA_SECTION:
+            self._meter.problem("null-character")
+        else:
+            self._sink.text(REPLACEMENT, 0, 3)
+        return i + 1
+
+    def _reference(self, data: bytes, i: i64) -> i64:
+        text, end = read_reference(data, i, len(data), False)
+        if data[end - 1] != ord(";") and not self._closing:
+            self._carry = unfinished_reference(data, i)
+            if len(self._carry):
+                return len(data)
+        self._sink.text(text, 0, len(text))
+        return end
+
+    def _tag(self, data: bytes, start: i64, name_start: i64) -> i64:
+        element = self._element
+        meter = self._meter
+        is_start = name_start == start + 1
+        end = element.read(data, name_start)
+        if end == UNFINISHED:
+            return self._unfinished_tag(data, start, is_start)
+        meter.token_offset = self._base + start
+        meter.offset = self._base + end
+        meter.check_memory(end - start)
+        if is_start:
+            raw_tag = self._sink.start_tag(element)
+            if raw_tag:
+                self.begin_raw_text(rawtext.state_after(raw_tag), traits.NAMES[raw_tag])
+        else:
+            self._sink.end_tag(element)
+        return end
+
+    def _unfinished_tag(self, data: bytes, start: i64, is_start: bool) -> i64:
+        if self._closing:
+            self._meter.problem_at(self._base + start, "eof-in-tag", self._element.name)
+            # A truncated download often ends in an image, whose first attributes are worth having.
+            if is_start and self._element.tag == tags.IMG and self._element.present:
+                self._sink.start_tag(self._element)
+        elif len(data) - start <= _SHORT_TAG:
+            self._wait(data, start)
+        else:
+            self._long_tag = LongTag(data, start)
+        return len(data)
+
+    def _not_a_tag(self, data: bytes, i: i64) -> i64:
+        """Read a `<` that opens a comment or a declaration, or is only text."""
+        size: i64 = len(data)
+        after: i64 = data[i + 1] if i + 1 < size else 0
+        opens = after == ord("!") or after == ord("?") or after == ord("/")
+        if not self._closing and is_cut(data, i, _LONGEST_OPENER if opens else 2):
+            return self._wait(data, i)
+        if not opens or (after == ord("/") and i + 2 == size):
+            return self._translate(data, i)
+        if starts_with(data, i, size, b"<!--"):
+            if starts_with(data, i + 4, size, b">"):
+                return i + 5
+            if starts_with(data, i + 4, size, b"->"):
+                return i + 6
+            self._state = _COMMENT
+            return i + 4
+        if data[i : i + 9] == b"<![CDATA[" and self._sink.allows_cdata():
+            self.begin_raw_text(rawtext.CDATA_SECTION, b"")
+            return i + 9
+        if starts_with(data, i, size, b"<!doctype"):
+            self._sink.declaration(False)
+        elif starts_with(data, i, size, b"<?xml "):
+            self._sink.declaration(True)
+        self._state = _BOGUS_COMMENT
+        return i + 2
+
+    def _comment(self, data: bytes, start: i64) -> i64:
+        size: i64 = len(data)
+        i = find(data, ord(">"), start)
+        while i < size:
+            if _follows(data, start, i, b"--") or _follows(data, start, i, b"--!"):
+                self._state = _DATA
+                return i + 1
+            i = find(data, ord(">"), i + 1)
+        return self._wait(data, max(start, size - 3))
+
+    def _raw_text(self, data: bytes, i: i64) -> i64:
+        end = self._raw.scan(data, i, self._closing)
+        if self._sink.reads_text():
+            while i < end:
+                stop = min(_plain_text_end(data, i), end)
+                if stop > i:
+                    self._sink.text(data, i, stop)
+                i = stop if stop > i else self._translate(data, i)
+        if not self._raw.ended:
+            return self._wait(data, end) if end < len(data) else end
+        self._state = _DATA
+        return end + 3 if self._raw.state == rawtext.CDATA_SECTION else end
+
+
+def _follows(data: bytes, start: i64, i: i64, word: bytes) -> bool:
+    return i - len(word) >= start and starts_with(data, i - len(word), i, word)
+
+
+def _plain_text_end(data: bytes, i: i64) -> i64:
+    """The position of the next `<`, `&`, carriage return or NUL."""
+    size: i64 = len(data)
+    while i + 8 <= size:
+        word = read_u64_le(data, i)
+        flags = lanes_equal(word, ord("<")) | lanes_equal(word, ord("&"))
+        flags |= lanes_equal(word, ord("\r")) | lanes_equal(word, 0)
+        if flags:
+            return i + first_lane(flags)
+        i += 8
+    while i < size:
+        byte: i64 = data[i]
+        if byte == ord("<") or byte == ord("&") or byte == ord("\r") or byte == 0:
+            break
+        i += 1
+    return i
