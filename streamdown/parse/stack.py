@@ -22,6 +22,12 @@ _FOLD_RANK: Final = 64
 _DISPLAY_NONE: Final = re.compile(rb"(?i)display\s*:\s*none")
 
 
+def may_be_hidden(element: Element) -> bool:
+    if element.has(attributes.STYLE) and _DISPLAY_NONE.search(element.get(attributes.STYLE)):
+        return True
+    return element.has(attributes.HIDDEN)
+
+
 @final
 class Frame:
     """An open element. Frames are reused; index 0 stands below the root and means "none"."""
@@ -156,9 +162,7 @@ class Stack:
             self._folded[top.tag] = self._folded.get(top.tag, 0) + 1
             self.pop()
         # Closing an element early must not show what it hides.
-        if element.has(attributes.HIDDEN) or _DISPLAY_NONE.search(element.get(attributes.STYLE)):
-            return bits & ~traits.FOLDS
-        return bits
+        return bits & ~traits.FOLDS if may_be_hidden(element) else bits
 
     def top_name(self) -> bytes:
         return self.top.name if self.top.tag == tags.OTHER else traits.NAMES[self.top.tag]

@@ -1,0 +1,1 @@
+"""CSS selectors, matched on the stack of open elements."""

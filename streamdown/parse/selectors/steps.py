@@ -1,0 +1,119 @@
+"""A selector in the form that is matched: a flat list of steps, each a conjunction of tests.
+
+Every open element has a row of marks, one per step. A mark says whether the element, its parent, an
+ancestor or an earlier sibling matched that step. Steps refer only to earlier steps, so one pass
+fills a row and nothing is ever matched twice. Nothing here changes once it is built.
+"""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from streamdown.parse import attributes
+from streamdown.parse.element import Element
+from streamdown.parse.names import names_in
+
+SELF: Final = 1
+PARENT: Final = 2
+ANCESTOR: Final = 4
+PREVIOUS_SIBLING: Final = 8
+EARLIER_SIBLING: Final = 16
+# Above those bits a mark counts the siblings that matched, this element included.
+COUNT_SHIFT: Final = 5
+
+_NOTED: Final = {name: number for number, name in enumerate(names_in(attributes))}
+
+
+class Test:
+    """One condition on an element, whose marks for this selector begin at `marks[row]`."""
+
+    def holds(self, element: Element, marks: vec[i64], row: i64) -> bool:
+        raise NotImplementedError
+
+
+@final
+class Name(Test):
+    """A type selector."""
+
+    def __init__(self, name: bytes) -> None:
+        self.name = name
+
+    def holds(self, element: Element, marks: vec[i64], row: i64) -> bool:
+        return element.name == self.name
+
+
+@final
+class Attribute(Test):
+    """`[name]` if there is no `operator`, else `[name=value]` and its kin, classes and ids too."""
+
+    def __init__(self, name: bytes, operator: str, value: bytes, any_case: bool) -> None:
+        self._name = name
+        self._number: i64 = _NOTED.get(name, attributes.OTHER)
+        self._operator = operator
+        self._value = value.lower() if any_case else value
+        self._any_case = any_case
+
+    def holds(self, element: Element, marks: vec[i64], row: i64) -> bool:
+        if self._number != attributes.OTHER:
+            return element.has(self._number) and self._accepts(element.get(self._number))
+        found = element.find(self._name)
+        return found is not None and self._accepts(found)
+
+    def _accepts(self, found: bytes) -> bool:
+        operator, value = self._operator, self._value
+        if not operator:
+            return True
+        if self._any_case:
+            found = found.lower()
+        if operator == "=":
+            return found == value
+        if operator == "|=":
+            return found == value or found.startswith(value + b"-")
+        if not value or value not in found:
+            return False
+        if operator == "~=":
+            return value in found.split()
+        if operator == "^=":
+            return found.startswith(value)
+        return operator == "*=" or found.endswith(value)
+
+
+@final
+class Relative(Test):
+    """A combinator, `:is` or `:not`: whether a relative of the element matched any of `steps`."""
+
+    def __init__(self, relation: i64, steps: list[int], negated: bool = False) -> None:
+        self._relation = relation
+        self._steps = vec[i64](steps)
+        self._negated = negated
+
+    def holds(self, element: Element, marks: vec[i64], row: i64) -> bool:
+        for step in self._steps:
+            if marks[row + step] & self._relation:
+                return not self._negated
+        return self._negated
+
+
+@final
+class Position(Test):
+    """Whether the element is number `period` * n + `first` among its siblings that match `step`."""
+
+    def __init__(self, step: i64, period: i64, first: i64) -> None:
+        self._step = step
+        self._period = period
+        self._first = first
+
+    def holds(self, element: Element, marks: vec[i64], row: i64) -> bool:
+        distance = (marks[row + self._step] >> COUNT_SHIFT) - self._first
+        if self._period == 0:
+            return distance == 0
+        return distance % self._period == 0 and distance // self._period >= 0
+
+
+@final
+class Selector:
+    """A parsed selector list. An element matches it if it matches the last step."""
+
+    def __init__(self, steps: list[list[Test]]) -> None:
+        self.steps = steps
