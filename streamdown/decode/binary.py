@@ -1,0 +1,123 @@
+"""Telling binary data from text by how it begins.
+
+The tests take a sample with one byte for each unit of input: the bytes themselves or, for text,
+what `narrow` makes of its characters.
+"""
+
+import re
+from typing import Final
+
+from librt.strings import read_u64_le
+from mypy_extensions import i64, u64
+
+from streamdown.errors import InvalidInputError
+
+_ONES: Final = 0x0101010101010101
+_LOW_BITS: Final = 0x7F7F7F7F7F7F7F7F
+_HIGH_BITS: Final = 0x8080808080808080
+
+_DECOMPRESS: Final = "decompress it first"
+_UNPACK: Final = "unpack it and convert the HTML inside"
+_NOT_HTML: Final = "check the path or the Content-Type, and pass only HTML"
+# Kind, remedy, then the bytes that such a file begins with. A `?` stands for any byte.
+_SIGNATURES: Final = [
+    ("gzip", _DECOMPRESS, b"\x1f\x8b"),
+    ("zstd", _DECOMPRESS, b"\x28\xb5\x2f\xfd"),
+    ("bzip2", _DECOMPRESS, b"BZh?1AY&SY"),
+    ("xz", _DECOMPRESS, b"\xfd7zXZ\0"),
+    ("zip", _UNPACK, b"PK\x03\x04"),
+    ("zip", _UNPACK, b"PK\x05\x06"),
+    ("PDF", _NOT_HTML, b"%PDF-"),
+    ("PNG", _NOT_HTML, b"\x89PNG"),
+    ("JPEG", _NOT_HTML, b"\xff\xd8\xff"),
+    ("GIF", _NOT_HTML, b"GIF87a"),
+    ("GIF", _NOT_HTML, b"GIF89a"),
+    ("WebP", _NOT_HTML, b"RIFF????WEBP"),
+    ("AVIF", _NOT_HTML, b"\0\0\0?ftypavi"),
+    ("HEIC", _NOT_HTML, b"\0\0\0?ftyphei"),
+    ("TIFF", _NOT_HTML, b"II*\0"),
+    ("TIFF", _NOT_HTML, b"MM\0*"),
+    ("BMP", _NOT_HTML, b"BM????\0\0\0\0"),
+    ("ICO", _NOT_HTML, b"\0\0\x01\0"),
+]
+
+
+def narrow(text: str) -> bytes:
+    return text.encode("latin-1", "replace")
+
+
+def check_signature(sample: bytes) -> None:
+    """Refuse a file of a known format."""
+    if len(sample) and sample[0] != ord("<"):
+        for kind, remedy, signature in _SIGNATURES:
+            if _begins_with(sample, signature):
+                raise InvalidInputError(f"the input is {kind} data, not HTML; {remedy}", kind)
+
+
+def check_opening(sample: bytes) -> None:
+    """Refuse input whose first units are not those of text."""
+    if _count_controls(sample) == 0:
+        return
+    nuls = sample.count(0)
+    even = sample[::2].count(0)
+    if nuls * 5 >= len(sample) and max(even, nuls - even) * 10 >= nuls * 9:
+        label = "utf-16be" if even * 2 > nuls else "utf-16le"
+        raise InvalidInputError(
+            "the input looks like UTF-16 without a byte-order mark; "
+            f'if it is, pass its bytes with encoding="{label}" (--encoding {label})',
+            "UTF-16",
+        )
+    check_controls(sample)
+    if nuls and not _has_tag(sample):
+        raise _binary("its beginning holds a NUL byte and no tag")
+
+
+def check_controls(sample: bytes) -> None:
+    if _count_controls(sample) * 10 > len(sample) * 3:
+        raise _binary("over 30% of its beginning is control bytes")
+
+
+def _binary(reason: str) -> InvalidInputError:
+    return InvalidInputError(f"the input is binary data, as {reason}; {_NOT_HTML}", "binary")
+
+
+def _begins_with(sample: bytes, signature: bytes) -> bool:
+    size: i64 = len(signature)
+    if len(sample) < size:
+        return False
+    i: i64 = 0
+    while i < size and (sample[i] == signature[i] or signature[i] == ord("?")):
+        i += 1
+    return i == size
+
+
+def _has_tag(sample: bytes) -> bool:
+    # Strict about the name, because random bytes often hold a `<` before a letter.
+    return re.search(rb"(?i)<(/?[a-z][a-z0-9:-]*[\s/>]|!--|!doctype|\?xml)", sample) is not None
+
+
+def _count_controls(sample: bytes) -> i64:
+    """How many bytes are below the space and are not HTML's whitespace."""
+    size: i64 = len(sample)
+    count: i64 = 0
+    i: i64 = 0
+    while i + 8 <= size:
+        count += _controls_in(read_u64_le(sample, i))
+        i += 8
+    rest: u64 = _HIGH_BITS
+    while i < size:
+        rest = rest >> 8 | u64(sample[i]) << 56
+        i += 1
+    return count + _controls_in(rest)
+
+
+def _controls_in(word: u64) -> i64:
+    # Each bound toggles the verdict, which leaves 0-8, 11 and 14-31.
+    flags = _below(word, 9) ^ _below(word, 11) ^ _below(word, 12)
+    flags ^= _below(word, 14) ^ _below(word, 32)
+    return i64(((flags & ~word & _HIGH_BITS) >> 7) * _ONES >> 56 & 0xFF)
+
+
+def _below(word: u64, bound: u64) -> u64:
+    """Set the high bit of each byte whose other seven bits are less than `bound`."""
+    return ~((word & _LOW_BITS) + (0x80 - bound) * _ONES)

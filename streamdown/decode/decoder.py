@@ -1,0 +1,221 @@
+"""The decode stage as one piece: bytes or text in, valid UTF-8 out.
+
+Input is held until its opening has been judged to be text and its encoding is chosen; then it
+flows. Every verdict falls at an offset that the document fixes, and what precedes that offset is
+written first. So cuts never matter, and of two errors the earlier wins.
+"""
+
+from typing import Final, final
+
+from librt.strings import BytesWriter
+from mypy_extensions import i64
+
+from streamdown.decode import binary
+from streamdown.decode.labels import UTF_8, is_wide, named_by_caller
+from streamdown.decode.legacy import LegacyReader
+from streamdown.decode.prescan import OPENING, Prescan, may_declare
+from streamdown.decode.reader import Reader
+from streamdown.decode.target import Target
+from streamdown.decode.utf8 import Utf8Reader
+from streamdown.errors import ConfigError, EncodingError, InvalidInputError, LimitError
+
+# The share of control bytes is judged once more when this many units have been read.
+_SECOND_LOOK: Final = 8192
+_UNLIMITED: Final = 2**62 - 1
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS: Final = [
+    (b"\xef\xbb\xbf", UTF_8),
+    (b"\xff\xfe\0\0", "utf-32le"),
+    (b"\0\0\xfe\xff", "utf-32be"),
+    (b"\xff\xfe", "utf-16le"),
+    (b"\xfe\xff", "utf-16be"),
+]
+
+
+@final
+class Decoder:
+    """Decodes one document into `target`. It must not be used again after an error."""
+
+    def __init__(
+        self,
+        target: Target,
+        encoding: str | None,
+        transport_encoding: str | None,
+        replace: bool,
+        max_input: int | None,
+    ) -> None:
+        self.encoding: str | None = None
+        self.encoding_source: str | None = None
+        self.bytes_read: i64 = 0
+        self._target = target
+        self._label = encoding
+        self._stated = _stated_encoding(encoding, transport_encoding)
+        self._replace = replace
+        self._max_input: i64 = _UNLIMITED if max_input is None else min(max_input, _UNLIMITED)
+        self._takes_bytes = False
+        self._takes_text = False
+        # The first units of input, a byte for each: see `binary`.
+        self._sample = b""
+        self._held = BytesWriter()
+        self._prescan: Prescan | None = None
+        self._reader: Reader | None = None
+
+    def feed(self, chunk: bytes) -> None:
+        self._takes_bytes = True
+        self._refuse_mixture()
+        size: i64 = len(chunk)
+        room = self._max_input - self.bytes_read
+        wanted: i64 = _SECOND_LOOK - len(self._sample)
+        if size > room:
+            self.feed(chunk[:room])
+            self._refuse_excess()
+        elif 0 < wanted < size:
+            self.feed(chunk[:wanted])
+            self.feed(chunk[wanted:])
+        else:
+            self._take(chunk, chunk if wanted else b"")
+
+    def feed_text(self, chunk: str) -> None:
+        self._takes_text = True
+        self._refuse_mixture()
+        wanted: i64 = _SECOND_LOOK - len(self._sample)
+        if 0 < wanted < len(chunk):
+            self.feed_text(chunk[:wanted])
+            chunk = chunk[wanted:]
+            wanted = 0
+        data = chunk.encode("utf-8", "surrogatepass")
+        room = self._max_input - self.bytes_read
+        if len(data) > room:
+            while data[room] & 0xC0 == 0x80:
+                room -= 1
+            self.feed_text(data[:room].decode("utf-8", "surrogatepass"))
+            self._refuse_excess()
+        elif wanted:
+            self._take(data, data if len(data) == len(chunk) else binary.narrow(chunk))
+        else:
+            self._take(data, b"")
+
+    def close(self) -> None:
+        """Write what is still held, then close the target."""
+        self._settle().read(b"", True)
+        self._target.close()
+
+    def _refuse_mixture(self) -> None:
+        if self._takes_bytes and self._takes_text:
+            raise TypeError("the chunks of one document must be all bytes or all str, not both")
+
+    def _refuse_excess(self) -> None:
+        self._settle()
+        raise LimitError("max_input", self._max_input, self._max_input + 1)
+
+    def _take(self, data: bytes, units: bytes) -> None:
+        """Take input that passes no limit, and with it the `units` that it adds to the sample."""
+        self.bytes_read += len(data)
+        if len(units):
+            self._sample = self._sample + units if len(self._sample) else units
+        if self._reader is not None:
+            self._reader.read(data, False)
+        else:
+            self._held.write(data)
+            if len(self._sample) >= OPENING:
+                self._choose(data, False)
+        if len(units) and len(self._sample) == _SECOND_LOOK:
+            try:
+                binary.check_controls(self._decoded(self._sample))
+            except InvalidInputError:
+                self._settle()
+                raise
+
+    def _settle(self) -> Reader:
+        """Stop waiting for more input to choose the encoding by."""
+        if self._reader is None:
+            self._choose(b"", True)
+        assert self._reader is not None
+        return self._reader
+
+    def _choose(self, latest: bytes, now: bool) -> None:
+        """Let the input flow if its encoding can be told, or has to be told `now`."""
+        prescan = self._prescan
+        if prescan is None:
+            latest = self._held.getvalue()
+            mark_size = self._judge_opening(latest)
+            if self.encoding is not None or (now and not may_declare(latest)):
+                self._flow(latest, mark_size)
+                return
+            prescan = self._prescan = Prescan(True)
+        if prescan.feed(latest) or now:
+            held = self._held.getvalue()
+            self.encoding = prescan.declared(held)
+            self.encoding_source = "meta"
+            self._prescan = None
+            self._flow(held, 0)
+
+    def _judge_opening(self, start: bytes) -> i64:
+        """Refuse binary input, and choose any encoding that outranks the page's own word.
+
+        Returns the size of the byte-order mark.
+        """
+        marked, mark_size = _byte_order_mark(start)
+        if self._takes_text:
+            self.encoding, self.encoding_source = UTF_8, "text"
+        elif marked is not None:
+            self._check_mark(marked)
+            self.encoding, self.encoding_source = marked, "bom"
+        elif self._stated is not None:
+            self.encoding = self._stated
+            self.encoding_source = "transport" if self._label is None else "argument"
+        opening = self._sample if len(self._sample) <= OPENING else self._sample[:OPENING]
+        binary.check_signature(opening)
+        binary.check_opening(self._decoded(opening))
+        return mark_size
+
+    def _check_mark(self, marked: str) -> None:
+        label, stated = self._label, self._stated
+        if label is None or stated is None or stated == marked:
+            return
+        # A label such as "utf-16" leaves the byte order to the mark.
+        if stated[:-2] != marked[:-2] or label.strip().lower().endswith(("le", "be")):
+            raise EncodingError(
+                f"the byte-order mark at offset 0 says {marked}, but you named {stated}; "
+                "leave out encoding= (--encoding), or pass the label as transport_encoding=",
+                stated,
+                0,
+            )
+
+    def _decoded(self, sample: bytes) -> bytes:
+        """The sample with a byte for each character, if the encoding is full of NULs by nature."""
+        if self.encoding is not None and is_wide(self.encoding):
+            return binary.narrow(sample.decode(self.encoding, "replace"))
+        return sample
+
+    def _flow(self, held: bytes, mark_size: i64) -> None:
+        encoding, source = self.encoding, self.encoding_source
+        if encoding is None or source is None:
+            encoding = self.encoding = UTF_8
+            source = self.encoding_source = "default"
+        if encoding == UTF_8:
+            self._reader = Utf8Reader(self._target, source, self._replace, mark_size)
+        else:
+            self._reader = LegacyReader(self._target, encoding, source, self._replace, mark_size)
+        self._held = BytesWriter()
+        self._reader.read(held[mark_size:] if mark_size else held, False)
+
+
+def _stated_encoding(encoding: str | None, transport_encoding: str | None) -> str | None:
+    if encoding is None:
+        return None if transport_encoding is None else named_by_caller(transport_encoding)
+    name = named_by_caller(encoding)
+    if name is None:
+        raise ConfigError(
+            f"unknown encoding {encoding!r}; use a label that browsers or Python know, "
+            "such as 'utf-8', 'windows-1252' or 'shift_jis'"
+        )
+    return name
+
+
+def _byte_order_mark(start: bytes) -> tuple[str | None, i64]:
+    if len(start) and start[0] != ord("<"):
+        for mark, encoding in _MARKS:
+            if start.startswith(mark):
+                return encoding, len(mark)
+    return None, 0

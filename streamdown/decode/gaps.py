@@ -1,0 +1,95 @@
+"""Where Python's codecs differ from the WHATWG Encoding Standard, which browsers follow.
+
+A codec's error handler supplies the characters that it lacks, and decides how many bytes a real
+error covers. `respell` corrects the few that it maps to a look-alike.
+"""
+
+import codecs
+from functools import cache, partial
+from typing import Final
+
+# Stands for invalid bytes in decoded text. No codec yields a lone surrogate of its own.
+INVALID: Final = chr(0xD800)
+
+_JIS: Final = ("\u301c\u2016\u2212\xa2\xa3\xac", "\uff5e\u2225\uff0d\uffe0\uffe1\uffe2")
+# Python's characters, and the standard's for the same bytes.
+_RESPELLINGS: Final = {
+    "euc-jp": _JIS,
+    "iso-2022-jp": _JIS,
+    "koi8-u": ("\u255d\u256c", "\u045e\u040e"),
+}
+_DOUBLE_BYTE: Final = ("big5", "euc-jp", "euc-kr", "gb18030", "gbk", "shift_jis")
+
+
+def respell(encoding: str, text: str) -> str:
+    ours, theirs = _RESPELLINGS.get(encoding, ("", ""))
+    for old, new in zip(ours, theirs, strict=True):
+        text = text.replace(old, new)
+    return text
+
+
+@cache
+def error_handler(encoding: str, replace: bool) -> str:
+    """The name of a handler that fills gaps, and otherwise raises or yields `INVALID`."""
+    name = f"streamdown-{encoding}-{'replace' if replace else 'strict'}"
+    codecs.register_error(name, partial(_handle, encoding, replace))
+    return name
+
+
+def _handle(encoding: str, replace: bool, error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    start = error.start
+    sequence = error.object[start : start + _extent(encoding, error)]
+    text = _missing(encoding, sequence)
+    if not text and not replace:
+        raise error
+    return text or INVALID, start + len(sequence)
+
+
+def _extent(encoding: str, error: UnicodeDecodeError) -> int:
+    """How many bytes belong together. Markup after a broken character is never among them."""
+    ahead = error.object[error.start : error.start + 4]
+    if encoding == "iso-2022-jp":
+        return 2 if len(ahead) > 1 and 0x21 <= min(ahead[:2]) <= max(ahead[:2]) <= 0x7E else 1
+    if encoding not in _DOUBLE_BYTE:
+        return error.end - error.start
+    if len(ahead) == 1 or not 0x81 <= ahead[0] <= 0xFE:
+        return 1
+    return 1 if ahead[1] < 0x80 else 2
+
+
+def _missing(encoding: str, sequence: bytes) -> str:
+    """The standard's character for bytes that Python refuses, or `""` if it has none either."""
+    lead = sequence[0]
+    if encoding == "x-user-defined":
+        return chr(0xF700 + lead)
+    if encoding.startswith("windows-"):
+        if encoding == "windows-1255" and lead == 0xCA:
+            return "\u05ba"
+        return chr(lead) if lead < 0xA0 else ""
+    if encoding == "gbk" or encoding == "gb18030":
+        return "€" if lead == 0x80 else ""
+    if len(sequence) != 2:
+        return ""
+    if encoding == "big5":
+        return _decoded(sequence, "cp950")
+    if encoding == "iso-2022-jp" or (encoding == "euc-jp" and min(sequence) > 0xA0):
+        return _windows_jis((lead & 0x7F) - 0x21, (sequence[1] & 0x7F) - 0x21)
+    return ""
+
+
+def _windows_jis(row: int, cell: int) -> str:
+    """A character that NEC or IBM added to JIS X 0208, such as ①. Python has them in cp932."""
+    if cell >= 94:
+        return ""
+    lead, trail = divmod(row * 94 + cell, 188)
+    lead += 0x81 if lead < 0x1F else 0xC1
+    trail += 0x40 if trail < 0x3F else 0x41
+    return _decoded(bytes([lead, trail]), "cp932")
+
+
+def _decoded(sequence: bytes, codec: str) -> str:
+    try:
+        return sequence.decode(codec)
+    except UnicodeDecodeError:
+        return ""
