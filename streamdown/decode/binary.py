@@ -10,11 +10,8 @@ from typing import Final
 from librt.strings import read_u64_le
 from mypy_extensions import i64, u64
 
+from streamdown.decode.lanes import HIGH_BITS, count_lanes, lanes_below
 from streamdown.errors import InvalidInputError
-
-_ONES: Final = 0x0101010101010101
-_LOW_BITS: Final = 0x7F7F7F7F7F7F7F7F
-_HIGH_BITS: Final = 0x8080808080808080
 
 _DECOMPRESS: Final = "decompress it first"
 _UNPACK: Final = "unpack it and convert the HTML inside"
@@ -104,7 +101,7 @@ def _count_controls(sample: bytes) -> i64:
     while i + 8 <= size:
         count += _controls_in(read_u64_le(sample, i))
         i += 8
-    rest: u64 = _HIGH_BITS
+    rest: u64 = HIGH_BITS
     while i < size:
         rest = rest >> 8 | u64(sample[i]) << 56
         i += 1
@@ -113,11 +110,5 @@ def _count_controls(sample: bytes) -> i64:
 
 def _controls_in(word: u64) -> i64:
     # Each bound toggles the verdict, which leaves 0-8, 11 and 14-31.
-    flags = _below(word, 9) ^ _below(word, 11) ^ _below(word, 12)
-    flags ^= _below(word, 14) ^ _below(word, 32)
-    return i64(((flags & ~word & _HIGH_BITS) >> 7) * _ONES >> 56 & 0xFF)
-
-
-def _below(word: u64, bound: u64) -> u64:
-    """Set the high bit of each byte whose other seven bits are less than `bound`."""
-    return ~((word & _LOW_BITS) + (0x80 - bound) * _ONES)
+    flags = lanes_below(word, 9) ^ lanes_below(word, 11) ^ lanes_below(word, 12)
+    return count_lanes(flags ^ lanes_below(word, 14) ^ lanes_below(word, 32))

@@ -7,11 +7,10 @@ written first. So cuts never matter, and of two errors the earlier wins.
 
 from typing import Final, final
 
-from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.decode import binary
-from streamdown.decode.labels import UTF_8, is_wide, named_by_caller
+from streamdown.decode.labels import UTF_8, named_by_caller
 from streamdown.decode.legacy import LegacyReader
 from streamdown.decode.prescan import OPENING, Prescan, may_declare
 from streamdown.decode.reader import Reader
@@ -56,7 +55,7 @@ class Decoder:
         self._takes_text = False
         # The first units of input, a byte for each: see `binary`.
         self._sample = b""
-        self._held = BytesWriter()
+        self._held = b""
         self._prescan: Prescan | None = None
         self._reader: Reader | None = None
 
@@ -116,9 +115,9 @@ class Decoder:
         if self._reader is not None:
             self._reader.read(data, False)
         else:
-            self._held.write(data)
+            self._held = self._held + data if len(self._held) else data
             if len(self._sample) >= OPENING:
-                self._choose(data, False)
+                self._choose(False)
         if len(units) and len(self._sample) == _SECOND_LOOK:
             try:
                 binary.check_controls(self._decoded(self._sample))
@@ -129,26 +128,24 @@ class Decoder:
     def _settle(self) -> Reader:
         """Stop waiting for more input to choose the encoding by."""
         if self._reader is None:
-            self._choose(b"", True)
+            self._choose(True)
         assert self._reader is not None
         return self._reader
 
-    def _choose(self, latest: bytes, now: bool) -> None:
+    def _choose(self, now: bool) -> None:
         """Let the input flow if its encoding can be told, or has to be told `now`."""
+        held, self._held = self._held, b""
         prescan = self._prescan
         if prescan is None:
-            latest = self._held.getvalue()
-            mark_size = self._judge_opening(latest)
-            if self.encoding is not None or (now and not may_declare(latest)):
-                self._flow(latest, mark_size)
+            mark_size = self._judge_opening(held)
+            if self.encoding is not None or (now and not may_declare(held)):
+                self._flow(held, mark_size)
                 return
             prescan = self._prescan = Prescan(True)
-        if prescan.feed(latest) or now:
-            held = self._held.getvalue()
-            self.encoding = prescan.declared(held)
-            self.encoding_source = "meta"
+        if prescan.feed(held) or now:
+            self.encoding, self.encoding_source = prescan.declared(), "meta"
             self._prescan = None
-            self._flow(held, 0)
+            self._flow(prescan.source.getvalue(), 0)
 
     def _judge_opening(self, start: bytes) -> i64:
         """Refuse binary input, and choose any encoding that outranks the page's own word.
@@ -184,8 +181,9 @@ class Decoder:
 
     def _decoded(self, sample: bytes) -> bytes:
         """The sample with a byte for each character, if the encoding is full of NULs by nature."""
-        if self.encoding is not None and is_wide(self.encoding):
-            return binary.narrow(sample.decode(self.encoding, "replace"))
+        encoding = self.encoding
+        if encoding is not None and encoding != UTF_8 and encoding.startswith("utf-"):
+            return binary.narrow(sample.decode(encoding, "replace"))
         return sample
 
     def _flow(self, held: bytes, mark_size: i64) -> None:
@@ -197,7 +195,6 @@ class Decoder:
             self._reader = Utf8Reader(self._target, source, self._replace, mark_size)
         else:
             self._reader = LegacyReader(self._target, encoding, source, self._replace, mark_size)
-        self._held = BytesWriter()
         self._reader.read(held[mark_size:] if mark_size else held, False)
 
 

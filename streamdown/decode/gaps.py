@@ -5,6 +5,7 @@ error covers. `respell` corrects the few that it maps to a look-alike.
 """
 
 import codecs
+import re
 from functools import cache, partial
 from typing import Final
 
@@ -12,9 +13,22 @@ from typing import Final
 INVALID: Final = chr(0xD800)
 
 _JIS: Final = ("\u301c\u2016\u2212\xa2\xa3\xac", "\uff5e\u2225\uff0d\uffe0\uffe1\uffe2")
+# GB 18030 has since moved these out of the private use area.
+_GB: Final = (
+    "\ue5e5\ue7c7\ue78d\ue78e\ue78f\ue790\ue791\ue792\ue793\ue794\ue795\ue796"
+    "\ue81e\ue826\ue82b\ue82c\ue832\ue843\ue854\ue864",
+    "\u3000\u1e3f\ufe10\ufe12\ufe11\ufe13\ufe14\ufe15\ufe16\ufe17\ufe18\ufe19"
+    "\u9fb4\u9fb5\u9fb6\u9fb7\u9fb8\u9fb9\u9fba\u9fbb",
+)
 # Python's characters, and the standard's for the same bytes.
 _RESPELLINGS: Final = {
+    "big5": (
+        "\u2022\uff64\u203e\u223c\u2641\u2609\xa5\xa2\xa3",
+        "\u2027\ufe51\xaf\uff5e\u2295\u2299\uffe5\uffe0\uffe1",
+    ),
     "euc-jp": _JIS,
+    "gb18030": _GB,
+    "gbk": _GB,
     "iso-2022-jp": _JIS,
     "koi8-u": ("\u255d\u256c", "\u045e\u040e"),
 }
@@ -55,6 +69,13 @@ def _extent(encoding: str, error: UnicodeDecodeError) -> int:
         return error.end - error.start
     if len(ahead) == 1 or not 0x81 <= ahead[0] <= 0xFE:
         return 1
+    if encoding == "euc-jp":
+        if ahead[0] == 0x8F and len(ahead) > 2 and ahead[1] > 0xA0 and ahead[2] >= 0x80:
+            return 3
+        if ahead[0] <= 0xA0 and ahead[0] != 0x8E and ahead[0] != 0x8F:
+            return 1
+    elif encoding.startswith("gb") and re.match(rb".\d[\x81-\xfe]\d", ahead):
+        return 4
     return 1 if ahead[1] < 0x80 else 2
 
 
@@ -72,7 +93,7 @@ def _missing(encoding: str, sequence: bytes) -> str:
     if len(sequence) != 2:
         return ""
     if encoding == "big5":
-        return _decoded(sequence, "cp950")
+        return "€" if sequence == b"\xa3\xe1" else ""
     if encoding == "iso-2022-jp" or (encoding == "euc-jp" and min(sequence) > 0xA0):
         return _windows_jis((lead & 0x7F) - 0x21, (sequence[1] & 0x7F) - 0x21)
     return ""
@@ -85,11 +106,7 @@ def _windows_jis(row: int, cell: int) -> str:
     lead, trail = divmod(row * 94 + cell, 188)
     lead += 0x81 if lead < 0x1F else 0xC1
     trail += 0x40 if trail < 0x3F else 0x41
-    return _decoded(bytes([lead, trail]), "cp932")
-
-
-def _decoded(sequence: bytes, codec: str) -> str:
     try:
-        return sequence.decode(codec)
+        return bytes([lead, trail]).decode("cp932")
     except UnicodeDecodeError:
         return ""

@@ -79,11 +79,6 @@ def python_codec(name: str) -> str:
     return _CODECS.get(name, name)
 
 
-def is_wide(name: str) -> bool:
-    """Whether even ASCII takes several bytes a character."""
-    return name.startswith("utf-") and name != UTF_8
-
-
 def _named_in_browsers(label: str) -> str | None:
     if label == UTF_8 or label == "UTF-8":
         return UTF_8

@@ -10,10 +10,11 @@ stands in the text of an early script or style counts, and then an XML declarati
 import re
 from typing import Final, final
 
-from librt.strings import BytesWriter
+from librt.strings import BytesWriter, read_u64_le
 from mypy_extensions import i64
 
 from streamdown.decode.labels import named_by_page
+from streamdown.decode.lanes import lanes_of, repeated
 
 OPENING: Final = 1024
 _FURTHEST: Final = 2**16
@@ -42,20 +43,25 @@ def may_declare(data: bytes) -> bool:
     """Whether a whole document is worth searching. Most fragments are not."""
     size: i64 = len(data)
     i: i64 = 0
-    while i + 2 < size:
-        if data[i] == ord("<"):
-            first = data[i + 1] | 32
-            if first == ord("?") or (first == ord("m") and data[i + 2] | 32 == ord("e")):
-                return True
-        i += 1
+    # No declaration is short enough to begin in the bytes that this leaves at the end.
+    while i + 9 <= size:
+        after = read_u64_le(data, i + 1) | repeated(0x20)
+        opens = lanes_of(read_u64_le(data, i), ord("<"))
+        if opens & (lanes_of(after, ord("m")) | lanes_of(after, ord("?"))):
+            return True
+        i += 8
     return False
 
 
 @final
 class Prescan:
-    """One search. Feed it until it says that it is over, then ask `declared`."""
+    """One search. Feed it until it says that it is over, then ask `declared`.
+
+    `source` keeps all that it was fed.
+    """
 
     def __init__(self, skips_raw_text: bool) -> None:
+        self.source = BytesWriter()
         self._skips_raw_text = skips_raw_text
         self._found: str | None = None
         self._offset: i64 = 0
@@ -74,6 +80,7 @@ class Prescan:
 
     def feed(self, data: bytes) -> bool:
         """Read on; return whether the search is over."""
+        self.source.write(data)
         size: i64 = len(data)
         i: i64 = 0
         while i < size and not self._is_over():
@@ -88,11 +95,10 @@ class Prescan:
             i += 1
         return self._is_over()
 
-    def declared(self, start: bytes) -> str | None:
-        """The encoding of the document that begins with `start`, if it declares one."""
+    def declared(self) -> str | None:
         if self._found is not None:
             return self._found
-        opening = start[:OPENING]
+        opening = self.source.getvalue()[:OPENING]
         if not may_declare(opening):
             return None
         literal = Prescan(False)

@@ -3,15 +3,14 @@
 `bytes.decode` would build a string only to drop it, and copies its input for every error.
 """
 
-from typing import Final, final
+from typing import final
 
-from librt.strings import read_u64_le
+from librt.strings import read_u16_le, read_u64_le
 from mypy_extensions import i64
 
+from streamdown.decode.lanes import HIGH_BITS
 from streamdown.decode.reader import Reader
 from streamdown.decode.target import Target
-
-_HIGH_BITS: Final = 0x8080808080808080
 
 
 @final
@@ -50,19 +49,26 @@ def _valid_end(data: bytes, i: i64) -> i64:
     size: i64 = len(data)
     while i < size:
         lead: i64 = data[i]
-        if lead >= 0x80:
-            length = _length(lead)
-            if _fitting(data, i) < length:
-                break
-            i += length
-            continue
+        if lead < 0x80:
+            i = _ascii_end(data, i + 1)
+        # The next two cases only save time: they are the characters of nearly all scripts.
+        elif 0xC2 <= lead < 0xE0 and i + 1 < size and data[i + 1] & 0xC0 == 0x80:
+            i += 2
+        elif 0xE0 < lead < 0xED and i + 2 < size and read_u16_le(data, i + 1) & 0xC0C0 == 0x8080:
+            i += 3
+        elif _fitting(data, i) == _length(lead):
+            i += _length(lead)
+        else:
+            break
+    return i
+
+
+def _ascii_end(data: bytes, i: i64) -> i64:
+    size: i64 = len(data)
+    while i + 16 <= size and not (read_u64_le(data, i) | read_u64_le(data, i + 8)) & HIGH_BITS:
+        i += 16
+    while i < size and data[i] < 0x80:
         i += 1
-        while i + 16 <= size:
-            if (read_u64_le(data, i) | read_u64_le(data, i + 8)) & _HIGH_BITS:
-                break
-            i += 16
-        while i < size and data[i] < 0x80:
-            i += 1
     return i
 
 
