@@ -155,6 +155,17 @@ def test_a_tag_over_the_memory_limit_fails_alike_at_every_cut():
     assert "max_memory" in message
 
 
+def test_what_counts_as_held_does_not_depend_on_cuts():
+    def held(*pieces):
+        tokenizer = Tokenizer(Tokens(False), Meter(BOUNDS))
+        for piece in pieces:
+            tokenizer.feed(piece)
+        return tokenizer.held()
+
+    assert held(b"&#" + b"0" * 50) == held(b"&#" + b"0" * 40, b"0" * 10)
+    assert held(b"<a" + b" " * 2000) == held(b"<a", b" " * 1500, b" " * 500) == 2002
+
+
 def test_cuts_do_not_matter_in_soup():
     rng = random.Random(0)
     parts = [

@@ -68,8 +68,8 @@ class Tokenizer:
         self._scan(data, start, self._read)
 
     def held(self) -> i64:
-        """The size of the unfinished tag, if there is one."""
-        return len(self._carry) if self._long_tag is None else len(self._long_tag.source)
+        """The size of an unfinished long tag. What else is carried is short, and varies by cut."""
+        return 0 if self._long_tag is None else len(self._long_tag.source)
 
     def close(self) -> None:
         self._closing = True
@@ -120,12 +120,10 @@ class Tokenizer:
         end = _plain_text_end(data, i)
         if end == i:
             return self._translate(data, i)
-        self._meter.token_offset = self._base + i
         self._sink.text(data, i, end)
         return end
 
     def _translate(self, data: bytes, i: i64) -> i64:
-        self._meter.token_offset = self._base + i
         in_data = self._state == _DATA
         if data[i] == ord("&") and (in_data or self._raw.state == rawtext.RCDATA):
             return self._reference(data, i)
@@ -137,7 +135,7 @@ class Tokenizer:
         elif data[i] != 0:
             self._sink.text(data, i, i + 1)
         elif in_data or self._raw.state == rawtext.CDATA_SECTION:
-            self._meter.problem("null-character")
+            self._meter.problem_at(self._base + i, "null-character")
         else:
             self._sink.text(REPLACEMENT, 0, 3)
         return i + 1
@@ -171,7 +169,8 @@ class Tokenizer:
 
     def _unfinished_tag(self, data: bytes, start: i64, is_start: bool) -> i64:
         if self._closing:
-            self._meter.problem_at(self._base + start, "eof-in-tag", self._element.name)
+            self._meter.token_offset = self._base + start
+            self._meter.problem("eof-in-tag", self._element.name)
             # A truncated download often ends in an image, whose first attributes are worth having.
             if is_start and self._element.tag == tags.IMG and self._element.present:
                 self._sink.start_tag(self._element)
