@@ -1,0 +1,1 @@
+"""The main content of a page, and its metadata."""
