@@ -31,8 +31,9 @@ class Entry:
 class ActiveFormatting:
     """The entries, oldest first. Those made outside the innermost table cell are out of reach."""
 
-    def __init__(self, stack: Stack, meter: Meter) -> None:
+    def __init__(self, stack: Stack, meter: Meter, literal: bool) -> None:
         self._stack = stack
+        self._literal = literal
         self._meter = meter
         self._entries = vec[Entry]()
         self._size: i64 = 0
@@ -43,7 +44,8 @@ class ActiveFormatting:
         alike: i64 = 0
         position = self._size - 1
         while self._in_reach(position):
-            if self._entries[position].element.tag == element.tag:
+            other = self._entries[position].element
+            if other.tag == element.tag and (not self._literal or _same_source(other, element)):
                 alike += 1
                 if alike == _MOST_ALIKE:
                     self.remove(position)
@@ -96,7 +98,8 @@ class ActiveFormatting:
         while first < self._size:
             entry = self._entries[first]
             self._reopened += entry.element.end - entry.element.start + 4
-            if self._reopened > _FREE_REOPENING + _REOPENING_PER_BYTE * self._meter.offset:
+            budget = _FREE_REOPENING + _REOPENING_PER_BYTE * self._meter.offset
+            if self._reopened > budget and not self._literal:
                 self._meter.problem("formatting-dropped", entry.element.name)
                 self.remove(first)
                 continue
@@ -107,3 +110,7 @@ class ActiveFormatting:
 
     def _in_reach(self, position: i64) -> bool:
         return position >= 0 and self._entries[position].serial > self._stack.top.marker_serial
+
+
+def _same_source(one: Element, other: Element) -> bool:
+    return one.data[one.start : one.end] == other.data[other.start : other.end]

@@ -31,13 +31,17 @@ _HTML_TYPES: Final = (b"text/html", b"application/xhtml+xml")
 
 @final
 class Machine(TokenSink):
-    """Turns tokens into balanced events, counting depth, nodes and errors."""
+    """Turns tokens into balanced events, counting depth, nodes and errors.
 
-    def __init__(self, sink: Sink, meter: Meter) -> None:
+    A `literal` one opens all that the standard does: no folding, no budgets, no mercy on XHTML.
+    """
+
+    def __init__(self, sink: Sink, meter: Meter, literal: bool = False) -> None:
         self._sink = sink
         self._meter = meter
-        self._stack = Stack(sink, meter)
-        self._formatting = ActiveFormatting(self._stack, meter)
+        self._literal = literal
+        self._stack = Stack(sink, meter, literal)
+        self._formatting = ActiveFormatting(self._stack, meter, literal)
         self._implied = Element()
         self._phase: i64 = _BEFORE_HTML
         self._in_text = False
@@ -49,7 +53,7 @@ class Machine(TokenSink):
 
     def declaration(self, xml: bool) -> None:
         if self._phase == _BEFORE_HTML:
-            self._is_xml |= xml
+            self._is_xml |= xml and not self._literal
             self._has_doctype |= not xml
 
     def allows_cdata(self) -> bool:
@@ -178,6 +182,39 @@ class Machine(TokenSink):
         # Many HTML pages claim the XHTML namespace, so alone it only rescues `<script/>` and kin.
         return self._is_xml or (self._is_xhtml and bits & traits.RAW_TEXT != 0)
 
+    # Nodes of a tree, which nest as they are given
+
+    def start_node(self, element: Element) -> i64:
+        """Open an element, repairing only what sinks rely on; return the mark for `end_node`."""
+        stack = self._stack
+        tag = element.tag
+        bits = TRAITS[tag]
+        self._in_text = False
+        self._skips_newline = tag == tags.PRE or tag == tags.LISTING or tag == tags.TEXTAREA
+        while bits & traits.LEAVES_FOREIGN and self._in_foreign():
+            stack.pop()
+        if not self._in_foreign():
+            if self._phase != _IN_BODY and not self._start_before_body(element, bits):
+                return stack.top.serial
+            if bits & traits.TABLE_PART and not stack.find(tags.TABLE):
+                self._open_implied(tags.TABLE)
+            is_placed = bits & traits.TABLE_PART or tags.HTML <= tag <= tags.BODY
+            if is_placed and not self._prepare(element, bits):
+                return self._meter.nodes + 1
+        if self._in_foreign() or tag == tags.SVG or tag == tags.MATH:
+            self._start_foreign(element)
+        elif bits & traits.VOID:
+            stack.leaf(element)
+        else:
+            stack.push(element, bits)
+        return self._meter.nodes
+
+    def end_node(self, mark: i64) -> None:
+        self._in_text = self._skips_newline = False
+        stack = self._stack
+        while stack.top.serial >= mark and stack.size > (2 if self._phase == _IN_BODY else 1):
+            stack.pop()
+
     # Before the body
 
     def _start_before_body(self, element: Element, bits: i64) -> bool:
@@ -189,7 +226,7 @@ class Machine(TokenSink):
         if self._phase == _BEFORE_HTML:
             self._phase = _BEFORE_HEAD
             if tag == tags.HTML:
-                self._is_xhtml = element.find(b"xmlns") == _XHTML
+                self._is_xhtml = element.find(b"xmlns") == _XHTML and not self._literal
                 stack.push(element, bits)
                 return False
             self._open_implied(tags.HTML)

@@ -12,7 +12,7 @@ from mypy_extensions import i64
 
 from streamdown.parse import attributes, tags, traits
 from streamdown.parse.element import Element
-from streamdown.parse.meter import Meter
+from streamdown.parse.meter import UNLIMITED, Meter
 from streamdown.parse.sink import Sink
 
 _NONE_OPEN: Final = vec[i64]([0] * (2 * tags.COUNT))
@@ -57,8 +57,9 @@ class Frame:
 class Stack:
     """Opens and closes elements, and tells the sink."""
 
-    def __init__(self, sink: Sink, meter: Meter) -> None:
+    def __init__(self, sink: Sink, meter: Meter, literal: bool) -> None:
         self._sink = sink
+        self._fold_rank: i64 = UNLIMITED if literal else _FOLD_RANK
         self._meter = meter
         self.top = Frame()
         self.frames = vec[Frame]([self.top])
@@ -81,7 +82,7 @@ class Stack:
 
     def push(self, element: Element, bits: i64, foreign: bool = False) -> None:
         """Open an element, whose traits are `bits`."""
-        if bits & traits.FOLDS and self.frames[self.find(element.tag)].rank >= _FOLD_RANK:
+        if bits & traits.FOLDS and self.frames[self.find(element.tag)].rank >= self._fold_rank:
             bits = self._fold(element, bits)
         meter = self._meter
         parent = self.top

@@ -1,0 +1,105 @@
+"""`parser="html5"`: builds the standard's exact tree with html5-parser, and walks that.
+
+html5-parser has no limits and is quadratic in depth. So the text first goes through the stack
+machine as it arrives, which foretells the tree's depth, nodes and memory, and lists its problems.
+"""
+
+import re
+from importlib import import_module
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.decode.target import Target
+from streamdown.errors import ConfigError
+from streamdown.parse.element import Element
+from streamdown.parse.machine import Machine
+from streamdown.parse.meter import Meter
+from streamdown.parse.sink import Sink
+from streamdown.parse.tokenizer import Tokenizer
+from streamdown.parse.tree import walk
+
+_INSTALL: Final = "pip install --force-reinstall --no-binary lxml lxml html5-parser"
+# Bytes at the peak, when the text, html5-parser's own tree and lxml's all exist.
+_PER_BYTE: Final = 5
+_PER_NODE: Final = 400
+_PER_ATTRIBUTE: Final = 450
+_COMMENT: Final = re.compile(rb"<[!?]|</[^a-zA-Z]")
+# Unclosed inline elements cannot fold here. This many count as one level of depth.
+_RUN: Final = 8
+
+
+@final
+class _Forecast(Sink):
+    """Holds the tree that is yet to be built to the limits."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._depth: i64 = 0
+        self._nodes: i64 = 0
+        self._offset: i64 = 0
+
+    def start(self, element: Element) -> None:
+        meter = self._meter
+        self._depth += 1
+        meter.reach_depth(self._depth // _RUN)
+        if meter.offset == self._offset:
+            meter.hold(_PER_BYTE * (element.end - element.start))  # Reopened, and so copied.
+        i = element.start
+        while i < element.end:
+            i = element.attribute_at(i)[4]
+            meter.hold(_PER_ATTRIBUTE)
+        meter.hold(self.cost_until(meter.offset))
+        self._nodes = meter.nodes
+        self._offset = meter.offset
+
+    def cost_until(self, offset: i64) -> i64:
+        """The memory that is not yet held for the document up to `offset`."""
+        return _PER_BYTE * (offset - self._offset) + _PER_NODE * (self._meter.nodes - self._nodes)
+
+    def reads_text(self) -> bool:
+        return False
+
+    def end(self, tag: i64) -> None:
+        self._depth -= 1
+
+
+@final
+class Html5Parser(Target):
+    """Takes what the decoder yields, and drives a sink with all of it on `close`."""
+
+    def __init__(self, sink: Sink, meter: Meter) -> None:
+        try:
+            self._library = import_module("html5_parser")
+        except (ImportError, RuntimeError) as error:
+            raise ConfigError(
+                f'parser="html5" needs html5-parser and an lxml built on the same libxml2 '
+                f"({error}); with the libxml2 and libxslt headers present, run: {_INSTALL}"
+            ) from error
+        self._sink = sink
+        self._meter = meter
+        self._forecast = _Forecast(meter)
+        self._tokenizer = Tokenizer(Machine(self._forecast, meter, True), meter)
+        self._text = bytearray()
+
+    def write(self, data: bytes) -> None:
+        self._tokenizer.feed(data)
+        self._meter.check_memory(self._forecast.cost_until(len(self._text) + len(data)))
+        self._text += data
+
+    def replaced(self) -> None:
+        self._meter.problem_at(len(self._text), "invalid-bytes")
+
+    def close(self) -> None:
+        self._tokenizer.close()
+        text = bytes(self._text)
+        self._text.clear()
+        self._meter.hold(self._forecast.cost_until(len(text)))
+        for _ in _COMMENT.finditer(text):
+            self._meter.hold(2 * _PER_NODE)  # It is a node, and may cut a text node in two.
+        root = self._library.parse(
+            text, transport_encoding="utf-8", keep_doctype=False, sanitize_names=False
+        )
+        self._meter.nodes = self._meter.offset = 0
+        for _pause in walk(root, self._sink, self._meter):
+            pass
