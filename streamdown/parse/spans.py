@@ -18,8 +18,12 @@ _LONG: Final = 96
 
 def lanes_equal(word: u64, byte: u64) -> u64:
     """Flag the bytes of `word` that equal `byte`. Only the lowest flag is reliable."""
-    difference = word ^ (byte * ONES)
-    return (difference - ONES) & ~difference & HIGH_BITS
+    return lanes_below(word ^ (byte * ONES), 1)
+
+
+def lanes_below(word: u64, byte: u64) -> u64:
+    """Flag the bytes of `word` that are less than `byte`. Only the lowest flag is reliable."""
+    return (word - byte * ONES) & ~word & HIGH_BITS
 
 
 def first_lane(flags: u64) -> i64:
@@ -43,6 +47,13 @@ def find(data: bytes, byte: i64, start: i64) -> i64:
         return i
     found: i64 = data.find(byte, i)
     return found if found >= 0 else size
+
+
+def find_before(data: bytes, byte: i64, start: i64, end: i64) -> i64:
+    """The position of the first `byte` in a span, or `end`."""
+    while start < end and data[start] != byte:
+        start += 1
+    return start
 
 
 def copy(out: BytesWriter, data: bytes, start: i64, end: i64) -> None:

@@ -167,5 +167,11 @@ MS: Final = 147
 MROW: Final = 148
 MTEXT: Final = 149
 MJX_CONTAINER: Final = 150
+MFRAC: Final = 151
+MSQRT: Final = 152
+MTD: Final = 153
+MSUB: Final = 154
+MSUBSUP: Final = 155
+MSUP: Final = 156
 
-COUNT: Final = 151
+COUNT: Final = 157

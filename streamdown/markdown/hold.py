@@ -1,0 +1,75 @@
+"""Look-ahead: holding back part of a flow until it is clear what it is."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.characters import trimmed
+from streamdown.markdown.flow import Flow, Piece
+from streamdown.markdown.tape import Tape
+
+BUDGET: Final = 2**16
+
+
+class Hold(Flow):
+    """Records a flow for `settle` to judge. Past its budget it lets everything through as it is."""
+
+    def __init__(self, onward: Flow, budget: i64 = BUDGET) -> None:
+        self.onward = onward
+        self.tape = Tape()
+        self.budget = budget
+        self.holding = True
+        # Whether it holds an image, a formula or the like.
+        self.has_object = False
+        # Where it began: how many elements were open, and the styles and link in force.
+        self.depth: i64 = 0
+        self.styles: i64 = 0
+        self.link: Piece | None = None
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self.holding:
+            self.tape.text(data, start, end)
+            self.check_size()
+        else:
+            self.onward.text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if self.holding:
+            self.tape.mark(operation, number)
+            self.check_size()
+        else:
+            self.onward.mark(operation, number)
+
+    def put(self, operation: i64, piece: Piece) -> None:
+        if self.holding:
+            self.has_object |= operation >= flow.IMAGE
+            self.tape.put(operation, piece)
+            self.check_size()
+        else:
+            self.onward.put(operation, piece)
+
+    def check_size(self) -> None:
+        if self.tape.size > self.budget:
+            self.release()
+
+    def words(self) -> bytes:
+        """The text that is held, with its whitespace normalised."""
+        return trimmed(self.tape.all_text())
+
+    def holds_only(self, characters: str) -> bool:
+        return not self.has_object and not self.words().decode().strip(characters)
+
+    def release(self) -> None:
+        """Stop holding, and pass on what was held."""
+        self.holding = False
+        self.tape.play_all(self.onward)
+        self.tape.clear()
+
+    def finish(self) -> None:
+        if self.holding and not self.settle():
+            self.release()
+
+    def settle(self) -> bool:
+        """Write something else, or nothing, in place of what is held, and return whether it did."""
+        return False

@@ -1,0 +1,62 @@
+"""Block elements, as the operations that open them."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.read import css, quirks, roles
+from streamdown.markdown.read.cursor import IN_HEADING, KEEPS_LINES, Cursor
+from streamdown.markdown.read.lists import open_list
+from streamdown.parse import attributes, tags
+from streamdown.parse.element import Element
+
+# The standard's own limits.
+_WIDEST_SPAN: Final = 1000
+_TALLEST_SPAN: Final = 65534
+
+
+def open_block(cursor: Cursor, element: Element, role: i64, style: i64, hints: i64) -> None:
+    if role == roles.BLOCK:
+        cursor.open(flow.BLOCK, 0)
+        if element.tag == tags.P:
+            cursor.top.word_level = style >> css.WORD_LEVEL & 15
+        elif element.tag == tags.TEXTAREA:
+            cursor.top.context |= KEEPS_LINES
+    elif role == roles.ITEM:
+        cursor.open(flow.ITEM, element.number(attributes.VALUE, flow.NO_NUMBER))
+    elif role == roles.CELL:
+        cursor.open(flow.CELL, _cell(element, style))
+    elif role == roles.ROW:
+        cursor.open(flow.ROW, 0)
+    elif role == roles.LIST:
+        open_list(cursor, element, hints)
+    elif role == roles.HEADING:
+        cursor.top.context |= IN_HEADING
+        cursor.open(flow.HEADING, element.tag - tags.H1 + 1)
+    elif role == roles.QUOTE:
+        cursor.open(flow.QUOTE, 0)
+    elif role == roles.RULE:
+        cursor.flow.mark(flow.RULE, 0)
+    elif role == roles.TABLE:
+        border = element.find(b"border")
+        flags: i64 = flow.BORDERED if border is not None and border != b"0" else 0
+        cursor.open(flow.TABLE, flags | flow.PRESENTATION if hints & quirks.PRESENTATION else flags)
+    elif element.tag == tags.THEAD:
+        cursor.flow.mark(flow.ROW_GROUP, flow.HEAD)
+    else:
+        cursor.flow.mark(flow.ROW_GROUP, flow.FOOT if element.tag == tags.TFOOT else flow.BODY)
+
+
+def _cell(element: Element, style: i64) -> i64:
+    if not element.present:
+        return flow.cell(1, 1, element.tag == tags.TH, 0)
+    colspan = min(max(element.number(attributes.COLSPAN, 1), 1), _WIDEST_SPAN)
+    rowspan = element.number(attributes.ROWSPAN, 1)
+    # 0 means "to the end of the group".
+    rowspan = _TALLEST_SPAN if rowspan == 0 else min(max(rowspan, 1), _TALLEST_SPAN)
+    alignment = style >> css.ALIGNMENT & 3
+    if not alignment:
+        start, end = element.span(attributes.ALIGN)
+        alignment = css.alignment(element.data, start, end)
+    return flow.cell(colspan, rowspan, element.tag == tags.TH, alignment)

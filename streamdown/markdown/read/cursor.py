@@ -1,0 +1,200 @@
+"""Where the reader is: the open elements, the styles and link in force, and what is being held."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow, Piece
+from streamdown.markdown.hold import Hold
+from streamdown.parse.meter import Meter
+
+# What an element is inside of.
+IN_CODE_BLOCK: Final = 1 << 0
+IN_HEADING: Final = 1 << 1
+IN_NOTE: Final = 1 << 2
+IN_NOTE_REFERENCE: Final = 1 << 3
+IN_NOSCRIPT: Final = 1 << 4
+IN_QUOTATION: Final = 1 << 5
+KEEPS_LINES: Final = 1 << 6
+
+# Each hold is another step for all that passes through it.
+_MOST_HOLDS: Final = 8
+
+
+@final
+class Frame:
+    """An open element that is shown. Frames are reused."""
+
+    def __init__(self) -> None:
+        self.tag: i64 = 0
+        self.context: i64 = 0
+        # What its end writes: first this text, then this operation.
+        self.closing_text = b""
+        self.closing: i64 = 0
+        self.styles_on: i64 = 0
+        self.styles_off: i64 = 0
+        # The styles that it passes down, and those that are in force directly inside it. They
+        # differ in a row, because cells are written apart from what lies between them.
+        self.styles: i64 = 0
+        self.shown: i64 = 0
+        # The index of the frame whose link it is in, or 0.
+        self.link_frame: i64 = 0
+        self.link: Piece | None = None
+        self.link_size: i64 = 0
+        self.children: i64 = 0
+        # The list level of a paragraph from Word; negative once it has become an item.
+        self.word_level: i64 = 0
+        # How many levels further down hidden blocks are taken to be waiting for a click.
+        self.disclosure: i64 = 0
+        # The index of the nearest frame that names a language for code, and that name.
+        self.language_frame: i64 = 0
+        self.language = b""
+
+
+@final
+class Cursor:
+    """Index 0 of `frames` stands outside the document."""
+
+    def __init__(self, onward: Flow, meter: Meter) -> None:
+        self.flow = onward
+        self._meter = meter
+        self.top = Frame()
+        self.frames = vec[Frame]([self.top])
+        self.depth: i64 = 0
+        self._holds: list[Hold] = []
+        self._hold_depth: i64 = -1
+        self._styles: i64 = 0
+
+    def push(self, tag: i64) -> Frame:
+        parent = self.top
+        self.depth += 1
+        if self.depth == len(self.frames):
+            self.frames = append(self.frames, Frame())
+        frame = self.frames[self.depth]
+        frame.tag = tag
+        frame.context = parent.context
+        frame.styles = parent.styles
+        frame.shown = parent.shown
+        frame.link_frame = parent.link_frame
+        frame.language_frame = parent.language_frame
+        frame.disclosure = parent.disclosure - 1
+        frame.closing = frame.styles_on = frame.styles_off = frame.children = frame.word_level = 0
+        parent.children += 1
+        self.top = frame
+        return frame
+
+    def pop(self) -> None:
+        frame = self.top
+        if len(frame.closing_text):
+            self.flow.say(frame.closing_text)
+            frame.closing_text = b""
+        parent = self.frames[self.depth - 1]
+        self._show(parent.shown)
+        if frame.link is not None:
+            self._drop_link(frame)
+            self._show_link(parent)
+        if frame.closing:
+            self.flow.mark(frame.closing, 0)
+        self.top = parent
+        self.depth -= 1
+        self.finish_holds()
+
+    def finish_holds(self) -> None:
+        """Finish the holds of elements that have ended."""
+        while self._hold_depth > self.depth:
+            self._finish_hold()
+
+    def word_paragraph(self) -> Frame | None:
+        """The paragraph from Word that is waiting for its marker, if one is near."""
+        for index in range(self.depth, max(self.depth - 8, 0), -1):
+            if self.frames[index].word_level > 0:
+                return self.frames[index]
+        return None
+
+    def parent(self) -> Frame:
+        return self.frames[self.depth - 1]
+
+    def open(self, operation: i64, number: i64) -> None:
+        """Begin a structure that the current element's end closes."""
+        self.flow.mark(operation, number)
+        self.top.closing = operation if operation == flow.BLOCK else operation + 1
+
+    def enclose(self, opening: bytes, closing: bytes) -> None:
+        self.flow.say(opening)
+        self.top.closing_text = closing
+
+    def restyle(self, on: i64, off: i64, show: bool) -> None:
+        frame = self.top
+        frame.styles_on = on
+        frame.styles_off = off
+        frame.styles = (frame.styles | on) & ~off
+        if show:
+            frame.shown = frame.styles
+            self._show(frame.shown)
+
+    def link(self, piece: Piece) -> None:
+        self._meter.hold(len(piece.url) + len(piece.title))
+        self.top.link = piece
+        self.top.link_size = len(piece.url) + len(piece.title)
+        self.top.link_frame = self.depth
+        self.flow.put(flow.LINK, piece)
+
+    def retire(self, index: i64) -> None:
+        """Take away the styles and the link that an open element gave its descendants."""
+        retired = self.frames[index]
+        had_link = retired.link is not None
+        self._drop_link(retired)
+        retired.styles_on = retired.styles_off = 0
+        for i in range(index, self.depth + 1):
+            frame = self.frames[i]
+            parent = self.frames[i - 1]
+            frame.shown = frame.styles = (parent.styles | frame.styles_on) & ~frame.styles_off
+            if frame.link is None:
+                frame.link_frame = parent.link_frame
+        self._show(self.top.shown)
+        if had_link:
+            self._show_link(self.top)
+
+    def can_hold(self) -> bool:
+        return len(self._holds) < _MOST_HOLDS
+
+    def hold(self, hold: Hold, ahead: i64 = 0) -> None:
+        """Send the flow through `hold` until the current element ends, or the one `ahead` of it."""
+        hold.depth = self._hold_depth = self.depth + ahead
+        hold.link = self.frames[self.top.link_frame].link
+        hold.styles = self._styles
+        self._holds.append(hold)
+        self.flow = hold
+
+    def innermost_hold(self) -> Hold | None:
+        return self._holds[-1] if self._holds else None
+
+    def _finish_hold(self) -> None:
+        hold = self._holds.pop()
+        self._hold_depth = self._holds[-1].depth if self._holds else -1
+        self.flow = hold.onward
+        hold.finish()
+        # A hold may drop the end of formatting that began before it.
+        if hold.styles != self._styles:
+            self.flow.mark(flow.STYLE, self._styles)
+        if hold.link is not self.frames[self.top.link_frame].link:
+            self._show_link(self.top)
+
+    def _show(self, styles: i64) -> None:
+        if styles != self._styles:
+            self._styles = styles
+            self.flow.mark(flow.STYLE, styles)
+
+    def _show_link(self, frame: Frame) -> None:
+        link = self.frames[frame.link_frame].link
+        if link is None:
+            self.flow.mark(flow.UNLINK, 0)
+        else:
+            self.flow.put(flow.LINK, link)
+
+    def _drop_link(self, frame: Frame) -> None:
+        self._meter.release(frame.link_size)
+        frame.link_size = 0
+        frame.link = None

@@ -1,0 +1,132 @@
+"""Maths: finding the one TeX source among the forms in which a page gives a formula."""
+
+import re
+from typing import Final, final
+
+from librt.strings import BytesWriter
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow, Piece
+from streamdown.markdown.hold import Hold
+from streamdown.markdown.read import quirks
+from streamdown.markdown.read.cursor import Cursor
+from streamdown.markdown.read.provisional import Provisional
+from streamdown.parse import attributes, tags
+from streamdown.parse.element import Element
+from streamdown.parse.spans import copy
+
+_BUDGET: Final = 2**18
+_DELIMITED: Final = re.compile(
+    rb"\\\((?P<a>(?:(?!\\\)).)+)\\\)|\$(?P<b>(?:\\.|[^$\\])+)\$"
+    rb"|\\\[(?P<C>(?:(?!\\\]).)+)\\\]|\$\$(?P<D>(?:\\.|[^$\\])+)\$\$|(?P<E>\\begin\{.+\\end\{\w+\*?\})",
+    re.DOTALL,
+)
+_WIKIPEDIA_WRAPPER: Final = b"{\\displaystyle "
+_TEX_ENCODINGS: Final = (b"application/x-tex", b"application/x-latex", b"tex", b"latex")
+
+
+def is_tex_script(element: Element) -> bool:
+    return element.tag == tags.SCRIPT and element.get(attributes.TYPE).startswith(b"math/tex")
+
+
+@final
+class Formula(Hold):
+    """Holds a formula's MathML or its picture in HTML, to be written only if it has no TeX."""
+
+    def __init__(self, onward: Flow, stand_in: Provisional | None, kind: i64) -> None:
+        super().__init__(onward, _BUDGET)
+        self._stand_in = stand_in
+        self._kind = kind
+        self._tex = BytesWriter()
+        self._alternative = b""
+        self._is_display = False
+        # The depth of the element whose text is TeX, and of the first `math`; 0 before them.
+        self._tex_depth: i64 = 0
+        self._math_depth: i64 = 0
+        self._math_ended = False
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._tex_depth and self.holding:
+            copy(self._tex, data, start, end)
+            if len(self._tex) > _BUDGET:
+                self.tape.clear()
+                self.release()
+                self.onward.say(self._tex.getvalue())
+        elif not self._math_ended:
+            super().text(data, start, end)
+
+    def enter(self, cursor: Cursor, element: Element, hints: i64) -> bool:
+        """Read an element of the formula, or the one that is it; return False to skip it."""
+        tag = element.tag
+        self._is_display |= hints & quirks.DISPLAY != 0
+        if tag == tags.MATH or tag == tags.MJX_CONTAINER:
+            self._is_display |= element.find(b"display") in (b"block", b"true")
+        if tag == tags.IMG:
+            self._alternative = self._alternative or element.get(attributes.ALT)
+        is_annotation = tag == tags.ANNOTATION
+        if is_tex_script(element) or (is_annotation and _is_tex_annotation(element)):
+            self._is_display |= b"mode=display" in element.get(attributes.TYPE)
+            if len(self._tex):
+                return False
+            self._tex_depth = cursor.depth + 1
+        elif is_annotation or tag == tags.ANNOTATION_XML or tag == tags.SCRIPT:
+            return False
+        elif tag == tags.MATH and not self._math_depth:
+            self._alternative = element.find(b"alttext") or self._alternative
+            self._math_depth = cursor.depth + 1
+            self.tape.clear()
+        return tag != tags.SVG and tag != tags.STYLE and element.name != b"mphantom"
+
+    def leave(self, depth: i64) -> None:
+        if depth == self._tex_depth:
+            self._tex_depth = 0
+        self._math_ended |= depth == self._math_depth
+
+    def finish(self) -> None:
+        if self._stand_in is not None:
+            self._stand_in.begin(self._kind)
+        super().finish()
+        if self._stand_in is not None:
+            self._stand_in.end()
+
+    def settle(self) -> bool:
+        tex = self._tex.getvalue().strip() or self._alternative.strip()
+        if tex.startswith(_WIKIPEDIA_WRAPPER) and tex.endswith(b"}"):
+            tex = tex[len(_WIKIPEDIA_WRAPPER) : -1]
+        if tex:
+            self.onward.put(flow.DISPLAY_MATH if self._is_display else flow.MATH, Piece(tex))
+        return len(tex) > 0
+
+
+def _is_tex_annotation(element: Element) -> bool:
+    return (element.find(b"encoding") or b"").lower() in _TEX_ENCODINGS
+
+
+def lay_out(cursor: Cursor) -> None:
+    """Keep what the shape of MathML says, since `x2` is not x squared and `12` is not a half."""
+    parent = cursor.parent()
+    if cursor.top.tag == tags.MSQRT:
+        cursor.enclose("√(".encode(), b")")
+    elif parent.tag == tags.MFRAC and cursor.top.tag == tags.MROW:
+        cursor.enclose(b"/(" if parent.children == 2 else b"(", b")")
+    elif parent.tag == tags.MFRAC and parent.children == 2:
+        cursor.flow.say(b"/")
+    elif cursor.top.tag == tags.MTD:
+        cursor.flow.say(b" ")
+    if parent.children > 1 and tags.MSUB <= parent.tag <= tags.MSUP:
+        is_low = parent.children == 2 and parent.tag != tags.MSUP
+        cursor.restyle(flow.SUBSCRIPT if is_low else flow.SUPERSCRIPT, 0, True)
+
+
+@final
+class DelimitedTex(Hold):
+    """An element that holds nothing but TeX between its delimiters."""
+
+    def settle(self) -> bool:
+        match = None if self.has_object else _DELIMITED.fullmatch(self.tape.all_text().strip())
+        if match is None or match.lastgroup is None:
+            return False
+        operation = flow.DISPLAY_MATH if match.lastgroup.isupper() else flow.MATH
+        self.onward.put(operation, Piece(match.group(match.lastgroup)))
+        return True

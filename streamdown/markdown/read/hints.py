@@ -1,0 +1,84 @@
+"""Looking up an element's class names and role in the tables of `quirks`."""
+
+from typing import Final
+
+from librt.strings import read_u64_le
+from mypy_extensions import i64
+
+from streamdown.markdown.read import quirks
+from streamdown.parse import attributes
+from streamdown.parse.element import Element
+from streamdown.parse.spans import first_lane, lanes_below
+
+_FILTER_MASK: Final = 2**13 - 1
+
+
+def _by_name(table: dict[int, str]) -> dict[bytes, int]:
+    hints: dict[bytes, int] = {}
+    for hint, names in table.items():
+        for name in names.encode().split():
+            hints[name] = hints.get(name, 0) | hint
+    return hints
+
+
+def _slot(data: bytes, start: i64, end: i64) -> i64:
+    """A hash of a name's first three bytes, which is all that most names are read for."""
+    first: i64 = data[start]
+    second: i64 = data[start + 1] if end - start > 1 else 0
+    third: i64 = data[start + 2] if end - start > 2 else 0
+    return ((first * 37 + second) * 37 + third) & _FILTER_MASK
+
+
+_CLASSES: Final = _by_name(quirks.CLASSES)
+_PREFIXES: Final = _by_name(quirks.CLASS_PREFIXES)
+_ROLES: Final = _by_name(quirks.ROLES)
+_EXACT: Final = 1
+_PREFIX: Final = 2
+
+
+def _filter() -> bytes:
+    table = bytearray(_FILTER_MASK + 1)
+    for kind, names in [(_EXACT, _CLASSES), (_PREFIX, _PREFIXES)]:
+        for name in names:
+            table[_slot(name, 0, len(name))] |= kind
+    return bytes(table)
+
+
+_FILTER: Final = _filter()
+
+
+def hints_of(element: Element) -> i64:
+    hints: i64 = 0
+    if element.has(attributes.ROLE):
+        hints = _ROLES.get(element.get(attributes.ROLE), 0)
+    i, end = element.span(attributes.CLASS)
+    data = element.data
+    while i < end:
+        start = i
+        i = _name_end(data, i, end)
+        if i > start:
+            kinds: i64 = _FILTER[_slot(data, start, i)]
+            if kinds:
+                hints |= _look_up(data[start:i], kinds)
+        i += 1
+    return hints
+
+
+def _look_up(name: bytes, kinds: i64) -> i64:
+    hints: i64 = _CLASSES.get(name, 0)
+    if kinds & _PREFIX:
+        for prefix, hint in _PREFIXES.items():
+            if name.startswith(prefix):
+                hints |= hint
+    return hints
+
+
+def _name_end(data: bytes, i: i64, end: i64) -> i64:
+    while i < end and i + 8 <= len(data):
+        flags = lanes_below(read_u64_le(data, i), 33)
+        if flags:
+            return min(i + first_lane(flags), end)
+        i += 8
+    while i < end and data[i] > 32:
+        i += 1
+    return min(i, end)

@@ -1,0 +1,92 @@
+"""Lists that need look-ahead: those that count down, and those that Word fakes with paragraphs."""
+
+import re
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow
+from streamdown.markdown.hold import Hold
+from streamdown.markdown.read import quirks
+from streamdown.markdown.read.cursor import Cursor, Frame
+from streamdown.parse import attributes, tags
+from streamdown.parse.element import Element
+
+_WORD_NUMBER: Final = re.compile(rb"\(?(?:\d+\.)*(?:(\d{1,9})[.)]?|([ivxlIVXL]+|[a-zA-Z])[.)])")
+_ROMAN: Final = b"i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
+_NOT_GIVEN: Final = flow.NO_NUMBER
+
+
+def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
+    flags: i64 = flow.CONTINUES if hints & quirks.ONE_ITEM_LIST else 0
+    start: i64 = 0
+    if element.tag == tags.OL:
+        flags |= flow.ORDERED
+        start = element.number(attributes.START, _NOT_GIVEN)
+        if element.find(b"reversed") is not None:
+            if start != _NOT_GIVEN:
+                flags |= flow.REVERSED
+            elif cursor.can_hold():
+                cursor.hold(Countdown(cursor.flow))
+    cursor.open(flow.LIST, flags + flow.LIST_START * (1 if start == _NOT_GIVEN else start))
+
+
+@final
+class Countdown(Hold):
+    """A reversed list starts at the number of its items. One too long to hold counts up."""
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward, 2**20)
+        self._items: i64 = 0
+        self._nesting: i64 = 0
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if operation == flow.LIST or operation == flow.LIST_END:
+            self._nesting += 1 if operation == flow.LIST else -1
+        elif operation == flow.ITEM and self._nesting == 1:
+            self._items += 1
+        super().mark(operation, number)
+
+    def settle(self) -> bool:
+        self.onward.mark(flow.LIST, flow.ORDERED + flow.REVERSED + flow.LIST_START * self._items)
+        self.tape.play(self.onward, self.tape.after_first(), self.tape.position())
+        return True
+
+
+@final
+class WordMarker(Hold):
+    """The bullet or number that begins a paragraph; it becomes an item, inside `level` lists."""
+
+    def __init__(self, onward: Flow, paragraph: Frame) -> None:
+        super().__init__(onward)
+        self._paragraph = paragraph
+
+    def settle(self) -> bool:
+        level = self._paragraph.word_level
+        for _ in range(level - 1):
+            self.onward.mark(flow.LIST, flow.CONTINUES)
+        number = _word_number(self.words())
+        flags = flow.CONTINUES if number < 0 else flow.CONTINUES | flow.ORDERED
+        self.onward.mark(flow.LIST, flags + flow.LIST_START * number)
+        self.onward.mark(flow.ITEM, flow.NO_NUMBER)
+        self._paragraph.word_level = -level
+        return True
+
+
+def close_word_item(cursor: Cursor) -> None:
+    """End the item that the current paragraph has become, and its lists."""
+    cursor.flow.mark(flow.ITEM_END, 0)
+    for _ in range(-cursor.top.word_level):
+        cursor.flow.mark(flow.LIST_END, 0)
+
+
+def _word_number(marker: bytes) -> int:
+    """The number that `3.`, `c)` or `iii.` stands for, or -1 for a bullet."""
+    match = _WORD_NUMBER.fullmatch(marker)
+    if match is None:
+        return -1
+    if match.group(1):
+        return int(match.group(1))
+    letters: bytes = match.group(2).lower()
+    return _ROMAN.index(letters) + 1 if letters in _ROMAN else letters[0] - ord("a") + 1

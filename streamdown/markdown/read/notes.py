@@ -1,0 +1,72 @@
+"""Footnotes. A note becomes a definition only if a reference to it has gone before."""
+
+import re
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow, Piece
+from streamdown.markdown.hold import Hold
+
+_MARK: Final = re.compile(r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})\s*[\])]?")
+# Past this many, references stay links, so that memory stays flat.
+_MOST_NOTES: Final = 20_000
+_LONGEST_ID: Final = 200
+
+
+@final
+class Notes:
+    """The labels of the notes that have been referred to, by the id of each."""
+
+    def __init__(self) -> None:
+        self._labels: dict[bytes, bytes] = {}
+        self._used: set[bytes] = set()
+        self._defined: set[bytes] = set()
+        self.awaited: i64 = 0
+
+    def refer(self, identifier: bytes, mark: bytes) -> bytes:
+        """The label for a reference that reads `mark`, or nothing if it cannot have one."""
+        if identifier in self._labels:
+            return self._labels[identifier]
+        if len(self._labels) == _MOST_NOTES or len(identifier) > _LONGEST_ID:
+            return b""
+        if not mark.isalnum() or mark.lower() in self._used:
+            mark = b"note-%d" % (len(self._labels) + 1)
+        self._labels[identifier] = mark
+        self._used.add(mark.lower())
+        self.awaited += 1
+        return mark
+
+    def define(self, identifier: bytes) -> bytes:
+        """The label of the note with this id, if it is one and has no definition yet."""
+        if identifier not in self._labels or identifier in self._defined:
+            return b""
+        self._defined.add(identifier)
+        self.awaited -= 1
+        return self._labels[identifier]
+
+
+@final
+class NoteReference(Hold):
+    """A link that may be a footnote's mark. One with words of its own stays a link."""
+
+    def __init__(self, onward: Flow, notes: Notes, identifier: bytes, is_raised: bool) -> None:
+        super().__init__(onward, 2048)
+        self._notes = notes
+        self._identifier = identifier
+        self._is_raised = is_raised
+
+    def mark(self, operation: i64, number: i64) -> None:
+        self._is_raised |= operation == flow.STYLE and number & flow.SUPERSCRIPT != 0
+        super().mark(operation, number)
+
+    def settle(self) -> bool:
+        words = self.words().decode()
+        match = _MARK.fullmatch(words)
+        if match is None or not (self._is_raised or words[0] == "["):
+            return False
+        label = self._notes.refer(self._identifier, match.group(1).encode())
+        if label:
+            self.onward.put(flow.NOTE_REFERENCE, Piece(label))
+        return len(label) > 0

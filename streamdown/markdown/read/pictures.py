@@ -1,0 +1,69 @@
+"""Writing each image once, when a page gives it both for scripts and in a `<noscript>`."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Piece
+from streamdown.markdown.read.cursor import IN_NOSCRIPT, Cursor
+from streamdown.markdown.read.images import image_of, source_of
+from streamdown.markdown.read.provisional import provisional, withdraw
+from streamdown.markdown.urls import is_embedded
+from streamdown.parse import tags
+from streamdown.parse.element import Element
+
+# Twins are at most this many elements apart, with a `<picture>` and its sources between them.
+_TWIN_DISTANCE: Final = 8
+
+
+@final
+class Pictures:
+    """Remembers the last image, and what the open `<picture>` offers."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self._cursor = cursor
+        self._offered = b""
+        self._last: Piece | None = None
+        self._last_url = b""
+        self._last_position: i64 = 0
+        self._last_in_noscript = False
+
+    def offer(self, source: Element) -> None:
+        top = self._cursor.top
+        if top.tag == tags.PICTURE and not self._offered:
+            self._offered = source_of(source)
+
+    def show(self, element: Element, position: i64) -> None:
+        """Write an `img`, the `position`-th element of the document."""
+        cursor = self._cursor
+        image = image_of(element, self._offered if cursor.top.tag == tags.PICTURE else b"")
+        self._offered = b""
+        in_noscript = cursor.top.context & IN_NOSCRIPT != 0
+        if image is not None and in_noscript:
+            withdraw(cursor, flow.IMAGE)
+        if image is None or self._is_twin(image, position, in_noscript):
+            cursor.flow.say(b" ")
+            return
+        self._last_position = position
+        self._last_in_noscript = in_noscript
+        self._last_url = image.url
+        if is_embedded(image.url) and not in_noscript and cursor.can_hold():
+            self._last = None
+            stand_in = provisional(cursor)
+            stand_in.begin(flow.IMAGE)
+            stand_in.put(flow.IMAGE, image)
+            stand_in.end()
+        else:
+            self._last = image
+            cursor.flow.put(flow.IMAGE, image)
+
+    def _is_twin(self, image: Piece, position: i64, in_noscript: bool) -> bool:
+        last = self._last
+        if last is None or in_noscript == self._last_in_noscript:
+            return False
+        is_alike = image.url == self._last_url or (len(image.text) > 0 and image.text == last.text)
+        if is_alike and position - self._last_position <= _TWIN_DISTANCE:
+            self._last = None
+            return True
+        return False

@@ -1,0 +1,125 @@
+"""What sites, editors and highlighters mean by their class names and roles.
+
+These tables are the only place that knows such names. A name is a hint: where it could delete text,
+the text is looked at first.
+"""
+
+from typing import Final
+
+FORMULA: Final = 1 << 0  # One formula, given in several forms.
+RENDERED_FORMULA: Final = 1 << 1  # The same, but its TeX may follow in a script.
+DISPLAY: Final = 1 << 2
+TEX: Final = 1 << 3  # May hold TeX between delimiters, for a script to typeset.
+GUTTER: Final = 1 << 4
+CODE_BLOCK: Final = 1 << 5
+CODE_LINE: Final = 1 << 6
+LANGUAGE: Final = 1 << 7
+COPY_BUTTON: Final = 1 << 8
+PERMALINK: Final = 1 << 9
+NOTE_REFERENCE: Final = 1 << 10
+NOTE_FURNITURE: Final = 1 << 11  # A footnote's own number, or its link back.
+CHECKED: Final = 1 << 12
+UNCHECKED: Final = 1 << 13
+ONE_ITEM_LIST: Final = 1 << 14
+PRESENTATION: Final = 1 << 15
+DISCLOSURE: Final = 1 << 16  # Shows its hidden parts on a click.
+PREVIEW: Final = 1 << 17
+
+CLASSES: Final = {
+    FORMULA: "katex katex-display mwe-math-element",
+    RENDERED_FORMULA: "MathJax MathJax_CHTML MathJax_Display MathJax_MathML MathJax_Preview "
+    "MathJax_SVG MathJax_SVG_Display MJXc-display",
+    PREVIEW: "MathJax_Preview",
+    DISPLAY: "katex-display MathJax_Display MathJax_SVG_Display MJXc-display math-display "
+    "mwe-math-mathml-display",
+    TEX: "arithmatex js-display-math js-inline-math math math-container math-display math-inline "
+    "math-tex mathjax tex2jax_process",
+    GUTTER: "blob-num CodeMirror-gutter-wrapper CodeMirror-linenumber cm-gutters crayon-nums gl "
+    "gutter hljs-ln-numbers line-num line-number line-numbers line-numbers-rows "
+    "line-numbers-wrapper lineNumber linenodiv lineno linenos linenumber line_numbers ln lnt "
+    "react-syntax-highlighter-line-number rouge-gutter",
+    CODE_BLOCK: "cm-content CodeMirror-code crayon-pre js-file-line-container syntaxhighlighter",
+    CODE_LINE: "code-line line token-line",
+    COPY_BUTTON: "btn-copy clipboard-copy code-copy copy copy-btn copy-button copy-code "
+    "copy-code-button copybtn copyButton",
+    PERMALINK: "anchor anchor-link anchorjs-link hash-link header-anchor headerlink permalink",
+    NOTE_REFERENCE: "footnote footnote-anchor footnote-ref footnote-reference footnoteRef noteref",
+    NOTE_FURNITURE: "backrefs data-footnote-backref fn-backref footnote-back footnote-backref "
+    "footnote-return footnoteBack label mw-cite-backlink reversefootnote",
+    CHECKED: "checkbox-on",
+    UNCHECKED: "checkbox-off",
+    ONE_ITEM_LIST: "bulleted-list numbered-list to-do-list",
+}
+
+CLASS_PREFIXES: Final = {
+    LANGUAGE: "highlight- lang- language-",
+    DISCLOSURE: "accordion faq",
+}
+
+ROLES: Final = {
+    NOTE_REFERENCE: "doc-noteref",
+    NOTE_FURNITURE: "doc-backlink",
+    PRESENTATION: "none presentation",
+}
+
+# Parts of the class, id or role of a hidden element that is only waiting for a click.
+AWAITS_CLICK: Final = (
+    rb"accordion|answer|collaps|faq|spoiler|tab[-_]*(?:body|content|pane|item)"
+    rb"|tabs[-_]+(?:content|pane)|toggle[-_]*content|read[-_]*more"
+)
+# The ids of React's streamed segments.
+STREAMED_ID: Final = rb"\w*S:[0-9a-f]+"
+# How links to footnotes begin, and links back from them.
+NOTE_TARGETS: Final = (b"#fn", b"#cite_note", b"#footnote", b"#_ftn", b"#_edn", b"#ftnt", b"#user-content-fn")
+BACKLINK_TARGETS: Final = (
+    b"#fnref",
+    b"#footnote-ref",
+    b"#footnote-anchor",
+    b"#_ftnref",
+    b"#_ednref",
+    b"#ftnt_ref",
+    b"#user-content-fnref",
+    b"#cite_ref",
+)
+COPY_LABELS: Final = frozenset(
+    [b"copy", b"copy code", b"copied", b"copied!", b"copy to clipboard", b"copycopied!"]
+)
+PERMALINK_SIGNS: Final = "#¶§🔗⚓︎∞\ufe0f "
+PERMALINK_LABEL: Final = (
+    rb"anchor|link|perma(?:nent )?link(?: to .*)?|(?:direct )?link to (?:this|the) \w+"
+    rb"|section titled .*"
+)
+
+# Where lazy loaders keep an image's address until it scrolls into view, best first.
+LAZY_SOURCES: Final = (
+    b"data-src",
+    b"data-lazy-src",
+    b"data-original",
+    b"data-lazy",
+    b"data-lazyload",
+    b"data-echo",
+    b"data-actualsrc",
+    b"data-original-src",
+    b"nitro-lazy-src",
+)
+LAZY_SOURCE_SETS: Final = (b"data-srcset", b"data-lazy-srcset", b"nitro-lazy-srcset")
+PLACEHOLDER_IMAGES: Final = rb"/(?:1x1|blank|clear|pixel|spacer|transparent)\.(?:gif|png)(?:$|\?)"
+
+# Where highlighters name a language, and the names that mean "none".
+LANGUAGE_IN_CLASS: Final = (
+    rb"(?:^|\s)(?:lang(?:uage)?[-:]|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|src-)"
+    rb"([^\s;]+)"
+)
+LANGUAGE_BESIDE: Final = (b"hljs", b"highlight", b"syntaxhighlighter")
+LANGUAGE_ATTRIBUTES: Final = (
+    b"data-lang",
+    b"data-language",
+    b"data-code-language",
+    b"data-enlighter-language",
+    b"data-tagsearch-lang",
+)
+LANGUAGE_PARAMETERS: Final = b"data-syntaxhighlighter-params"
+NO_LANGUAGE: Final = frozenset(
+    b"none nohighlight no-highlight plain plaintext default generic undefined null auto fallback "
+    b"wrapper container code line block notranslate highlight hljs".split()
+)

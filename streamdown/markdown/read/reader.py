@@ -1,0 +1,350 @@
+"""The sink that reads elements as a browser would show them, and says what it sees to a flow."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow, Piece, Writer
+from streamdown.markdown.read import css, quirks, roles
+from streamdown.markdown.read.anchors import is_backlink, open_anchor
+from streamdown.markdown.read.blocks import open_block
+from streamdown.markdown.read.cursor import (
+    IN_CODE_BLOCK,
+    IN_HEADING,
+    IN_NOSCRIPT,
+    IN_NOTE,
+    IN_NOTE_REFERENCE,
+    IN_QUOTATION,
+    KEEPS_LINES,
+    Cursor,
+)
+from streamdown.markdown.read.formulas import DelimitedTex, Formula, is_tex_script, lay_out
+from streamdown.markdown.read.furniture import CopyButton, Gutter
+from streamdown.markdown.read.hints import hints_of
+from streamdown.markdown.read.images import player_of, source_of
+from streamdown.markdown.read.language import language_of
+from streamdown.markdown.read.lists import WordMarker, close_word_item
+from streamdown.markdown.read.notes import Notes
+from streamdown.markdown.read.pictures import Pictures
+from streamdown.markdown.read.provisional import Provisional, provisional, withdraw
+from streamdown.markdown.read.rules import Rules
+from streamdown.markdown.settings import Settings
+from streamdown.markdown.urls import LONGEST_BASE, Urls, cleaned
+from streamdown.markdown.visibility import hides
+from streamdown.parse import attributes, tags
+from streamdown.parse.element import Element
+from streamdown.parse.meter import Meter
+from streamdown.parse.sink import Sink
+from streamdown.parse.spans import find_before
+
+_HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
+_ANY_FORMULA: Final = quirks.FORMULA | quirks.RENDERED_FORMULA
+_SHIFTED: Final = flow.SUBSCRIPT | flow.SUPERSCRIPT
+# How many levels down a wrapper's language, or an accordion's promise of a click, still applies.
+_WRAPPER_REACH: Final = 4
+
+
+@final
+class Reader(Sink):
+    """Skips what is not shown, and gives every other element its meaning."""
+
+    def __init__(
+        self, onward: Flow, writer: Writer, settings: Settings, urls: Urls, meter: Meter
+    ) -> None:
+        self._cursor = Cursor(onward, meter)
+        self._writer = writer
+        self._settings = settings
+        self._urls = urls
+        self._meter = meter
+        self._rules = Rules(settings, urls, meter) if settings.has_rules else None
+        self._pictures = Pictures(self._cursor)
+        self._notes = Notes()
+        self._formula: Formula | None = None
+        # A player that is waiting for a `<source>` among its skipped children.
+        self._player: Piece | None = None
+        # How many of the open elements are being skipped.
+        self._skipped: i64 = 0
+        self._count: i64 = 0
+
+    def reads_text(self) -> bool:
+        return self._skipped == 0
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._skipped:
+            return
+        cursor = self._cursor
+        if cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES:
+            self._lines(data, start, end)
+        else:
+            cursor.flow.text(data, start, end)
+
+    def start(self, element: Element) -> None:
+        rules = self._rules
+        rule = -1 if rules is None else rules.enter(element)
+        if self._skipped:
+            self._skipped += 1
+            if element.tag == tags.SOURCE:
+                self._play(source_of(element))
+            return
+        self._count += 1
+        role = roles.ROLES[element.tag]
+        style = css.read_style(element) if element.has(attributes.STYLE) else 0
+        hints = hints_of(element) if element.present & _HINTED else 0
+        if self._formula is None and self._is_hidden(element, style, hints):
+            self._skipped = 1
+            return
+        if rules is not None and rule >= 0:
+            rules.hold(self._cursor, rule, element)
+        if not self._enter(element, role, style, hints):
+            self._skipped = 1
+
+    def end(self, tag: i64) -> None:
+        cursor = self._cursor
+        if self._rules is not None:
+            self._rules.leave()
+        if self._skipped:
+            self._skipped -= 1
+            if self._skipped == 0:
+                self._player = None
+                cursor.finish_holds()
+            return
+        formula = self._formula
+        if formula is not None:
+            formula.leave(cursor.depth)
+            if cursor.depth == formula.depth:
+                self._formula = None
+        if cursor.top.word_level < 0:
+            close_word_item(cursor)
+        cursor.pop()
+
+    def retire(self, depth: i64) -> None:
+        if depth < self._cursor.depth:
+            self._cursor.retire(depth + 1)
+
+    def checkpoint(self) -> None:
+        self._writer.checkpoint()
+
+    def close(self) -> None:
+        self._cursor.flow.mark(flow.BLOCK, 0)
+        self._writer.finish()
+
+    def _is_hidden(self, element: Element, style: i64, hints: i64) -> bool:
+        top = self._cursor.top
+        if top.context & IN_NOTE and (hints & quirks.NOTE_FURNITURE or is_backlink(element)):
+            return True
+        if self._settings.keep_hidden or not hides(element, style):
+            return False
+        return top.disclosure <= 0 or roles.ROLES[element.tag] != roles.BLOCK
+
+    def _enter(self, element: Element, role: i64, style: i64, hints: i64) -> bool:
+        """Open an element; return False if it is done with, and its content is to be skipped."""
+        cursor = self._cursor
+        in_code = cursor.top.context & IN_CODE_BLOCK != 0
+        if self._formula is not None or role == roles.FORMULA or hints & _ANY_FORMULA:
+            if self._formula is not None or role < roles.RULE:
+                return self._enter_formula(element, hints)
+        if role == roles.UNSEEN:
+            return self._enter_unseen(element)
+        if role == roles.IMAGE:
+            self._pictures.show(element, self._count)
+            return False
+        if role == roles.MEDIA:
+            self._player = player_of(element)
+            self._play(b"" if self._player is None else self._player.url)
+            return False
+        if in_code and role == roles.CONTROL:
+            return False
+        cursor.push(element.tag)
+        if hints:
+            role = self._follow_hints(element, role, hints)
+        if in_code:
+            self._enter_in_code(element, role, hints)
+            return True
+        if role == roles.CODE_BLOCK:
+            self._open_code(element)
+            return True
+        if role >= roles.BLOCK:
+            if not self._open_note(element, role):
+                open_block(cursor, element, role, style, hints)
+        elif role != roles.INLINE:
+            self._open_inline(element, role, hints)
+        elif element.tag == tags.NOSCRIPT:
+            cursor.top.context |= IN_NOSCRIPT
+        if self._writer.wants_anchors():
+            self._anchor(element)
+        on = roles.STYLES[element.tag]
+        if style:
+            self._follow_style(role, style, on)
+        elif on or role == roles.CELL:
+            cursor.restyle(on, 0, True)
+        return True
+
+    def _enter_unseen(self, element: Element) -> bool:
+        if is_tex_script(element):
+            withdraw(self._cursor, quirks.RENDERED_FORMULA)
+            withdraw(self._cursor, quirks.PREVIEW)
+            return self._enter_formula(element, 0)
+        if element.tag == tags.SOURCE:
+            self._pictures.offer(element)
+        elif element.tag == tags.SELECT:
+            self._cursor.flow.say(b" ")
+        elif element.tag == tags.BASE and element.has(attributes.HREF):
+            base = cleaned(element.get(attributes.HREF))
+            if len(base) > LONGEST_BASE:
+                self._meter.problem("base-too-long")
+            else:
+                self._urls.set_base(base)
+        return False
+
+    def _enter_formula(self, element: Element, hints: i64) -> bool:
+        cursor = self._cursor
+        formula = self._formula
+        if formula is not None:
+            if not formula.enter(cursor, element, hints):
+                return False
+            cursor.push(element.tag)
+            lay_out(cursor)
+            return True
+        stand_in: Provisional | None = None
+        if hints & quirks.RENDERED_FORMULA and cursor.can_hold():
+            withdraw(cursor, quirks.PREVIEW)
+            stand_in = provisional(cursor)
+        kind = quirks.PREVIEW if hints & quirks.PREVIEW else quirks.RENDERED_FORMULA
+        self._formula = formula = Formula(cursor.flow, stand_in, kind)
+        formula.enter(cursor, element, hints)
+        cursor.push(element.tag)
+        cursor.hold(formula)
+        return True
+
+    def _follow_hints(self, element: Element, role: i64, hints: i64) -> i64:
+        cursor = self._cursor
+        frame = cursor.top
+        if hints & quirks.DISCLOSURE:
+            frame.disclosure = _WRAPPER_REACH
+        if hints & quirks.LANGUAGE and not frame.context & IN_CODE_BLOCK:
+            frame.language = language_of(element)
+            frame.language_frame = cursor.depth
+        if hints & quirks.NOTE_REFERENCE and role == roles.INLINE:
+            frame.context |= IN_NOTE_REFERENCE
+        if hints & (quirks.CHECKED | quirks.UNCHECKED):
+            cursor.flow.mark(flow.CHECKBOX, 1 if hints & quirks.CHECKED else 0)
+        is_plain = role == roles.INLINE or role == roles.BLOCK
+        if hints & quirks.CODE_BLOCK and (is_plain or role == roles.TABLE):
+            return roles.CODE_BLOCK
+        if cursor.can_hold():
+            if hints & quirks.GUTTER and _may_be_gutter(element, role, frame.context):
+                cursor.hold(Gutter(cursor.flow))
+            elif hints & quirks.TEX and is_plain:
+                cursor.hold(DelimitedTex(cursor.flow))
+            elif hints & quirks.COPY_BUTTON and (is_plain or role == roles.LINK):
+                cursor.hold(CopyButton(cursor.flow))
+        return role
+
+    def _follow_style(self, role: i64, style: i64, on: i64) -> None:
+        cursor = self._cursor
+        frame = cursor.top
+        if style & css.WORD_MARKER and cursor.can_hold():
+            paragraph = cursor.word_paragraph()
+            if paragraph is not None:
+                cursor.hold(WordMarker(cursor.flow, paragraph))
+        if style & css.KEEPS_LINES:
+            frame.context |= KEEPS_LINES
+        if style & css.BLOCK and role == roles.INLINE:
+            cursor.open(flow.BLOCK, 0)
+        declared = style & css.STYLE_BITS
+        if role >= roles.BLOCK:
+            declared &= ~_SHIFTED
+        if frame.context & IN_HEADING or frame.styles & flow.CODE:
+            declared &= ~flow.STRONG
+        cursor.restyle(on | declared, style >> css.OFF & css.STYLE_BITS, role < roles.TABLE)
+
+    def _open_inline(self, element: Element, role: i64, hints: i64) -> None:
+        cursor = self._cursor
+        if role == roles.LINK:
+            open_anchor(cursor, element, hints, self._notes)
+        elif role == roles.BREAK:
+            cursor.flow.mark(flow.BREAK, 0)
+        elif role == roles.CONTROL:
+            cursor.flow.say(b" ")
+            if cursor.can_hold():
+                cursor.hold(CopyButton(cursor.flow))
+            cursor.top.closing_text = b" "
+        elif role == roles.INPUT:
+            if element.is_set_to(attributes.TYPE, b"checkbox"):
+                cursor.flow.mark(flow.CHECKBOX, 1 if element.has(attributes.CHECKED) else 0)
+            if not element.is_set_to(attributes.TYPE, b"hidden"):
+                cursor.flow.say(b" ")
+        elif role == roles.RUBY_TEXT:
+            cursor.enclose(b"(", b")")
+        elif role == roles.QUOTATION:
+            opening, closing = "‘’" if cursor.top.context & IN_QUOTATION else "“”"
+            cursor.top.context ^= IN_QUOTATION
+            cursor.enclose(opening.encode(), closing.encode())
+
+    def _open_code(self, element: Element) -> None:
+        cursor = self._cursor
+        cursor.top.context |= IN_CODE_BLOCK
+        cursor.open(flow.CODE_BLOCK, 0)
+        wrapper = cursor.top.language_frame
+        is_near = cursor.depth - wrapper <= 2 * _WRAPPER_REACH
+        language = language_of(element) or (cursor.frames[wrapper].language if is_near else b"")
+        if language:
+            cursor.flow.put(flow.LANGUAGE, Piece(language))
+
+    def _enter_in_code(self, element: Element, role: i64, hints: i64) -> None:
+        """Inside a code block only lines count."""
+        cursor = self._cursor
+        if role == roles.BREAK:
+            cursor.flow.say(b"\n")
+        elif role >= roles.BLOCK:
+            cursor.open(flow.BLOCK, 0)
+        elif hints & quirks.CODE_LINE:
+            cursor.flow.mark(flow.BLOCK, 0)
+        elif element.tag == tags.CODE:
+            language = language_of(element)
+            if language:
+                cursor.flow.put(flow.LANGUAGE, Piece(language))
+
+    def _open_note(self, element: Element, role: i64) -> bool:
+        """Open the definition of a footnote, if that is what this block is."""
+        if not self._notes.awaited or not (role == roles.BLOCK or role == roles.ITEM):
+            return False
+        label = self._notes.define(element.get(attributes.ID))
+        if not label:
+            return False
+        cursor = self._cursor
+        if role == roles.ITEM:
+            # The items that stay keep their numbers.
+            cursor.flow.mark(flow.ITEM, flow.NO_NUMBER)
+            cursor.flow.mark(flow.ITEM_END, 0)
+        cursor.flow.put(flow.NOTE, Piece(label))
+        cursor.top.closing = flow.NOTE_END
+        cursor.top.context |= IN_NOTE
+        return True
+
+    def _anchor(self, element: Element) -> None:
+        name = element.get(attributes.ID) or (element.find(b"name") if element.tag == tags.A else b"")
+        if name:
+            self._cursor.flow.put(flow.ANCHOR, Piece(name))
+
+    def _play(self, url: bytes) -> None:
+        player = self._player
+        if player is not None and url:
+            self._player = None
+            player.url = url
+            self._cursor.flow.put(flow.MEDIA, player)
+
+    def _lines(self, data: bytes, start: i64, end: i64) -> None:
+        onward = self._cursor.flow
+        while start < end:
+            stop = find_before(data, ord("\n"), start, end)
+            onward.text(data, start, stop)
+            if stop < end:
+                onward.mark(flow.BREAK, 0)
+            start = stop + 1
+
+
+def _may_be_gutter(element: Element, role: i64, context: i64) -> bool:
+    """A number in running text is never one, whatever its class."""
+    return context & IN_CODE_BLOCK != 0 or role == roles.CELL or element.tag == tags.DIV

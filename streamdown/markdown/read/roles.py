@@ -1,0 +1,73 @@
+"""What each element means to a reader."""
+
+from typing import Final
+
+from streamdown.markdown import flow
+from streamdown.parse.traits import by_tag
+
+INLINE: Final = 0
+LINK: Final = 1
+IMAGE: Final = 2
+BREAK: Final = 3
+CONTROL: Final = 4  # Drawn as a box, so it never touches the words beside it.
+INPUT: Final = 5
+QUOTATION: Final = 6
+RUBY_TEXT: Final = 7
+FORMULA: Final = 8
+MEDIA: Final = 9
+UNSEEN: Final = 10
+# Roles from here on are blocks.
+BLOCK: Final = 11
+RULE: Final = 12
+HEADING: Final = 13
+QUOTE: Final = 14
+LIST: Final = 15
+ITEM: Final = 16
+CODE_BLOCK: Final = 17
+CELL: Final = 18
+# And from here on hold cells, not text.
+TABLE: Final = 19
+ROW_GROUP: Final = 20
+ROW: Final = 21
+
+ROLES: Final = by_tag(
+    {
+        LINK: "a",
+        IMAGE: "img",
+        BREAK: "br",
+        CONTROL: "button",
+        INPUT: "input",
+        QUOTATION: "q",
+        RUBY_TEXT: "rt",
+        FORMULA: "math mjx-container",
+        MEDIA: "audio embed frame iframe video",
+        UNSEEN: "area base col colgroup datalist link meta noembed noframes param rp script select "
+        "source style svg template title track",
+        BLOCK: "address article aside body caption center dd details dialog div dl dt fieldset "
+        "figcaption figure footer form header hgroup legend main nav option p search section "
+        "summary textarea",
+        RULE: "hr",
+        HEADING: "h1 h2 h3 h4 h5 h6",
+        QUOTE: "blockquote",
+        LIST: "dir menu ol ul",
+        ITEM: "li",
+        CODE_BLOCK: "listing plaintext pre xmp",
+        CELL: "td th",
+        TABLE: "table",
+        ROW_GROUP: "tbody tfoot thead",
+        ROW: "tr",
+    }
+)
+
+STYLES: Final = by_tag(
+    {
+        flow.STRONG: "b strong",
+        flow.EMPHASIS: "cite dfn em i var",
+        flow.DELETED: "del s strike",
+        flow.SUBSCRIPT: "sub",
+        flow.SUPERSCRIPT: "sup",
+        flow.MARKED: "mark",
+        flow.KEYBOARD: "kbd",
+        flow.CODE: "code samp tt",
+    }
+)

@@ -1,0 +1,34 @@
+"""The Markdown stage as one piece: events in, text out."""
+
+from typing import final
+
+from streamdown.markdown.flow import Flow, Writer
+from streamdown.markdown.headings import HeadingFinder
+from streamdown.markdown.read.reader import Reader
+from streamdown.markdown.settings import Settings, settings_for
+from streamdown.markdown.tables.stage import Tables
+from streamdown.markdown.urls import Urls
+from streamdown.markdown.write.choice import new_writer
+from streamdown.options import Options
+from streamdown.parse.meter import Meter
+from streamdown.parse.sink import Sink
+
+
+def sink_for(writer: Writer, settings: Settings, urls: Urls, meter: Meter) -> Sink:
+    """Put the stages that read a document in front of `writer`."""
+    blocks: Flow = HeadingFinder(writer) if settings.infer_headings else writer
+    return Reader(Tables(blocks, meter), writer, settings, urls, meter)
+
+
+@final
+class Renderer:
+    """Give `sink` the events of a document, and `take` the output as it settles."""
+
+    def __init__(self, options: Options, meter: Meter) -> None:
+        settings = settings_for(options)
+        urls = Urls(settings.base_url, settings.rewrite_url)
+        self._writer = new_writer(settings, urls, meter)
+        self.sink = sink_for(self._writer, settings, urls, meter)
+
+    def take(self) -> str:
+        return self._writer.take()

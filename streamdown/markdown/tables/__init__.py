@@ -1,0 +1,1 @@
+"""Telling data tables from layout, and putting their cells in line."""

@@ -1,0 +1,138 @@
+"""Fitting any content into a table cell, which in Markdown is a single line."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.characters import skip_blank
+from streamdown.markdown.flow import Flow, Piece
+from streamdown.parse.spans import character_end, find_before
+
+_NO_BREAK_SPACE: Final = b"\xc2\xa0"
+_UNORDERED: Final = flow.NO_NUMBER
+
+
+@final
+class Flattener(Flow):
+    """Turns blocks into line breaks, list markers into text, and code blocks into code spans."""
+
+    def __init__(self, onward: Flow) -> None:
+        self._onward = onward
+        self._style: i64 = 0
+        self._in_code = False
+        self._in_indent = False
+        # The next number of each open list.
+        self._lists: list[int] = []
+        self._marker = b""
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._in_code:
+            self._code(data, start, end)
+            return
+        if len(self._marker):
+            start = skip_blank(data, start, end)
+            if start == end:
+                return
+            self._show()
+        self._onward.text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        onward = self._onward
+        if operation == flow.STYLE:
+            self._style = number
+            onward.mark(operation, number | flow.CODE if self._in_code else number)
+        elif operation == flow.UNLINK:
+            onward.mark(operation, 0)
+        elif operation == flow.CHECKBOX:
+            self._marker += b"[x] " if number else b"[ ] "
+        elif operation == flow.CELL or operation == flow.CELL_END:
+            onward.say(b" ")
+        else:
+            onward.mark(flow.BREAK, 0)
+        if operation > flow.HEADING_END:
+            self._structure(operation, number)
+
+    def put(self, operation: i64, piece: Piece) -> None:
+        if operation == flow.NOTE:
+            self._onward.mark(flow.BREAK, 0)
+            self._marker = piece.text + b". "
+        elif operation != flow.LANGUAGE:
+            if operation >= flow.IMAGE:
+                self._show()
+            self._onward.put(operation, piece)
+
+    def note_style(self, style: i64) -> None:
+        """Take the styles that are in force outside the table."""
+        self._style = style
+
+    def _show(self) -> None:
+        if len(self._marker):
+            self._onward.say(self._marker)
+            self._marker = b""
+
+    def _structure(self, operation: i64, number: i64) -> None:
+        lists = self._lists
+        if operation == flow.LIST:
+            lists.append(number // flow.LIST_START if number & flow.ORDERED else _UNORDERED)
+        elif operation == flow.LIST_END and lists:
+            lists.pop()
+        elif operation == flow.ITEM:
+            self._marker = b"- "
+            if lists and lists[-1] != _UNORDERED:
+                value = lists[-1] if number == flow.NO_NUMBER else number
+                self._marker = b"%d. " % value
+                lists[-1] = value + 1
+        elif operation == flow.ITEM_END or operation == flow.NOTE_END:
+            self._marker = b""
+        elif operation == flow.CODE_BLOCK or operation == flow.CODE_BLOCK_END:
+            self._in_code = self._in_indent = operation == flow.CODE_BLOCK
+            self.mark(flow.STYLE, self._style)
+
+    def _code(self, data: bytes, start: i64, end: i64) -> None:
+        while start < end:
+            if data[start] == ord("\n"):
+                self._onward.mark(flow.BREAK, 0)
+                self._in_indent = True
+                start += 1
+            elif self._in_indent and data[start] == ord(" "):
+                self._onward.say(_NO_BREAK_SPACE)
+                start += 1
+            else:
+                self._in_indent = False
+                stop = find_before(data, ord("\n"), start, end)
+                self._onward.text(data, start, stop)
+                start = stop
+
+
+@final
+class Squeezer(Flow):
+    """Drops the blanks and breaks at the ends of a short cell, to join a sign to its number."""
+
+    def __init__(self, onward: Flow) -> None:
+        self._onward = onward
+        self._started = False
+        self._has_gap = False
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        while start < end:
+            visible = skip_blank(data, start, end)
+            self._has_gap |= visible > start
+            if visible == end:
+                return
+            if self._has_gap and self._started:
+                self._onward.say(b" ")
+            self._started = True
+            self._has_gap = False
+            start = character_end(data, visible + 1, end)
+            self._onward.text(data, visible, start)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if operation <= flow.UNLINK:
+            self._onward.mark(operation, number)
+        else:
+            self._has_gap = True
+
+    def put(self, operation: i64, piece: Piece) -> None:
+        if operation == flow.LINK or operation >= flow.ANCHOR:
+            self._onward.put(operation, piece)

@@ -1,0 +1,168 @@
+"""Playing the held cells of a table onward, in the form that its verdict calls for."""
+
+from typing import final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow
+from streamdown.markdown.tables import verdict
+from streamdown.markdown.tables.columns import tidy
+from streamdown.markdown.tables.flatten import Flattener, Squeezer
+from streamdown.markdown.tables.table import Cell, Table
+
+
+@final
+class Playback:
+    """Knows which of the table, a row and a cell it has open."""
+
+    def __init__(self, table: Table, onward: Flow) -> None:
+        self._table = table
+        self._onward = onward
+        self.flattener = Flattener(onward)
+        self._has_header = False
+        self._in_table = False
+        self._in_row = False
+        self._in_cell = False
+        self._width: i64 = 0
+
+    def whole(self, rows: list[list[Cell]], kind: i64) -> None:
+        """Play a table that has ended. `rows` are its filled cells."""
+        if kind == verdict.LAYOUT:
+            self.as_blocks()
+            self._onward.mark(flow.BLOCK, 0)
+            return
+        self._strays(self._table.count)
+        if kind == verdict.DATA:
+            tidy(self._table, rows)
+            self._widen(rows)
+            for group in range(i64(flow.HEAD), flow.FOOT + 1):
+                for row in rows:
+                    if row[0].group == group:
+                        self._row(row)
+                        self.end_row()
+            self.end_table()
+        elif kind == verdict.BULLETS:
+            self._as_items(rows)
+        else:
+            self._as_lines(rows)
+
+    def as_blocks(self) -> None:
+        table = self._table
+        for i in range(table.count):
+            self._onward.mark(flow.BLOCK, 0)
+            self._play(table.cells[i], self._onward)
+
+    def rows(self, end: i64) -> None:
+        """Play the first `end` cells as data, and leave the last row open."""
+        table = self._table
+        self._strays(end)
+        first: i64 = 0
+        while first < end:
+            stop = min(table.row_end(first), end)
+            row = table.filled(first, stop)
+            if first:
+                self.end_row()
+            if row:
+                self._widen([row])
+                self._row(row)
+            first = stop
+
+    def so_far(self, cell: Cell) -> Flow:
+        """Play everything up to the middle of `cell`, the last; return where its rest goes."""
+        table = self._table
+        self._widen(table.filled_rows())
+        if not cell.is_stray:
+            self._width = max(self._width, cell.column + 1)
+        self.rows(table.count - 1)
+        if table.count > 1 and table.cells[table.count - 2].row != cell.row:
+            self.end_row()
+        target = self.begin_open_cell(cell)
+        self._play(cell, target)
+        return target
+
+    def begin_open_cell(self, cell: Cell) -> Flow:
+        """Begin a cell whose content is still to come; return where that goes."""
+        if cell.is_stray:
+            self._leave_table()
+            return self._onward
+        self._begin_cell(cell)
+        return self.flattener
+
+    def end_cell(self) -> None:
+        if self._in_cell:
+            self._in_cell = False
+            self._onward.mark(flow.CELL_END, 0)
+
+    def end_row(self) -> None:
+        self.end_cell()
+        if self._in_row:
+            self._in_row = False
+            self._onward.mark(flow.ROW_END, 0)
+
+    def end_table(self) -> None:
+        self._leave_table()
+        self._has_header = False
+        self._width = 0
+
+    def _leave_table(self) -> None:
+        self.end_row()
+        self._onward.mark(flow.TABLE_END if self._in_table else flow.BLOCK, 0)
+        self._in_table = False
+
+    def _strays(self, end: i64) -> None:
+        """Captions and misplaced content go before the rows, where a browser puts them."""
+        for i in range(end):
+            cell = self._table.cells[i]
+            if cell.is_stray and cell.is_filled:
+                self._leave_table()
+                self._play(cell, self._onward)
+
+    def _widen(self, rows: list[list[Cell]]) -> None:
+        for row in rows:
+            for cell in row:
+                if not cell.is_joined:
+                    self._width = max(self._width, cell.column + 1)
+
+    def _row(self, row: list[Cell]) -> None:
+        for i in range(len(row)):
+            cell = row[i]
+            if not cell.is_joined:
+                self._begin_cell(cell)
+            if cell.is_joined or (i + 1 < len(row) and row[i + 1].is_joined):
+                self._play(cell, Squeezer(self._onward))
+            else:
+                self._play(cell, self.flattener)
+
+    def _begin_cell(self, cell: Cell) -> None:
+        onward = self._onward
+        self.end_cell()
+        if not self._in_table:
+            onward.mark(flow.TABLE, flow.HEADLESS if self._has_header else 0)
+            self._in_table = self._has_header = True
+        if not self._in_row:
+            onward.mark(flow.ROW, max(self._width, cell.column + 1))
+            self._in_row = True
+        onward.mark(flow.CELL, flow.placed_cell(cell.column, cell.alignment))
+        self._in_cell = True
+
+    def _as_items(self, rows: list[list[Cell]]) -> None:
+        onward = self._onward
+        onward.mark(flow.LIST, flow.CONTINUES)
+        for row in rows:
+            onward.mark(flow.ITEM, flow.NO_NUMBER)
+            self._play(row[1], onward)
+            onward.mark(flow.ITEM_END, 0)
+        onward.mark(flow.LIST_END, 0)
+
+    def _as_lines(self, rows: list[list[Cell]]) -> None:
+        onward = self._onward
+        for row in rows:
+            onward.mark(flow.BLOCK, 0)
+            for cell in row:
+                self._play(cell, Squeezer(onward))
+                onward.say(b" ")
+        onward.mark(flow.BLOCK, 0)
+
+    def _play(self, cell: Cell, target: Flow) -> None:
+        self._table.tape.play(target, cell.start, cell.end)

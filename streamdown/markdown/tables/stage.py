@@ -1,0 +1,180 @@
+"""The stage that holds a table until it knows what the table is for, and then writes it.
+
+A table that outgrows the budget is judged on what has been seen. If it is data, its rows go out one
+by one from then on; a row that outgrows the budget by itself goes out cell by cell.
+"""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow, Piece
+from streamdown.markdown.tables import verdict
+from streamdown.markdown.tables.playback import Playback
+from streamdown.markdown.tables.table import Cell, Table
+from streamdown.parse.meter import Meter
+from streamdown.parse.spans import character_end, skip_spaces
+
+BUDGET: Final = 2**18
+
+_PASSING: Final = 0  # Outside any table, or in one that is layout.
+_UNDECIDED: Final = 1
+_HOLDING_DATA: Final = 2
+_ROW_BY_ROW: Final = 3
+_CELL_BY_CELL: Final = 4
+
+
+@final
+class Tables(Flow):
+    """Passes on layout tables as blocks, and data tables as rows of placed cells."""
+
+    def __init__(self, onward: Flow, meter: Meter) -> None:
+        self._onward = onward
+        self._table = Table(meter)
+        self._playback = Playback(self._table, onward)
+        self._state: i64 = _PASSING
+        # Where content goes: onward, onto the tape, or into the cell that is being written.
+        self._target = onward
+        self._cell: Cell | None = None
+        self._open_layouts: i64 = 0
+        self._open_inner: i64 = 0
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._state == _PASSING:
+            self._onward.text(data, start, end)
+            return
+        if self._cell is None:
+            start = skip_spaces(data, start, end)
+            if start == end:
+                return
+            self._begin(self._table.add_stray())
+        room = BUDGET - self._table.size()
+        if self._state == _CELL_BY_CELL or end - start < room:
+            self._target.text(data, start, end)
+            return
+        stop = character_end(data, start + max(room, 1), end)
+        self._target.text(data, start, stop)
+        self._overflow()
+        if stop < end:
+            self._target.text(data, stop, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if self._state == _PASSING:
+            self._pass(operation, number)
+        elif operation >= flow.TABLE and self._open_inner == 0 and operation != flow.TABLE:
+            self._structure(operation, number)
+        else:
+            if self._cell is None:
+                self._begin(self._table.add_stray())
+            if operation == flow.TABLE and self._state == _UNDECIDED:
+                self._decide_outer()
+                self.mark(operation, number)
+                return
+            if operation == flow.TABLE or operation == flow.TABLE_END:
+                self._open_inner += 1 if operation == flow.TABLE else -1
+            cell = self._cell
+            is_loose = operation >= flow.TABLE and cell is not None and cell.is_stray
+            self._target.mark(flow.BLOCK if is_loose else operation, number)
+            self._check_size()
+
+    def put(self, operation: i64, piece: Piece) -> None:
+        if self._state == _PASSING:
+            self._onward.put(operation, piece)
+            return
+        cell = self._cell or self._begin(self._table.add_stray())
+        cell.is_filled |= operation >= flow.IMAGE
+        self._target.put(operation, piece)
+        self._check_size()
+
+    def _pass(self, operation: i64, number: i64) -> None:
+        if operation < flow.TABLE:
+            if operation == flow.STYLE:
+                self._playback.flattener.note_style(number)
+            self._onward.mark(operation, number)
+        elif operation == flow.TABLE and not number & flow.PRESENTATION:
+            self._table.begin(number)
+            self._state = _UNDECIDED
+            self._target = self._table.tape
+            self._cell = None
+        else:
+            if operation == flow.TABLE or operation == flow.TABLE_END:
+                self._open_layouts += 1 if operation == flow.TABLE else -1
+            self._onward.mark(flow.BLOCK, 0)
+
+    def _structure(self, operation: i64, number: i64) -> None:
+        table = self._table
+        if self._state == _CELL_BY_CELL and self._cell is not None:
+            self._playback.end_cell()
+        self._cell = None
+        if operation == flow.CELL:
+            self._begin(table.add_cell(number))
+            self._check_size()
+        elif operation == flow.ROW:
+            table.begin_row()
+        elif operation == flow.ROW_GROUP:
+            table.begin_group(number)
+        elif operation == flow.ROW_END and self._state >= _ROW_BY_ROW:
+            self._flush()
+        elif operation == flow.TABLE_END:
+            self._end_table()
+
+    def _begin(self, cell: Cell) -> Cell:
+        self._cell = cell
+        if self._state == _CELL_BY_CELL:
+            self._target = self._playback.begin_open_cell(cell)
+            self._table.clear()
+        return cell
+
+    def _check_size(self) -> None:
+        if self._state != _CELL_BY_CELL and self._table.size() >= BUDGET:
+            self._overflow()
+
+    def _end_table(self) -> None:
+        table = self._table
+        if self._state >= _ROW_BY_ROW:
+            self._flush()
+            self._playback.end_table()
+        else:
+            table.seal()
+            rows = table.filled_rows()
+            self._playback.whole(rows, self._judge(rows))
+        self._state = _PASSING
+        self._target = self._onward
+
+    def _judge(self, rows: list[list[Cell]]) -> i64:
+        if self._state != _UNDECIDED:
+            return verdict.DATA
+        return verdict.judge(self._table, rows, self._open_layouts > 0)
+
+    def _decide_outer(self) -> None:
+        self._table.seal()
+        if verdict.judge_outer(self._table, self._table.filled_rows()) == verdict.DATA:
+            self._state = _HOLDING_DATA
+        else:
+            self._dissolve()
+
+    def _dissolve(self) -> None:
+        self._playback.as_blocks()
+        self._open_layouts += 1
+        self._state = _PASSING
+        self._target = self._onward
+
+    def _overflow(self) -> None:
+        table = self._table
+        table.seal()
+        cell = self._cell
+        if cell is None or self._judge(table.filled_rows()) != verdict.DATA:
+            self._dissolve()
+            return
+        self._target = self._playback.so_far(cell)
+        table.clear()
+        self._state = _CELL_BY_CELL
+
+    def _flush(self) -> None:
+        self._table.seal()
+        self._playback.rows(self._table.count)
+        self._playback.end_row()
+        self._table.clear()
+        self._state = _ROW_BY_ROW
+        self._target = self._table.tape

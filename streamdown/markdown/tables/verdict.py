@@ -1,0 +1,110 @@
+"""What a table is for, judged from as much of it as has been held."""
+
+import re
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow, Piece
+from streamdown.markdown.tables.table import Cell, Table
+
+DATA: Final = 0
+LAYOUT: Final = 1  # Each cell is a block, or several.
+LINES: Final = 2  # Each row is one line.
+BULLETS: Final = 3  # Each row is a list item.
+
+BULLET_SIGNS: Final = frozenset([sign.encode() for sign in "•●·▪■◦○‣⁃➢►▶♦◆§\uf0b7\uf0a7\x95"])
+_LABEL: Final = re.compile(rb"\(\w{1,4}\)|\w{1,3}[.)]|\*+")
+# Sizes of a cell's text, in bytes.
+_SENTENCE: Final = 200
+_PARAGRAPH: Final = 400
+_ESSAY: Final = 1000
+
+
+@final
+class Shape(Flow):
+    """How much is in a cell."""
+
+    def __init__(self, table: Table, cell: Cell) -> None:
+        self.size: i64 = 0
+        self.blocks: i64 = 0
+        self.has_structure = False
+        self.has_code = False
+        self._in_block = False
+        table.tape.play(self, cell.start, cell.end)
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        size = self.size
+        for i in range(start, end):
+            self.size += 1 if data[i] > 32 else 0
+        if self.size > size:
+            self._fill()
+
+    def mark(self, operation: i64, number: i64) -> None:
+        self._in_block &= operation < flow.BLOCK
+        self.has_structure |= operation >= flow.HEADING
+        self.has_code |= operation == flow.CODE_BLOCK
+
+    def put(self, operation: i64, piece: Piece) -> None:
+        if operation >= flow.IMAGE:
+            self._fill()
+
+    def is_heavy(self) -> bool:
+        return self.has_code or self.size > (_PARAGRAPH if self.blocks > 2 else _ESSAY)
+
+    def _fill(self) -> None:
+        self.blocks += 0 if self._in_block else 1
+        self._in_block = True
+
+
+def judge(table: Table, rows: list[list[Cell]], in_layout: bool) -> i64:
+    """The verdict on a table with no other table in it. `rows` are its filled cells."""
+    if _has_header(table):
+        return DATA
+    if not rows:
+        return LAYOUT
+    if all(len(row) == 2 and table.sign(row[0]) in BULLET_SIGNS for row in rows):
+        return BULLETS
+    shapes = [Shape(table, cell) for row in rows for cell in row]
+    longest = max([shape.size for shape in shapes])
+    has_blocks = any(shape.has_structure or shape.blocks > 1 for shape in shapes)
+    if len(shapes) == len(rows):
+        is_padded = sum([not table.cells[i].is_stray for i in range(table.count)]) > len(rows)
+        is_plain = 0 < longest <= _SENTENCE and not (has_blocks or is_padded or in_layout)
+        return DATA if is_plain else LAYOUT
+    if len(rows) == 1:
+        if len(shapes) == 2 and _LABEL.fullmatch(table.sign(rows[0][0])):
+            return LAYOUT if has_blocks else LINES
+        if has_blocks or longest > _PARAGRAPH:
+            return LAYOUT
+        return LINES if in_layout and not table.flags & flow.BORDERED else DATA
+    return LAYOUT if _is_mostly_heavy(shapes) else DATA
+
+
+def judge_outer(table: Table, rows: list[list[Cell]]) -> i64:
+    """The verdict on a table in which another has just begun."""
+    if table.cells[table.count - 1].is_stray:
+        return LAYOUT
+    if _is_mostly_heavy([Shape(table, cell) for row in rows for cell in row]):
+        return LAYOUT
+    current = table.cells[table.count - 1].row
+    full_rows = sum([len(row) > 1 and row[0].row != current for row in rows])
+    is_grid = full_rows >= (1 if table.flags & flow.BORDERED else 2)
+    return DATA if is_grid or _has_header(table) else LAYOUT
+
+
+def _has_header(table: Table) -> bool:
+    """E-mail frameworks lay pages out in `th` alone, so a header needs something to head."""
+    headers = False
+    others = False
+    for i in range(table.count):
+        cell = table.cells[i]
+        headers |= cell.is_header and cell.is_filled
+        others |= not cell.is_header and not cell.is_stray
+    return headers and others
+
+
+def _is_mostly_heavy(shapes: list[Shape]) -> bool:
+    heavy = sum([shape.size for shape in shapes if shape.is_heavy()])
+    return 2 * heavy > sum([shape.size for shape in shapes])

@@ -1,0 +1,1 @@
+"""Writing a `Flow` as Markdown or as plain text."""

@@ -1,0 +1,290 @@
+"""The content of one paragraph, heading or table cell.
+
+Whitespace, breaks and changes of style wait for the next visible character, and so does the start
+of the block itself. Whatever is still waiting when the block ends is dropped.
+"""
+
+from typing import Final, final
+
+from librt.strings import BytesWriter
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.characters import wide_space, zero_width
+from streamdown.markdown.flow import Piece
+from streamdown.markdown.settings import BLANK, DOUBTFUL, FORCED, PLAIN, SPACE, WIDE, Settings
+from streamdown.markdown.urls import Urls
+from streamdown.markdown.write import escaping
+from streamdown.markdown.write.containers import Containers
+from streamdown.markdown.write.escaping import Escaper, may_begin_block
+from streamdown.markdown.write.links import References
+from streamdown.markdown.write.markers import LINKED, Markers
+from streamdown.markdown.write.output import NOTHING_HELD, Output
+from streamdown.parse.spans import character_end, copy
+
+# How much of a block may be held while its escapes and emphasis are undecided.
+BUDGET: Final = 2**15
+_LONGEST_GAP: Final = 4096
+
+
+@final
+class Inline:
+    """Writes text and the markers around it."""
+
+    def __init__(
+        self,
+        output: Output,
+        containers: Containers,
+        settings: Settings,
+        urls: Urls,
+        references: References | None,
+    ) -> None:
+        self._output = output
+        self._buffer = output.buffer
+        self._containers = containers
+        self._settings = settings
+        self.escaper = Escaper(output, settings.underscores)
+        self.markers = Markers(output, self.escaper, urls, references)
+        self._kinds = settings.text_kinds
+        # The level of the heading that blocks belong to, or 0.
+        self.heading: i64 = 0
+        self.in_cell = False
+        self.started = False
+        self._start_size: i64 = 0
+        # Whether anything below is waiting for the next visible character.
+        self._waiting = True
+        self._space = False
+        self._gap = BytesWriter()
+        self._breaks: i64 = 0
+        self._soft_break = False
+        self._line_start: i64 = escaping.INLINE
+        # `(` or `:` would turn the footnote reference just written into something else.
+        self.after_reference = False
+
+    def text(self, data: bytes, i: i64, end: i64) -> None:
+        while i < end:
+            byte: i64 = data[i]
+            kind: i64 = self._settings.text_kinds[byte]
+            if kind == SPACE or kind == BLANK:
+                i = self._whitespace(data, i, end)
+            elif kind == WIDE and self._invisible(data, i):
+                i = self._keep_in_gap(data, i, character_end(data, i + 1, end))
+            else:
+                i = self._visible(data, i, end)
+
+    def set_style(self, styles: i64) -> None:
+        self.markers.want(styles)
+        self._waiting = True
+
+    def set_link(self, link: Piece | None) -> None:
+        self.markers.want_link(link)
+        self._waiting = True
+
+    def set_in_cell(self, in_cell: bool) -> None:
+        self.in_cell = self.markers.in_cell = in_cell
+
+    def space(self) -> None:
+        self._space = self._waiting = True
+        self.markers.note_gap()
+
+    def line_break(self) -> None:
+        if self.heading:
+            self.space()
+            return
+        self._gap.truncate(0)
+        self._space = False
+        if self.started:
+            self._breaks += 1
+            self._waiting = True
+            self.markers.note_gap()
+            self.markers.end(flow.CODE)
+            if self._breaks > 1 and not self.in_cell:
+                self.end_block()
+
+    def begin_object(self, without: i64 = flow.CODE) -> None:
+        """Get ready for something visible that is not text, and has none of these styles."""
+        self._prepare(without)
+        self._make_room()
+        self._line_start = escaping.INLINE
+        self.after_reference = False
+        self._waiting = True
+
+    def end_block(self) -> None:
+        self._gap.truncate(0)
+        self._space = self._soft_break = False
+        if not self.started:
+            return
+        self.markers.close_all()
+        self.escaper.end_block()
+        if self._is_underlined():
+            width = min(max(self._output.size() - self._start_size, 3), 80)
+            self._containers.new_line()
+            self._output.repeat(ord("=") if self.heading == 1 else ord("-"), width)
+        self.started = self.after_reference = False
+        self._breaks = 0
+        self._waiting = True
+
+    def _whitespace(self, data: bytes, i: i64, end: i64) -> i64:
+        start = i
+        kinds = self._settings.text_kinds
+        while i < end and SPACE <= kinds[data[i]] <= BLANK:
+            i += 1
+        if self.started and self._settings.strict:
+            for position in range(start, i):
+                self._strict_whitespace(data, position)
+        elif self.started or len(self._gap):
+            self.space()
+        return i
+
+    def _strict_whitespace(self, data: bytes, i: i64) -> None:
+        if data[i] == ord(" ") or data[i] == ord("\t"):
+            if not self._soft_break and not self._breaks:
+                self._keep_in_gap(data, i, i + 1)
+        elif self.heading or self.in_cell or self.markers.wanted & flow.CODE:
+            self._keep_in_gap(b" ", 0, 1)
+        else:
+            self._gap.truncate(0)
+            self._soft_break = self._waiting = True
+            self.markers.note_gap()
+
+    def _invisible(self, data: bytes, i: i64) -> bool:
+        """Whether a character must stay outside markers, and cannot make a block by itself."""
+        if wide_space(data, i):
+            return not self.markers.wanted & flow.CODE
+        return not self.started and zero_width(data, i) > 0
+
+    def _keep_in_gap(self, data: bytes, start: i64, end: i64) -> i64:
+        gap = self._gap
+        if len(gap) < _LONGEST_GAP:
+            if self._space and (len(gap) or not self._breaks):
+                gap.append(ord(" "))
+            self._space = False
+            copy(gap, data, start, end)
+        self._waiting = True
+        self.markers.note_gap()
+        return end
+
+    def _visible(self, data: bytes, i: i64, end: i64) -> i64:
+        """Write from the visible character at `i` up to the next that needs a decision."""
+        byte: i64 = data[i]
+        if self._waiting:
+            self._prepare(0)
+        room = self._make_room()
+        if self._line_start != escaping.INLINE:
+            if may_begin_block(byte) and self._kinds[byte] != FORCED:
+                self.escaper.doubt(self._line_start, byte)
+                room = self._make_room()
+            self._line_start = escaping.INLINE
+        kinds = self._kinds
+        kind: i64 = kinds[byte]
+        if self.after_reference:
+            self.after_reference = False
+            if byte == ord("(") or byte == ord(":") or byte == ord("["):
+                kind = FORCED
+        if kind >= DOUBTFUL:
+            self._punctuation(byte, kind)
+            return i + 1
+        stop = character_end(data, i + room, end) if room < end - i else end
+        start = i
+        i += 1
+        previous: i64 = PLAIN
+        while i < stop:
+            kind = kinds[data[i]]
+            if kind + previous > SPACE:
+                break
+            previous = kind
+            i += 1
+        i -= previous
+        copy(self._buffer, data, start, i)
+        return i
+
+    def _punctuation(self, byte: i64, kind: i64) -> None:
+        markers = self.markers
+        if kind == FORCED:
+            self._buffer.append(ord("\\"))
+        elif byte == ord("`") or (markers.open & LINKED and (byte == ord("[") or byte == ord("]"))):
+            self._buffer.append(ord("\\"))
+        elif byte != ord("#") or self.heading:
+            self.escaper.doubt(escaping.INLINE, byte)
+        self._buffer.append(byte)
+
+    def _make_room(self) -> i64:
+        """Settle what is held if it has reached its budget; return how much more may be written."""
+        output = self._output
+        if output.held == NOTHING_HELD:
+            return 1 << 40
+        in_code = self.markers.open & flow.CODE != 0
+        # Code gets longer, to reach a space where `_prepare` can split it.
+        room = output.held + (2 * BUDGET if in_code else BUDGET) - len(self._buffer)
+        if room > 0:
+            return room
+        if in_code:
+            self.markers.split_code()
+        else:
+            self.escaper.settle(False)
+        return self._make_room()
+
+    def _prepare(self, without: i64) -> None:
+        """Write all that was waiting for a visible character."""
+        markers = self.markers
+        buffer = self._buffer
+        if not self.started:
+            self._begin_block()
+        elif markers.open & flow.CODE and len(buffer) - self._output.held >= BUDGET:
+            if self._space or len(self._gap):
+                markers.end(flow.CODE)
+        markers.close_unwanted(without)
+        if self._breaks or self._soft_break:
+            self._write_break()
+        size: i64 = len(buffer)
+        if len(self._gap):
+            buffer.write(self._gap.getvalue())
+            self._gap.truncate(0)
+        if self._space:
+            buffer.append(ord(" "))
+            self._space = False
+        if markers.wanted & flow.CODE and not markers.open & flow.CODE:
+            self._make_room()
+        markers.open_wanted(without)
+        if len(buffer) != size:
+            self._line_start = escaping.INLINE
+            self.after_reference = False
+        settings = self._settings
+        if markers.open & flow.CODE:
+            self._kinds = settings.cell_code_kinds if self.in_cell else settings.code_kinds
+        else:
+            self._kinds = settings.cell_kinds if self.in_cell else settings.text_kinds
+        self._waiting = False
+
+    def _begin_block(self) -> None:
+        self.started = True
+        self.escaper.in_heading = self.heading != 0
+        if not self.in_cell:
+            self._containers.begin_block(self.heading == 0)
+            if self.heading and not self._is_underlined():
+                self._output.repeat(ord("#"), self.heading)
+                self._buffer.append(ord(" "))
+            elif self._settings.escape:
+                self._line_start = escaping.FIRST_LINE
+        # Only a plain paragraph keeps an indent of no-break spaces.
+        if self.in_cell or self.heading or self._containers.on_marker_line:
+            self._gap.truncate(0)
+            self._space = False
+        self._start_size = self._output.size()
+
+    def _write_break(self) -> None:
+        if self.in_cell:
+            self._buffer.write(b"<br>")
+        else:
+            if self._breaks:
+                self._buffer.append(ord("\\"))
+            self._containers.new_line()
+            self._output.check_size()
+            if self._settings.escape:
+                self._line_start = escaping.LATER_LINE
+        self._space &= len(self._gap) > 0
+        self._breaks = 0
+        self._soft_break = self.after_reference = False
+
+    def _is_underlined(self) -> bool:
+        return self._settings.setext and 1 <= self.heading <= 2 and not self.in_cell
