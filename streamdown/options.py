@@ -1,14 +1,19 @@
 """Every option of a conversion, validated once. The command derives its flags from these fields."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, Self
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
 import attrs
 
+from streamdown.decode.labels import is_known
 from streamdown.errors import ConfigError
 from streamdown.limits import Limits
 from streamdown.parse.events import Start
+
+if TYPE_CHECKING:
+    from streamdown.parse.selectors.steps import Selector
 
 Rule = Callable[[Start, str], str | None]
 
@@ -49,17 +54,28 @@ def _are_rules(value: object) -> bool:
     )
 
 
-@attrs.frozen(kw_only=True)
+# Compared by identity, which makes it cheap to cache what is derived from one.
+@attrs.frozen(kw_only=True, eq=False)
 class Options:
     """The keyword arguments that every entry point takes; docs/options.md describes each."""
 
-    encoding: str | None = _text(help="The input's encoding, whatever the page declares.")
+    encoding: str | None = _option(
+        None,
+        lambda value: value is None or (isinstance(value, str) and is_known(value)),
+        "the label of a text encoding, such as 'utf-8' or 'windows-1252'",
+        help="The input's encoding, whatever the page declares.",
+    )
     transport_encoding: str | None = _text(help="The encoding that an HTTP header states.")
     errors: Literal["strict", "replace"] = _choice(
         "strict", "replace", help="Refuse bytes that are invalid in the encoding, or replace them."
     )
     limits: Limits = _option(Limits(), lambda value: isinstance(value, Limits), "a Limits")
+    parser: Literal["stream", "html5"] = _choice(
+        "stream", "html5", help="Parse as the input arrives, or build the standard's exact tree."
+    )
 
+    include: str | None = _text(help="Convert only the elements that this CSS selector matches.")
+    exclude: str | None = _text(help="Leave out the elements that this CSS selector matches.")
     base_url: str | None = _option(
         None, _is_url, "a URL", help="The address that relative links are resolved against."
     )
@@ -97,15 +113,46 @@ class Options:
     escape_underscores: bool = _switch(help="Always escape _.")
     escape_ascii: bool = _switch(help="Always escape all ASCII punctuation.")
 
-    @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
-        """Validate keyword arguments, naming the nearest option for one that is unknown."""
-        known = attrs.fields_dict(cls)
-        for name in given:
-            if name not in known:
-                from difflib import get_close_matches
+    article: bool = _switch(help="Also find the main content.")
+    comments: bool = _switch(help="Count readers' comments as main content.")
+    favor: Literal["balanced", "precision", "recall"] = _choice(
+        "balanced", "precision", "recall", help="Keep less or more of what might be main content."
+    )
+    metadata: bool = _switch(help="Put the page's title, author and dates in the report.")
+    front_matter: bool = _switch(help="Begin with the page's metadata, as YAML.")
 
-                near = get_close_matches(name, known, n=1)
-                hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
-                raise ConfigError(f"unknown option {name!r}; {hint}")
-        return cls(**given)
+    def __attrs_post_init__(self) -> None:
+        for text in (self.include, self.exclude, *(self.rules or ())):
+            if text is not None:
+                self.selector(text)
+
+    def selector(self, text: str) -> "Selector":
+        from streamdown.parse.selectors.syntax import parse_selector
+
+        return parse_selector(text, self.limits.max_selector_length)
+
+
+def options_from(given: Mapping[str, Any]) -> Options:
+    """Validate keyword arguments. The same ones give the same object, as a rule."""
+    if not given:
+        return _DEFAULTS
+    try:
+        return _remembered(**given)
+    except TypeError:  # A value that cannot be hashed, such as `rules`.
+        return _validated(**given)
+
+
+def _validated(**given: Any) -> Options:
+    known = attrs.fields_dict(Options)
+    for name in given:
+        if name not in known:
+            from difflib import get_close_matches
+
+            near = get_close_matches(name, known, n=1)
+            hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
+            raise ConfigError(f"unknown option {name!r}; {hint}")
+    return Options(**given)
+
+
+_remembered = lru_cache(maxsize=64, typed=True)(_validated)
+_DEFAULTS = Options()

@@ -1,6 +1,11 @@
 """What a conversion found out about its input."""
 
+from typing import TYPE_CHECKING
+
 import attrs
+
+if TYPE_CHECKING:
+    from streamdown.article.metadata.record import Metadata
 
 
 @attrs.frozen
@@ -30,6 +35,7 @@ class Report:
         depth: The most elements that were open at once.
         error_count: All problems found.
         problems: The first `Limits.max_errors` of them.
+        metadata: With `metadata=True`, what the page says of itself, once it has been read.
     """
 
     encoding: str | None
@@ -39,3 +45,4 @@ class Report:
     depth: int
     error_count: int
     problems: tuple[Problem, ...]
+    metadata: "Metadata | None" = None

@@ -40,11 +40,13 @@ class Meter:
         self.bounds = bounds
         # Input reached, in UTF-8 bytes: the end of the latest tag, or the latest checkpoint.
         self.offset: i64 = 0
-        # Where the latest tag or run of text began.
+        # Where the latest tag began.
         self.token_offset: i64 = 0
         self.nodes: i64 = 0
         self.depth: i64 = 0
         self.held: i64 = 0
+        # Whether the caller gathers all output, so that it counts as memory.
+        self.keeps_output = False
         self.error_count: i64 = 0
         self.problems: list[tuple[str, int, str]] = []
 
@@ -78,6 +80,8 @@ class Meter:
 
     def check_output(self, size: i64, text_read: i64 = 0) -> None:
         """Refuse `size` bytes of output if the input, `text_read` past `offset`, is too short."""
+        if self.keeps_output:
+            self.check_memory(size)
         if size > FREE_OUTPUT:
             offset = max(self.offset + text_read, 1)
             ratio = (size - FREE_OUTPUT + offset - 1) // offset

@@ -61,3 +61,10 @@ class Sink:
 
     def close(self) -> None:
         """The document has ended, and so has every element."""
+
+
+class NullSink(Sink):
+    """Wants nothing."""
+
+    def reads_text(self) -> bool:
+        return False

@@ -33,7 +33,7 @@ CLASSES: Final = {
     DISPLAY: "katex-display MathJax_Display MathJax_SVG_Display MJXc-display math-display "
     "mwe-math-mathml-display",
     TEX: "arithmatex js-display-math js-inline-math math math-container math-display math-inline "
-    "math-tex mathjax tex2jax_process",
+    "math-tex",
     GUTTER: "blob-num CodeMirror-gutter-wrapper CodeMirror-linenumber cm-gutters crayon-nums gl "
     "gutter hljs-ln-numbers line-num line-number line-numbers line-numbers-rows "
     "line-numbers-wrapper lineNumber linenodiv lineno linenos linenumber line_numbers ln lnt "

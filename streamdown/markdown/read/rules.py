@@ -19,7 +19,6 @@ from streamdown.parse.element import Element
 from streamdown.parse.meter import UNLIMITED, Meter
 from streamdown.parse.recorder import start_event
 from streamdown.parse.selectors.matcher import Matcher
-from streamdown.parse.selectors.syntax import parse_selector
 from streamdown.parse.spans import is_space
 
 # A tape takes about this many bytes for each that it counts, with its copy for playing.
@@ -35,9 +34,8 @@ class Rules:
         self.urls = urls
         self.meter = meter
         rules = settings.options.rules or {}
-        longest = settings.options.limits.max_selector_length
         self._functions = list(rules.values())
-        self._matcher = Matcher([parse_selector(selector, longest) for selector in rules], meter)
+        self._matcher = Matcher([settings.options.selector(text) for text in rules], meter)
 
     def enter(self, element: Element) -> i64:
         """The index of the first rule that matches, or -1."""

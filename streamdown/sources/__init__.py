@@ -1,0 +1,1 @@
+"""Reading a document from wherever the caller has it."""
