@@ -23,7 +23,9 @@ def extensions() -> list[Extension]:
         for path in sorted(Path("streamdown", stage).rglob("*.py"))
         if path.stem != "__init__" and OPT_OUT not in path.read_text(encoding="utf-8")
     ]
-    return mypycify(["--config-file=", *modules], group_name="streamdown.native", debug_level="0")
+    # Only the compiled modules are checked, so the build needs none of the optional libraries.
+    flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+    return mypycify([*flags, *modules], group_name="streamdown.native", debug_level="0")
 
 
 setup(ext_modules=extensions())

@@ -42,7 +42,9 @@ class Outlet(Protocol[Product]):
 class Pipeline(Generic[Product]):
     """Takes a document in chunks, and hands back what its outlet makes of each."""
 
-    def __init__(self, options: Options, outlet: Callable[[Options, Meter], Outlet[Product]]) -> None:
+    def __init__(
+        self, options: Options, outlet: Callable[[Options, Meter], Outlet[Product]]
+    ) -> None:
         self._options = options
         self._meter = meter = Meter(Bounds(options.limits))
         self._outlet = outlet(options, meter)
@@ -216,7 +218,9 @@ class Pipeline(Generic[Product]):
         self.abandon()
         if isinstance(error, HookError):
             raise error.error from error.error.__cause__
-        if isinstance(error, StreamdownError | MemoryError | OSError) or not isinstance(error, Exception):
+        if isinstance(error, StreamdownError | MemoryError | OSError) or not isinstance(
+            error, Exception
+        ):
             raise error
         raise InternalError(
             f"a bug in streamdown ({error!r}); please report it, with the input if you can"

@@ -6,7 +6,6 @@ from urllib.parse import urljoin
 
 from mypy_extensions import i64
 
-
 from streamdown.markdown.flow import Piece
 from streamdown.markdown.hooks import call_hook
 from streamdown.parse.spans import is_alphanumeric, is_letter, starts_with

@@ -108,9 +108,11 @@ def _lazy_source(element: Element) -> bytes:
 
 def _is_speck(element: Element) -> bool:
     """Whether it is a tracker, too small to be seen."""
-    return 0 <= element.number(attributes.WIDTH, 2) <= 1 and (
-        0 <= element.number(attributes.HEIGHT, 2) <= 1
-    ) and b"%" not in element.get(attributes.WIDTH)
+    return (
+        0 <= element.number(attributes.WIDTH, 2) <= 1
+        and (0 <= element.number(attributes.HEIGHT, 2) <= 1)
+        and b"%" not in element.get(attributes.WIDTH)
+    )
 
 
 def _is_spacer(url: bytes) -> bool:

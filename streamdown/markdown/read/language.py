@@ -17,13 +17,17 @@ def language_of(element: Element) -> bytes:
     if element.start == element.end:
         return b""
     classes = element.get(attributes.CLASS)
-    candidates = _IN_CLASS.findall(classes + b" " + (element.find(quirks.LANGUAGE_PARAMETERS) or b""))
+    candidates = _IN_CLASS.findall(
+        classes + b" " + (element.find(quirks.LANGUAGE_PARAMETERS) or b"")
+    )
     candidates += [element.find(name) for name in quirks.LANGUAGE_ATTRIBUTES]
     if element.tag == tags.PRE:
         candidates.append(_unless_human(element.find(b"lang")))
     names = classes.split()
     if len(names) == 2 and (names[0] in quirks.LANGUAGE_BESIDE or names[1] == b"hljs"):
-        candidates += [name for name in names if name.isalnum() and name not in quirks.LANGUAGE_BESIDE]
+        candidates += [
+            name for name in names if name.isalnum() and name not in quirks.LANGUAGE_BESIDE
+        ]
     for name in candidates:
         if name and _NAME.fullmatch(name) and name.lower() not in quirks.NO_LANGUAGE:
             return bytes(name)

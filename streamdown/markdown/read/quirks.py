@@ -70,7 +70,15 @@ AWAITS_CLICK: Final = (
 # The ids of React's streamed segments.
 STREAMED_ID: Final = rb"\w*S:[0-9a-f]+"
 # How links to footnotes begin, and links back from them.
-NOTE_TARGETS: Final = (b"#fn", b"#cite_note", b"#footnote", b"#_ftn", b"#_edn", b"#ftnt", b"#user-content-fn")
+NOTE_TARGETS: Final = (
+    b"#fn",
+    b"#cite_note",
+    b"#footnote",
+    b"#_ftn",
+    b"#_edn",
+    b"#ftnt",
+    b"#user-content-fn",
+)
 BACKLINK_TARGETS: Final = (
     b"#fnref",
     b"#footnote-ref",

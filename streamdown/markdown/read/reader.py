@@ -141,9 +141,9 @@ class Reader(Sink):
         """Open an element; return False if it is done with, and its content is to be skipped."""
         cursor = self._cursor
         in_code = cursor.top.context & IN_CODE_BLOCK != 0
-        if self._formula is not None or role == roles.FORMULA or hints & _ANY_FORMULA:
-            if self._formula is not None or role < roles.RULE:
-                return self._enter_formula(element, hints)
+        is_formula = role == roles.FORMULA or (hints & _ANY_FORMULA != 0 and role < roles.RULE)
+        if is_formula or self._formula is not None:
+            return self._enter_formula(element, hints)
         if role == roles.UNSEEN:
             return self._enter_unseen(element)
         if role == roles.IMAGE:
@@ -324,7 +324,9 @@ class Reader(Sink):
         return True
 
     def _anchor(self, element: Element) -> None:
-        name = element.get(attributes.ID) or (element.find(b"name") if element.tag == tags.A else b"")
+        name = element.get(attributes.ID) or (
+            element.find(b"name") if element.tag == tags.A else b""
+        )
         if name:
             self._cursor.flow.put(flow.ANCHOR, Piece(name))
 

@@ -86,7 +86,9 @@ class Ruled(Hold):
         onward = self.onward
         is_block = self._role >= roles.BLOCK
         # An item or a cell keeps its place in the list or the row, and gets new content.
-        keeps_place = content.opener == flow.CELL or (content.opener == flow.ITEM and len(markdown) > 0)
+        keeps_place = content.opener == flow.CELL or (
+            content.opener == flow.ITEM and len(markdown) > 0
+        )
         text = self.tape.all_text()
         if is_block:
             onward.mark(content.opener if keeps_place else flow.BLOCK, content.number)
@@ -103,7 +105,7 @@ class Ruled(Hold):
 
 @final
 class Content(Flow):
-    """Takes away an element's own markup. Lists, tables and code keep theirs, being nothing without."""
+    """Takes away an element's own markup. Lists, tables and code blocks keep theirs."""
 
     def __init__(self, onward: Flow, role: i64, outer_styles: i64) -> None:
         self._onward = onward

@@ -115,7 +115,9 @@ class Table:
             cell = self.cells[i]
             cell.end = end
             cell.text_end = text_end
-            cell.is_filled = cell.is_filled or skip_blank(text, cell.text_start, text_end) < text_end
+            cell.is_filled = (
+                cell.is_filled or skip_blank(text, cell.text_start, text_end) < text_end
+            )
             end = cell.start
             text_end = cell.text_start
 

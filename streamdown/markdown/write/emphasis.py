@@ -144,7 +144,9 @@ class Emphasis:
                 delimiter.after = after
             first = last + 1
 
-    def _past_tildes(self, index: i64, edge: i64, buffer: BytesWriter, base: i64, beyond: i64) -> i64:
+    def _past_tildes(
+        self, index: i64, edge: i64, buffer: BytesWriter, base: i64, beyond: i64
+    ) -> i64:
         if not 0 <= index < self.count or self.delimiters[index].style != flow.DELETED:
             return flanking.UNKNOWN
         tildes = self.delimiters[index]

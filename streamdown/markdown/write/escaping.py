@@ -6,7 +6,6 @@ around it in view. If it must be judged sooner, whatever is still unknown counts
 
 from typing import Final, final
 
-from librt.strings import BytesWriter
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
@@ -29,7 +28,7 @@ _LONGEST_NUMBER: Final = 9
 
 def may_begin_block(byte: i64) -> bool:
     """Whether a line that starts with this byte might not be read as text."""
-    return byte < ord("a") and (is_digit(byte) or byte in b"#>-+*_=:[") or byte in b"|~"
+    return (byte < ord("a") and (is_digit(byte) or byte in b"#>-+*_=:[")) or byte in b"|~"
 
 
 @final
@@ -109,7 +108,7 @@ class Escaper:
 
     def _at(self, position: i64) -> i64:
         if position < len(self._buffer):
-            return self._buffer[position]
+            return i64(self._buffer[position])
         return ord("\n") if self._complete else _UNKNOWN
 
     def _escape(self, position: i64) -> None:
@@ -149,7 +148,7 @@ class Escaper:
     def _run_is_syntax(self, position: i64, length: i64) -> bool:
         byte = self._at(position)
         following = self._at(position + length)
-        after_space = position == 0 or is_space(self._buffer[position - 1])
+        after_space = position == 0 or is_space(self._at(position - 1))
         if byte == ord("#"):
             return self.in_heading and after_space and following <= ord("\n")
         if not self._repeated & _pairing_bit(byte):
@@ -172,7 +171,9 @@ class Escaper:
         if following == _UNKNOWN:
             return True
         if byte == ord("\\"):
-            return is_punctuation(following) or (following == ord("\n") and not self._is_last(position))
+            return is_punctuation(following) or (
+                following == ord("\n") and not self._is_last(position)
+            )
         if byte == ord("!"):
             return following == ord("[")
         if byte == ord("["):
@@ -234,7 +235,7 @@ class Escaper:
     def _is_ruled(self, position: i64) -> bool:
         """Whether the line might be a rule, a heading's underline or a table's delimiter row."""
         byte = self._at(position)
-        while byte > ord("\n") and byte in b"-*_=|: " or byte == ord("\t"):
+        while (byte > ord("\n") and byte in b"-*_=|: ") or byte == ord("\t"):
             position += 1
             byte = self._at(position)
         return byte <= ord("\n")

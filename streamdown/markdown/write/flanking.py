@@ -23,19 +23,19 @@ def before(buffer: BytesWriter, position: i64) -> i64:
     if position == 0:
         return SPACE
     position -= 1
-    while position and is_continuation(buffer[position]):
+    while position and is_continuation(i64(buffer[position])):
         position -= 1
     return at(buffer, position)
 
 
 def at(buffer: BytesWriter, position: i64) -> i64:
     """The classes of the character that begins at `position`."""
-    byte: i64 = buffer[position]
+    byte = i64(buffer[position])
     if byte < 0x80:
         return PUNCTUATION if is_punctuation(byte) else SPACE if is_space(byte) else WORD
     code = byte & (0x1F if byte < 0xE0 else 0x0F if byte < 0xF0 else 0x07)
     position += 1
-    while position < len(buffer) and is_continuation(buffer[position]):
+    while position < len(buffer) and is_continuation(i64(buffer[position])):
         code = code << 6 | i64(buffer[position]) & 0x3F
         position += 1
     if 0xC0 <= code <= 0x2AF and code != 0xD7 and code != 0xF7:

@@ -72,7 +72,7 @@ class Grid:
             self._begin_line()
             for column in range(self._width):
                 known = column < len(self._alignments)
-                self._buffer.write(_delimiter(self._alignments[column] if known else 0))
+                self._buffer.write(_delimiter(i64(self._alignments[column]) if known else 0))
         self._output.check_size()
 
     def _begin_line(self) -> None:

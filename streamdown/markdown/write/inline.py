@@ -200,9 +200,11 @@ class Inline:
 
     def _punctuation(self, byte: i64, kind: i64) -> None:
         markers = self.markers
-        if kind == FORCED:
-            self._buffer.append(ord("\\"))
-        elif byte == ord("`") or (markers.open & LINKED and (byte == ord("[") or byte == ord("]"))):
+        if (
+            kind == FORCED
+            or byte == ord("`")
+            or (markers.open & LINKED and (byte == ord("[") or byte == ord("]")))
+        ):
             self._buffer.append(ord("\\"))
         elif byte != ord("#") or self.heading:
             self.escaper.doubt(escaping.INLINE, byte)
@@ -230,9 +232,8 @@ class Inline:
         buffer = self._buffer
         if not self.started:
             self._begin_block()
-        elif markers.open & flow.CODE and len(buffer) - self._output.held >= BUDGET:
-            if self._space or len(self._gap):
-                markers.end(flow.CODE)
+        elif self._space and markers.open & flow.CODE and len(buffer) - self._output.held >= BUDGET:
+            markers.end(flow.CODE)
         markers.close_unwanted(without)
         if self._breaks or self._soft_break:
             self._write_break()

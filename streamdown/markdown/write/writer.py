@@ -112,7 +112,9 @@ class MarkdownWriter(Writer):
             containers.close_item()
         elif operation == flow.LIST or operation == flow.QUOTE:
             containers.open(operation, number)
-        elif operation == flow.LIST_END or operation == flow.QUOTE_END or operation == flow.NOTE_END:
+        elif (
+            operation == flow.LIST_END or operation == flow.QUOTE_END or operation == flow.NOTE_END
+        ):
             containers.close(operation - 1)
         elif operation == flow.CODE_BLOCK:
             self._in_code = True
