@@ -1,5 +1,8 @@
 """A streaming HTML-to-Markdown converter and main-content extractor."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from streamdown.converter import Converter
 from streamdown.errors import (
     ConfigError,
@@ -13,9 +16,38 @@ from streamdown.errors import (
 from streamdown.limits import Limits
 from streamdown.parse.events import End, Start, Text
 from streamdown.report import Problem, Report
-from streamdown.sources.api import convert, extract
+from streamdown.sources.api import convert, events, extract, is_readerable, sections, stream
+from streamdown.sources.streams import Stream
+
+if TYPE_CHECKING:
+    from streamdown.article.metadata.record import Metadata
+    from streamdown.article.result import Article
+    from streamdown.markdown.sections.section import Section
+    from streamdown.sources.asynchronous import AsyncStream, aextract, asections, astream
+else:
+    # Loaded on first use, to keep the import quick.
+    _LAZY = {
+        "Article": "article.result",
+        "AsyncStream": "sources.asynchronous",
+        "Metadata": "article.metadata.record",
+        "Section": "markdown.sections.section",
+        "aextract": "sources.asynchronous",
+        "asections": "sources.asynchronous",
+        "astream": "sources.asynchronous",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LAZY})
+
 
 __all__ = [
+    "Article",
+    "AsyncStream",
     "ConfigError",
     "Converter",
     "EncodingError",
@@ -24,12 +56,22 @@ __all__ = [
     "InvalidInputError",
     "LimitError",
     "Limits",
+    "Metadata",
     "Problem",
     "Report",
+    "Section",
     "SelectorError",
     "Start",
+    "Stream",
     "StreamdownError",
     "Text",
+    "aextract",
+    "asections",
+    "astream",
     "convert",
+    "events",
     "extract",
+    "is_readerable",
+    "sections",
+    "stream",
 ]

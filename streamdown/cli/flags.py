@@ -1,0 +1,104 @@
+"""The flags of a conversion, derived from the fields of `Options` and `Limits`.
+
+A flag that is not given is `None`, so the library's own default applies.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+import attrs
+import click
+
+from streamdown.errors import ConfigError
+from streamdown.limits import Limits
+from streamdown.options import Options, options_from
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The option `article` follows from what is asked for: `--main` or `--article-to`.
+_OPTIONS = [
+    field for field in attrs.fields(Options) if "help" in field.metadata and field.name != "article"
+]
+_METAVARS = {"include": "SELECTOR", "exclude": "SELECTOR", "base_url": "URL"}
+_UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
+_OFF = "none"
+
+
+class _Count(click.ParamType[int | str]):
+    name = "N"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> int | str:
+        text = str(value).lower()
+        if text == _OFF:
+            return _OFF
+        match = re.fullmatch(r"([0-9]{1,30}) ?(?:([kmgt])(?:ib)?)?", text)
+        if match is None:
+            self.fail(f"{value!r} is not a count such as 5000 or 64M, or 'none'.", param, ctx)
+        return int(match[1]) * _UNITS[match[2] or ""]
+
+
+def conversion_flags(command: Function) -> Function:
+    """Give a click command a flag for every option and limit; `options_of` reads them."""
+    for flag in reversed(list(_flags())):
+        command = flag(command)
+    return command
+
+
+def options_of(params: Mapping[str, Any]) -> dict[str, Any]:
+    """The library's keyword arguments for the flags that were given. Other names are ignored.
+
+    Raises:
+        click.UsageError: If the library would refuse them.
+    """
+    options = _given(params, _OPTIONS)
+    limits = _given(params, attrs.fields(Limits))
+    if limits or params.get("untrusted"):
+        options["limits"] = attrs.evolve(
+            Limits.untrusted() if params.get("untrusted") else Limits(),
+            **{name: None if value == _OFF else value for name, value in limits.items()},
+        )
+    try:
+        options_from(options)
+    except ConfigError as error:
+        raise click.UsageError(str(error)) from error
+    return options
+
+
+def _given(params: Mapping[str, Any], fields: Any) -> dict[str, Any]:
+    return {f.name: params[f.name] for f in fields if params.get(f.name) is not None}
+
+
+def _flags() -> Iterator[Callable[[Function], Function]]:
+    for field in _OPTIONS:
+        yield _option_flag(field)
+    yield click.option(
+        "--untrusted", is_flag=True, help="Start from limits that suit pages from strangers."
+    )
+    for field in attrs.fields(Limits):
+        text = f"{field.metadata['help']}  [default: {_short(field.default)}]"
+        yield click.option(_flag(field.name), type=_Count(), help=text)
+
+
+def _option_flag(field: "attrs.Attribute[Any]") -> Callable[[Function], Function]:
+    flag, text = _flag(field.name), field.metadata["help"]
+    if field.default is True:
+        both = f"{flag}/--no-{flag[2:]}"
+        return click.option(both, default=None, help=f"{text}  [default: on]")
+    if field.default is False:
+        return click.option(flag, is_flag=True, default=None, help=text)
+    if choices := field.metadata.get("choices"):
+        text += f"  [default: {field.default}]"
+        return click.option(flag, type=click.Choice(choices), help=text)
+    return click.option(flag, metavar=_METAVARS.get(field.name, "LABEL"), help=text)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _short(count: Any) -> str:
+    unit = next(unit for unit in ("g", "m", "") if count % _UNITS[unit] == 0)
+    return f"{count // _UNITS[unit]}{unit.upper()}"

@@ -1,0 +1,84 @@
+"""The pipeline behind each public function, shared by the sync and the async ones."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from streamdown.converter import Converter
+from streamdown.errors import ConfigError
+from streamdown.options import Options, options_from
+from streamdown.parse.events import Event
+from streamdown.parse.meter import Meter
+from streamdown.parse.sink import NullSink
+from streamdown.pipeline import Pipeline
+
+if TYPE_CHECKING:
+    from streamdown.markdown.sections.section import Section
+
+MAX_CHARS = 2000
+
+
+def for_markdown(options: dict[str, Any]) -> Converter:
+    return Converter(**options)
+
+
+def for_whole_markdown(options: dict[str, Any]) -> Converter:
+    converter = Converter(**options)
+    converter.count_output_as_memory()
+    return converter
+
+
+def unless_empty(markdown: str) -> tuple[str, ...]:
+    return (markdown,) if markdown else ()
+
+
+def for_article(options: dict[str, Any]) -> Pipeline[tuple[()]]:
+    if options.get("article", True) is not True:
+        raise ConfigError("extract() always finds the article; leave the option article out")
+    return Pipeline(options_from(options | {"article": True}), _NoOutput)
+
+
+def for_sections(
+    max_chars: int, length: Callable[[str], int] | None, options: dict[str, Any]
+) -> "Pipeline[list[Section]]":
+    from streamdown.markdown.sections.renderer import SectionRenderer
+
+    return Pipeline(
+        options_from(options),
+        lambda chosen, meter: SectionRenderer(chosen, meter, max_chars, length),
+    )
+
+
+def for_events(options: dict[str, Any]) -> Pipeline[list[Event]]:
+    return Pipeline(options_from(options), _Events)
+
+
+def for_verdict(options: dict[str, Any]) -> Pipeline[list[bool]]:
+    return Pipeline(options_from(options), _Verdict)
+
+
+class _NoOutput:
+    def __init__(self, options: Options, meter: Meter) -> None:
+        self.sink = NullSink()
+
+    def take(self) -> tuple[()]:
+        return ()
+
+
+class _Events:
+    def __init__(self, options: Options, meter: Meter) -> None:
+        from streamdown.parse.recorder import Recorder
+
+        self.sink = Recorder()
+
+    def take(self) -> list[Event]:
+        return self.sink.take()
+
+
+class _Verdict:
+    def __init__(self, options: Options, meter: Meter) -> None:
+        from streamdown.article.readerable import Readerable
+
+        self.sink = Readerable()
+
+    def take(self) -> list[bool]:
+        return [self.sink.verdict]
