@@ -45,6 +45,8 @@ else:
         return sorted({*globals(), *_LAZY})
 
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Article",
     "AsyncStream",

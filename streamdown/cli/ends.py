@@ -1,0 +1,127 @@
+"""The two ends of a command: where the page comes from, and where the result goes."""
+
+import os
+import re
+import signal
+import stat
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from streamdown.cli.flags import Function
+from streamdown.sources.atomic import writing
+
+STANDARD = "-"
+_STDIN, _STDOUT = 0, 1
+_DAY = 86_400
+
+
+def _headers(_: object, __: object, lines: Iterable[str]) -> list[tuple[str, str]]:
+    headers = []
+    for line in lines:
+        match = re.fullmatch(r"([\w!#$%&'*+.^`|~-]+):([^\0\r\n]*)", line, re.ASCII)
+        if match is None:
+            raise click.BadParameter("write it as 'Name: value', on one line")
+        # http.client writes Latin-1, so this sends the bytes that were typed.
+        headers.append((match[1], os.fsencode(match[2].strip()).decode("latin-1")))
+    return headers
+
+
+def _seconds(_: object, __: object, seconds: float) -> float:
+    if not 0 < seconds <= _DAY:
+        raise click.BadParameter(f"it must be above 0 and at most {_DAY}")
+    return seconds
+
+
+def fetch_flags(command: Function) -> Function:
+    """Give a click command the flags that `reading` needs for a URL."""
+    header = click.option(
+        "-H",
+        "--header",
+        multiple=True,
+        metavar="'NAME: VALUE'",
+        callback=_headers,
+        help="Send this header; may be repeated. It does not follow a redirect to another host.",
+    )
+    timeout = click.option(
+        "--timeout",
+        default=30.0,
+        show_default=True,
+        metavar="SECONDS",
+        callback=_seconds,
+        help="The longest wait for a connection, or for more data.",
+    )
+    redirects = click.option(
+        "--max-redirects",
+        default=10,
+        show_default=True,
+        metavar="N",
+        type=click.IntRange(min=0),
+        help="The most redirects to follow.",
+    )
+    return header(timeout(redirects(command)))
+
+
+def reading(source: str, params: Mapping[str, Any]) -> AbstractContextManager[Any]:
+    """Open a file name, `-` or a URL as a source for the library."""
+    if source == STANDARD:
+        return open(_STDIN, "rb", closefd=False)
+    if not re.match(r"(?i)[a-z][a-z0-9+.-]+://", source):
+        return nullcontext(Path(source))
+    from streamdown.cli.fetch import fetching
+
+    return fetching(source, params["header"], params["timeout"], params["max_redirects"])
+
+
+@contextmanager
+def output_to(target: str) -> Iterator[BinaryIO]:
+    """Open `-` or a file, which is replaced only if the block succeeds."""
+    # Replacing the file behind /dev/stdout would undo the shell's `>>`.
+    if target == STANDARD or _is_same_file(target, _STDOUT):
+        with open(_STDOUT, "wb", closefd=False) as file:
+            yield file
+        return
+    # By default SIGTERM would leave the temporary file behind.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with writing(Path(target)) as file:
+            yield file
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def write_all(texts: Iterable[str], file: BinaryIO) -> None:
+    """Write each text as soon as it comes, in UTF-8 whatever the locale."""
+    for text in texts:
+        # Only JSON can hold a lone surrogate, and there this escape is the right one.
+        file.write(text.encode(errors="backslashreplace"))
+        file.flush()
+
+
+def require_distinct(source: str, *targets: str) -> None:
+    """Refuse to write over the input, or to write two results to one file."""
+    outputs = [_STDOUT if target == STANDARD else target for target in targets]
+    for index, output in enumerate(outputs):
+        name = output if isinstance(output, str) else "standard output"
+        if _is_same_file(output, _STDIN if source == STANDARD else source):
+            raise click.ClickException(f"{name} is also the input; write to another file")
+        for other in outputs[:index]:
+            if _is_same_file(output, other) or _place(output) == _place(other):
+                raise click.UsageError(f"two outputs would both go to {name}; choose another file")
+
+
+def _place(output: str | int) -> str | int:
+    return os.path.realpath(output) if isinstance(output, str) else output
+
+
+def _is_same_file(first: str | int, second: str | int) -> bool:
+    """Whether two names or descriptors are one regular file. A terminal may well be both ends."""
+    try:
+        status = os.stat(first)
+        return stat.S_ISREG(status.st_mode) and os.path.samestat(status, os.stat(second))
+    except OSError:
+        return False

@@ -1,0 +1,156 @@
+"""Fetches one page over HTTP for the command. The library itself never fetches.
+
+Redirects are followed here, not by urllib3, which would pass a header such as X-Api-Key on to any
+host, read a redirect's body however long it is, and forget the final URL.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from http.client import responses
+from ipaddress import ip_address
+from urllib.parse import unquote_to_bytes, urljoin
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+from urllib3 import exceptions
+from urllib3.util import Url, parse_url
+
+from streamdown import __version__
+from streamdown.errors import StreamdownError
+from streamdown.pipeline import Chunk
+from streamdown.sources.body import Body
+from streamdown.sources.responses import content_type, urllib3_body
+
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_PORTS = {"http": 80, "https": 443}
+# Only these go to every host, with the user's values if there are any.
+_PUBLIC_HEADERS = {
+    "User-Agent": f"streamdown/{__version__}",
+    "Accept": "text/html, application/xhtml+xml, */*;q=0.1",
+    "Accept-Encoding": "gzip, deflate",
+    "Accept-Language": "*",
+}
+
+
+class FetchError(StreamdownError):
+    """A page could not be fetched, or not all of it."""
+
+
+@contextmanager
+def fetching(
+    url: str, headers: Iterable[tuple[str, str]], timeout: float, max_redirects: int
+) -> Iterator[Body[Iterable[Chunk]]]:
+    """Open `url`. Failures of the network, within the block too, become a `FetchError`."""
+    address = _parsed(url)
+    sent = urllib3.HTTPHeaderDict(_PUBLIC_HEADERS | _basic_auth(address, "Authorization"))
+    sent.update(urllib3.HTTPHeaderDict(list(headers)))
+    for _ in range(max_redirects + 1):
+        url = address._replace(auth=None, fragment=None).url
+        with _requesting(url, sent, timeout) as response:
+            location = response.get_redirect_location()
+            if not location:
+                _require_html(response, url)
+                yield urllib3_body(response, url)
+                return
+        # A header is read as Latin-1, but a location that is not ASCII is as a rule UTF-8.
+        with suppress(UnicodeError):
+            location = location.encode("latin-1").decode()
+        previous, address = address, _parsed(location, url)
+        if not _may_share_credentials(previous, address):
+            sent = urllib3.HTTPHeaderDict({name: sent[name] for name in _PUBLIC_HEADERS})
+    raise FetchError(
+        f"{url} still redirects after {max_redirects} redirects; "
+        "check the address, or raise --max-redirects"
+    )
+
+
+def _parsed(url: str, base: str = "") -> Url:
+    subject = f"{base} redirects to an address that" if base else "the address"
+    with suppress(ValueError):
+        address = parse_url(urljoin(base, url))
+        if address.scheme in _PORTS and address.host:
+            return address
+    raise FetchError(f"{subject} is not a valid http or https URL; check it in a browser")
+
+
+def _basic_auth(address: Url, header: str) -> dict[str, str]:
+    if not address.auth:
+        return {}
+    user, _, password = address.auth.partition(":")
+    pair = unquote_to_bytes(f"{user}:{password}").decode("latin-1")
+    return {header: urllib3.make_headers(basic_auth=pair)["authorization"]}
+
+
+def _may_share_credentials(old: Url, new: Url) -> bool:
+    """Within one origin, or on the usual step up from http to https."""
+    before, after = ((url.scheme, url.port or _PORTS[url.scheme or ""]) for url in (old, new))
+    is_upgrade = (before, after) == (("http", 80), ("https", 443))
+    return old.host == new.host and (before == after or is_upgrade)
+
+
+@contextmanager
+def _requesting(
+    url: str, headers: urllib3.HTTPHeaderDict, timeout: float
+) -> Iterator[urllib3.BaseHTTPResponse]:
+    try:
+        with (
+            _manager(parse_url(url)) as manager,
+            manager.request(
+                "GET",
+                url,
+                headers=headers,
+                timeout=timeout,
+                retries=False,
+                redirect=False,
+                preload_content=False,
+            ) as response,
+        ):
+            yield response
+    except exceptions.HTTPError as error:
+        raise FetchError(f"cannot fetch {url}: {_cause_and_remedy(error, timeout)}") from error
+
+
+def _manager(address: Url) -> urllib3.PoolManager:
+    proxy = getproxies().get(address.scheme or "")
+    if not proxy or _is_this_machine(address.host or "") or proxy_bypass(address.netloc or ""):
+        return urllib3.PoolManager()
+    through = parse_url(proxy if "://" in proxy else f"http://{proxy}")
+    credentials = _basic_auth(through, "Proxy-Authorization")
+    return urllib3.ProxyManager(through._replace(auth=None).url, proxy_headers=credentials)
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _cause_and_remedy(error: exceptions.HTTPError, timeout: float) -> str:
+    # A refused connection is a kind of time-out to urllib3, so it is asked for first.
+    if isinstance(error, exceptions.NewConnectionError):
+        return f"no connection ({error.__cause__}); check the address and the network"
+    if isinstance(error, exceptions.TimeoutError):
+        return f"timed out after {timeout:g} s of silence; try again, or raise --timeout"
+    if isinstance(error, exceptions.SSLError):
+        return f"TLS failed ({error}); if the site has its own authority, set SSL_CERT_FILE"
+    if isinstance(error, exceptions.ProtocolError):
+        return f"the response was cut short or garbled ({error.args[-1]!r}); try again"
+    return f"{error}; check the address and the proxy settings"
+
+
+def _require_html(response: urllib3.BaseHTTPResponse, url: str) -> None:
+    status = response.status
+    if not 200 <= status < 300:
+        remedy = "check the address"
+        if status in (401, 403):
+            remedy = "send what it asks for with --header"
+        elif status == 429 or status >= 500:
+            remedy = "try again later"
+        raise FetchError(f"{url} answered {status} {responses.get(status, '(unknown)')}; {remedy}")
+    label = content_type(response.headers)
+    if "Content-Type" in label and label.get_content_type() not in _HTML_TYPES:
+        raise FetchError(
+            f"{url} is {label.get_content_type()}, not HTML; "
+            "if it is wrongly labelled, download it and convert the file"
+        )
