@@ -24,13 +24,7 @@ Other commands, each with its own --help:
 
 @click.command(epilog=_OTHER_COMMANDS)
 @click.argument("source", metavar="[FILE|-|URL]", required=False)
-@click.option(
-    "-o",
-    "--out",
-    metavar="FILE",
-    default=ends.STANDARD,
-    help="Write to this file, which is replaced only on success.",
-)
+@ends.out_flag
 @click.option("--main", is_flag=True, help="Write only the main content.")
 @click.option("--article-to", metavar="FILE", help="Also write the main content to this file.")
 @click.option("--json", is_flag=True, help="Write one JSON object: markdown and metadata.")
@@ -99,7 +93,7 @@ def _write_result(
         items = result = streamdown.stream(page, **options)
 
     if params["sections"]:
-        items = (_json(attrs.asdict(section)) + "\n" for section in items)
+        items = map(_json_line, items)
     elif params["json"]:
         items = _json_object(items, result)
     ends.write_all(items, file)
@@ -116,6 +110,10 @@ def _json_object(
         opening = ""
     assert result.report.metadata is not None
     yield f'{opening}", "metadata": {_json(attrs.asdict(result.report.metadata))}}}\n'
+
+
+def _json_line(section: "streamdown.Section") -> str:
+    return _json(attrs.asdict(section)) + "\n"
 
 
 def _json(value: object) -> str:

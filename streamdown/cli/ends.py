@@ -19,6 +19,14 @@ STANDARD = "-"
 _STDIN, _STDOUT = 0, 1
 _DAY = 86_400
 
+out_flag = click.option(
+    "-o",
+    "--out",
+    metavar="FILE",
+    default=STANDARD,
+    help="Write to this file, which is replaced only on success.",
+)
+
 
 def _headers(_: object, __: object, lines: Iterable[str]) -> list[tuple[str, str]]:
     headers = []
