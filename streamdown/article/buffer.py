@@ -1,0 +1,137 @@
+"""The side buffer: a sink that only takes notes, so ranking costs nothing until it is asked for.
+
+It logs every event that could reach the output, hidden elements included. The log is cut into
+windows at points that the document fixes, and all but the last window go to a temporary file.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Final, final
+
+from librt.strings import BytesWriter
+from mypy_extensions import i64
+
+from streamdown.article import log
+from streamdown.article.spool import Spool
+from streamdown.markdown.read.formulas import is_tex_script
+from streamdown.markdown.visibility import is_hidden
+from streamdown.parse import tags, traits
+from streamdown.parse.element import Element
+from streamdown.parse.meter import Meter
+from streamdown.parse.sink import Sink
+from streamdown.parse.spans import copy
+
+# Nearly every real page fits one window, and ranking one takes a few tens of MiB at worst.
+_WINDOW_BYTES: Final = 2**21 + 2**20
+_WINDOW_ELEMENTS: Final = 30_000
+_LONGEST_HINT: Final = 1024
+
+_UNSEEN: Final = traits.by_tag(
+    {1: "datalist link meta noembed noframes option rp script style svg template title"}
+)
+
+
+@final
+class SideBuffer(Sink):
+    """Keeps a document for the ranker, in flat memory."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        # What the head says that the page is about.
+        self.title = b""
+        self.description = b""
+        self._log = BytesWriter()
+        self._last_window = b""
+        self._spool: Spool | None = None
+        self._elements: i64 = 0
+        self._attribute_bytes: i64 = 0
+        self._held: i64 = 0
+        self._depth: i64 = 0
+        # How many open elements are left out of the log.
+        self._unseen: i64 = 0
+        self._in_title = False
+
+    def start(self, element: Element) -> None:
+        if self._unseen:
+            self._unseen += 1
+        elif _UNSEEN[element.tag] and not is_tex_script(element):
+            self._unseen = 1
+            self._note_hints(element)
+        else:
+            self._elements += 1
+            if self._elements > _WINDOW_ELEMENTS or len(self._log) > _WINDOW_BYTES:
+                self._spool_window()
+            # An unclosed link is reopened in every block, which could fill the disk with copies.
+            self._attribute_bytes += element.end - element.start
+            self.meter.check_output(self._attribute_bytes)
+            self._depth += 1
+            log.write_start(self._log, element, log.HIDDEN if is_hidden(element) else log.START)
+
+    def _note_hints(self, element: Element) -> None:
+        if element.tag == tags.TITLE:
+            self._in_title = len(self.title) == 0
+        elif element.tag == tags.META and len(self.description) == 0:
+            name = element.find(b"name") or element.find(b"property") or b""
+            if name.lower().endswith(b"description"):
+                self.description = (element.find(b"content") or b"")[:_LONGEST_HINT]
+
+    def reads_text(self) -> bool:
+        return self._unseen == 0 or self._in_title
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._unseen == 0:
+            copy(self._log, data, start, end)
+        elif self._in_title:
+            self.title += data[start : min(end, start + _LONGEST_HINT - len(self.title))]
+
+    def end(self, tag: i64) -> None:
+        if self._unseen:
+            self._unseen -= 1
+            self._in_title = False
+        else:
+            self._depth -= 1
+            log.write_end(self._log, tag)
+
+    def retire(self, depth: i64) -> None:
+        if depth < self._depth:
+            log.write_retire(self._log, depth)
+
+    def checkpoint(self) -> None:
+        if len(self._log) > _WINDOW_BYTES:
+            self._spool_window()
+        self._hold(len(self._log))
+
+    def close(self) -> None:
+        self._last_window = self._log.getvalue()
+        self._log = BytesWriter()
+
+    def is_spooled(self) -> bool:
+        return self._spool is not None
+
+    def windows(self) -> Iterator[bytes]:
+        """The log of a document that has ended. No window is cut inside an event or a character."""
+        return chain(self._spool or (), (self._last_window,))
+
+    def discard(self) -> None:
+        """Release the log and its file."""
+        if self._spool is not None:
+            self._spool.close()
+        self._spool = None
+        self._log = BytesWriter()
+        self._last_window = b""
+        self._hold(0)
+
+    def _spool_window(self) -> None:
+        if self._spool is None:
+            self._spool = Spool()
+        self._spool.add(self._log.getvalue())
+        self._log.truncate(0)
+        self._elements = 0
+
+    def _hold(self, size: i64) -> None:
+        growth = size - self._held
+        self._held = size
+        if growth > 0:
+            self.meter.hold(growth)
+        else:
+            self.meter.release(-growth)

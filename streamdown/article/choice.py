@@ -1,0 +1,106 @@
+"""From scores to a decision on each block: what is likely enough, less repeats and comments."""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from streamdown.article import page
+from streamdown.article.coherence import mend
+from streamdown.article.layout import zeros
+from streamdown.article.lexicon import FORUM
+from streamdown.article.page import FULL, Page
+from streamdown.article.scales import belief
+
+# The threshold, as a percentage of the F1 that the page is expected to reach. Half maximises it.
+STRICTNESS: Final = {"balanced": 48, "precision": 80, "recall": 20}
+_SHORTEST_REPEAT: Final = 60
+_LONG_REPEAT: Final = 1000
+_SHORTEST_ARTICLE: Final = 300
+_NOT_COMMENTS: Final = page.FORM | page.CONTROL | page.HIDDEN | page.NAV
+
+
+def choose(sheet: Page, scores: vec[i64], strictness: i64, comments: bool) -> vec[i64]:
+    """1 for each block that is kept and 0 for the others. The best block is always kept."""
+    kept = _likely(sheet, scores, strictness)
+    mend(sheet, scores, kept)
+    _drop_repeats(sheet, kept)
+    if comments:
+        _keep_comments(sheet, kept)
+    elif sheet.kinds[FORUM] < 0:
+        _drop_comments(sheet, kept)
+    return kept
+
+
+def _likely(sheet: Page, scores: vec[i64], strictness: i64) -> vec[i64]:
+    """A page whose content is in doubt gets a lower threshold than one where it stands out."""
+    count = len(scores)
+    # Text by belief, and then how much of it is at each belief or above, and how much is content.
+    size = zeros(FULL + 2)
+    mass = zeros(FULL + 2)
+    best: i64 = -(2**31)
+    for i in range(count):
+        size[belief(scores[i])] += sheet.blocks[i].size
+        best = max(best, scores[i])
+    level: i64 = FULL
+    best_f1: i64 = 0
+    while level >= 0:
+        mass[level] = mass[level + 1] + level * size[level]
+        size[level] += size[level + 1]
+        level -= 1
+    for level in range(i64(FULL + 1)):
+        best_f1 = max(best_f1, 2 * FULL * mass[level] // (FULL * size[level] + mass[0] + 1))
+    threshold = best_f1 * strictness // 100
+    return vec[i64]([1 if belief(score) > threshold or score == best else 0 for score in scores])
+
+
+def _drop_repeats(sheet: Page, kept: vec[i64]) -> None:
+    """Drop a second copy that is set differently, like a pull quote, or that goes on and on."""
+    firsts: dict[int, int] = {}
+    run: i64 = 0
+    run_start: i64 = 0
+    for i in range(len(kept)):
+        block = sheet.blocks[i]
+        if not kept[i] or block.size < _SHORTEST_REPEAT or sheet.context(i) & page.CODE:
+            continue
+        first: i64 = firsts.setdefault(block.digest, i)
+        here, there = sheet.holder(i), sheet.holder(first)
+        if here.wider == there.wider:
+            run = 0
+            continue
+        run_start = run_start if run else i
+        run += block.size
+        if sheet.nodes[here.parent].style != sheet.nodes[there.parent].style:
+            kept[i] = 0
+        if run > _LONG_REPEAT:
+            while run_start <= i:
+                kept[run_start] = 0
+                run_start += 1
+
+
+def _keep_comments(sheet: Page, kept: vec[i64]) -> None:
+    has_begun = False
+    for i in range(len(kept)):
+        block = sheet.blocks[i]
+        has_begun = has_begun or kept[i] != 0
+        if has_begun and sheet.context(i) & (page.COMMENTS | _NOT_COMMENTS) == page.COMMENTS:
+            kept[i] |= 1 if block.linked < block.size else 0
+
+
+def _drop_comments(sheet: Page, kept: vec[i64]) -> None:
+    """The name is not enough: they must also come after an article that is all but complete."""
+    before: i64 = 0
+    after: i64 = 0
+    first = len(kept)
+    for i in range(len(kept)):
+        size = kept[i] * sheet.blocks[i].size
+        if sheet.context(i) & page.COMMENTS:
+            first = min(first, i) if before >= _SHORTEST_ARTICLE and size else first
+        elif i < first:
+            before += size
+        else:
+            after += size
+    if 4 * after < before:
+        for i in range(first, len(kept)):
+            if sheet.context(i) & page.COMMENTS:
+                kept[i] = 0

@@ -1,0 +1,174 @@
+"""What the ranker knows of one window of a document: its blocks, and the elements around them.
+
+A block is a run of text between block-level tags. Blocks are numbered in document order, so the
+blocks of an element are a range, and any total over an element is a difference of two running sums.
+Nodes refer to each other by number; a parent's is lower than its child's, and 0 is the root.
+"""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64, mypyc_attr
+
+from streamdown.parse import tags
+from streamdown.parse.traits import by_tag
+
+BLOCKS: Final = by_tag(
+    {
+        1: "address article aside blockquote body caption center dd details dialog dir div dl "
+        "dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend "
+        "li listing main menu nav ol p plaintext pre search section summary table tbody td tfoot "
+        "th thead tr ul xmp"
+    }
+)
+
+# What a node is, or is inside of.
+LINK: Final = 1 << 0
+BOLD: Final = 1 << 1
+ITALIC: Final = 1 << 2
+CODE: Final = 1 << 3
+CONTROL: Final = 1 << 4
+HEADING: Final = 1 << 5
+ARTICLE: Final = 1 << 6
+MAIN: Final = 1 << 7
+NAV: Final = 1 << 8
+HEADER: Final = 1 << 9
+FOOTER: Final = 1 << 10
+ASIDE: Final = 1 << 11
+FORM: Final = 1 << 12
+ITEM: Final = 1 << 13
+TABLE: Final = 1 << 14
+QUOTE: Final = 1 << 15
+FIGURE: Final = 1 << 16
+NOSCRIPT: Final = 1 << 17
+HIDDEN: Final = 1 << 18
+COMMENTS: Final = 1 << 19
+FALLBACK: Final = 1 << 20  # Its text is only for browsers that lack the element.
+
+CONTEXTS: Final = by_tag(
+    {
+        LINK: "a",
+        BOLD: "b strong",
+        ITALIC: "cite em i small",
+        CODE: "code kbd math pre samp tt",
+        CONTROL: "button label textarea",
+        HEADING: "h1 h2 h3 h4 h5 h6",
+        ARTICLE: "article",
+        MAIN: "main",
+        NAV: "menu nav",
+        HEADER: "header",
+        FOOTER: "footer",
+        ASIDE: "aside dialog",
+        FORM: "form",
+        ITEM: "dd dt li",
+        TABLE: "table",
+        QUOTE: "blockquote",
+        FIGURE: "figcaption figure",
+        NOSCRIPT: "noscript",
+        FALLBACK: "audio iframe select video",
+    }
+)
+
+# The scale of beliefs, and of every other share.
+FULL: Final = 255
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Node:
+    """An element that holds text, or that counts without any: a picture, a cell or a `base`."""
+
+    def __init__(self, parent: i64, tag: i64, at: i64, first: i64) -> None:
+        self.parent = parent
+        self.tag = tag
+        # Its start in the log, or -1 if that was in an earlier window.
+        self.at = at
+        # Its blocks are `blocks[first:last]`.
+        self.first = first
+        self.last = first
+        self.depth: i64 = 0
+        self.context: i64 = 0
+        # The nearest block-level node, which may be this one.
+        self.holder: i64 = 0
+        # The nearest ancestor with more blocks than this node.
+        self.wider: i64 = 0
+        # Its tag and the words of its names are `name_slots[names_start:names_end]`.
+        self.names_start: i64 = 0
+        self.names_end: i64 = 0
+        # Hashes: of the tags from the root down, and of its own tag and class.
+        self.path: i64 = 0
+        self.style: i64 = 0
+        # What the lexicon makes of names: all from the root down; the worst and best of those; and
+        # the same among the nodes that wrap exactly these blocks.
+        self.path_score: i64 = 0
+        self.worst: i64 = 0
+        self.worst_node: i64 = 0
+        self.best: i64 = 0
+        self.near_worst: i64 = 0
+        self.near_best: i64 = 0
+
+
+def is_root(node: Node) -> bool:
+    """What `html` and `body` are called says nothing about any one part of the page."""
+    return node.tag == tags.HTML or node.tag == tags.BODY
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Block:
+    """A run of text. Sizes count characters other than spaces, an ideograph as three."""
+
+    def __init__(self, start: i64, node: i64) -> None:
+        # Its events in the log, with the tag that ends it.
+        self.start = start
+        self.end = start
+        # The innermost node at its first character.
+        self.node = node
+        self.size: i64 = 0
+        self.linked: i64 = 0
+        self.bold: i64 = 0
+        self.italic: i64 = 0
+        self.code: i64 = 0
+        self.capitals: i64 = 0
+        self.digits: i64 = 0
+        self.commas: i64 = 0
+        self.stops: i64 = 0
+        self.runs: i64 = 0
+        self.ending: i64 = 0
+        # The context of its last character.
+        self.last_context: i64 = 0
+        # Since the block before: elements, pictures and form fields.
+        self.elements: i64 = 0
+        self.pictures: i64 = 0
+        self.fields: i64 = 0
+        # Its first words are `word_slots[words_start:words_end]`.
+        self.words_start: i64 = 0
+        self.words_end: i64 = 0
+        self.in_title: i64 = 0
+        self.in_description: i64 = 0
+        self.digest: i64 = 0
+        self.word_score: i64 = 0
+
+
+@final
+class Page:
+    """One window, cut into blocks."""
+
+    def __init__(self, log: bytes) -> None:
+        self.log = log
+        self.nodes = vec[Node]([Node(0, 0, -1, 0)])
+        self.blocks = vec[Block]()
+        self.name_slots = vec[i32]()
+        self.word_slots = vec[i32]()
+        self.title_words: i64 = 0
+        # The block that is most like the title.
+        self.headline: i64 = 0
+        # The log-odds that the page is of each kind that the lexicon knows.
+        self.kinds = vec[i64]()
+
+    def holder(self, i: i64) -> Node:
+        """The innermost block-level node around block `i`."""
+        return self.nodes[self.nodes[self.blocks[i].node].holder]
+
+    def context(self, i: i64) -> i64:
+        return self.nodes[self.blocks[i].node].context

@@ -1,0 +1,131 @@
+"""The main content of a page, worked out when it is first read."""
+
+# Not compiled: users hold it, and read its docstrings.
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Self, TypeVar
+
+import attrs
+
+from streamdown.article.buffer import SideBuffer
+from streamdown.article.ranker import Verdict, rank
+from streamdown.article.replay import Replay
+from streamdown.article.winners import Winners
+from streamdown.errors import ConfigError
+from streamdown.markdown.hooks import HookError
+from streamdown.markdown.renderer import Renderer
+from streamdown.options import Options
+from streamdown.parse.meter import Meter
+from streamdown.report import Report
+
+if TYPE_CHECKING:
+    from streamdown.article.metadata.record import Metadata
+    from streamdown.pipeline import Outlet
+
+Product = TypeVar("Product")
+
+
+class Article:
+    """A page's main content, and what the page says about itself.
+
+    A long document is kept in a temporary file until the article is closed or collected.
+
+    Attributes:
+        report: What the conversion found out about its input.
+    """
+
+    def __init__(
+        self,
+        buffer: SideBuffer,
+        options: Options,
+        report: Report,
+        metadata: Callable[[], "Metadata"],
+    ) -> None:
+        self.report = report
+        self._buffer = buffer
+        self._options = options
+        self._resolve_metadata = metadata
+        self._ranked: list[Verdict] | None = None
+        self._closed = False
+
+    @cached_property
+    def metadata(self) -> "Metadata":
+        """The title, the author, the dates and so on."""
+        return self._resolve_metadata()
+
+    @cached_property
+    def markdown(self) -> str:
+        """The body with its headline, pictures and captions, written as the options say."""
+        return "".join(self._chunks(gathered=True))
+
+    @cached_property
+    def text(self) -> str:
+        """The body alone, as plain text."""
+        return "".join(self._play(_as_text(self._options), Renderer, gathered=True))
+
+    def chunks(self) -> Iterator[str]:
+        """Yield `markdown` in pieces, in flat memory however long it is."""
+        return self._chunks(gathered=False)
+
+    def close(self) -> None:
+        """Release the document. What has been read as an attribute stays readable."""
+        self._closed = True
+        self._ranked = None
+        self._buffer.discard()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _chunks(self, gathered: bool) -> Iterator[str]:
+        chunks = self._play(self._options, Renderer, gathered)
+        if self._options.front_matter:
+            from streamdown.article.metadata.frontmatter import front_matter
+
+            header, first = front_matter(self.metadata), next(chunks)
+            yield header.rstrip("\n") + first if first == "\n" else header + first
+        yield from chunks
+
+    def _verdicts(self) -> Iterable[Verdict]:
+        """A document that went to disk is ranked anew each time, to keep memory flat."""
+        self._require_open()
+        if self._buffer.is_spooled():
+            return rank(self._buffer, self._options)
+        if self._ranked is None:
+            self._ranked = list(rank(self._buffer, self._options))
+        return self._ranked
+
+    def _play(
+        self,
+        options: Options,
+        new_outlet: Callable[[Options, Meter], "Outlet[Product]"],
+        gathered: bool = False,
+    ) -> Iterator[Product]:
+        meter = Meter(self._buffer.meter.bounds)
+        meter.offset = self._buffer.meter.offset
+        meter.keeps_output = gathered
+        outlet = new_outlet(options, meter)
+        replay = Replay(outlet.sink)
+        try:
+            for page, _, kept in self._verdicts():
+                winners = Winners(page, kept, options.output != "text")
+                while replay.step(winners):
+                    if product := outlet.take():
+                        yield product
+                        self._require_open()
+            outlet.sink.close()
+        except HookError as error:
+            raise error.error from error.error.__cause__
+        if product := outlet.take():
+            yield product
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise ConfigError("this article has been closed; read it before closing it")
+
+
+def _as_text(options: Options) -> Options:
+    return attrs.evolve(options, output="text")
