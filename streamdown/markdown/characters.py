@@ -2,7 +2,7 @@
 
 from mypy_extensions import i64
 
-from streamdown.parse.spans import is_space
+from streamdown.parse.spans import character_end, skip_controls
 
 
 def is_punctuation(byte: i64) -> bool:
@@ -30,17 +30,20 @@ def zero_width(data: bytes, i: i64) -> i64:
     return 3 if 0x200B <= code <= 0x200D or code == 0x2060 or code == 0xFEFF else 0
 
 
+def ends_in_zero_width(data: bytes) -> bool:
+    return len(data) >= 3 and zero_width(data, len(data) - 3) > 0
+
+
 def skip_blank(data: bytes, i: i64, end: i64) -> i64:
     """The position of the first character that leaves ink, or `end`."""
     while i < end:
         byte: i64 = data[i]
-        if is_space(byte):
-            i += 1
-            continue
-        width = wide_space(data, i) + zero_width(data, i) if byte >= 0xC2 else 0
-        if width == 0:
+        if byte <= 32:
+            i = skip_controls(data, i, end)
+        elif byte >= 0xC2 and wide_space(data, i) + zero_width(data, i):
+            i = character_end(data, i + 1, end)
+        else:
             break
-        i += width
     return i
 
 

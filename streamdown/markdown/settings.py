@@ -24,7 +24,7 @@ def _byte_kinds(doubtful: bytes, forced: bytes, space: int) -> bytes:
     kinds = bytearray(256)
     for kind, members in [
         (space, b" "),
-        (BLANK, b"\t\n\v\f\r"),
+        (BLANK, bytes(range(32))),
         (WIDE, b"\xc2\xe1\xe2\xe3\xef"),
         (DOUBTFUL, doubtful),
         (FORCED, forced),

@@ -8,9 +8,10 @@ from mypy_extensions import i64
 
 from streamdown.markdown.flow import Piece
 from streamdown.markdown.hooks import call_hook
-from streamdown.parse.spans import is_alphanumeric, is_letter, starts_with
+from streamdown.parse.spans import is_letter, starts_with, word_end
 
 _EDGES: Final = bytes(range(33))
+_NOT_LETTERS: Final = bytes([byte for byte in range(256) if not is_letter(byte)])
 _RASTER: Final = (b"png", b"gif", b"jpeg", b"jpg", b"webp", b"avif", b"bmp", b"apng", b"x-icon")
 # Every relative link pays for the length of the base.
 LONGEST_BASE: Final = 2048
@@ -18,7 +19,7 @@ LONGEST_BASE: Final = 2048
 
 def cleaned(url: bytes) -> bytes:
     """`url` without the characters that browsers ignore in one."""
-    if len(url) and (url[0] <= 32 or url[-1] <= 32 or 10 in url or 9 in url or 13 in url):
+    if word_end(url, 0, len(url)) < len(url):
         return url.strip(_EDGES).translate(None, b"\t\n\r")
     return url
 
@@ -29,30 +30,26 @@ def is_embedded(url: bytes) -> bool:
 
 def is_safe(url: bytes) -> bool:
     """Whether following `url` cannot run a script."""
-    if starts_with(url, 0, len(url), b"http"):
+    colon = _scheme_end(url)
+    if colon < 0 or url.startswith(b"http"):
         return True
     # Some renderers trim or drop odd characters, so only the scheme's letters are compared.
-    letters = bytearray()
-    for i in range(len(url)):
+    scheme = url[:colon].translate(None, _NOT_LETTERS).lower()
+    if scheme == b"data":
+        kind = url[colon + 1 : colon + 20].lower().replace(b",", b";").partition(b";")[0]
+        return kind.startswith(b"image/") and kind[6:] in _RASTER
+    return scheme != b"javascript" and scheme != b"vbscript"
+
+
+def _scheme_end(url: bytes) -> i64:
+    """The position of the colon that may end a scheme, or -1."""
+    for i in range(i64(len(url))):
         byte: i64 = url[i]
-        if byte == ord("/") or byte == ord("?") or byte == ord("#") or len(letters) > 10:
-            break
         if byte == ord(":"):
-            if letters == b"data":
-                kind = url[i + 1 : i + 20].lower().replace(b",", b";").partition(b";")[0]
-                return kind.startswith(b"image/") and kind[6:] in _RASTER
-            return letters != b"javascript" and letters != b"vbscript"
-        if is_alphanumeric(byte):
-            letters.append(byte | 32)
-    return True
-
-
-def _has_scheme(url: bytes) -> bool:
-    for i in range(len(url)):
-        byte: i64 = url[i]
-        if not (is_letter(byte) or (i and (is_alphanumeric(byte) or byte in b"+-."))):
-            return i > 0 and byte == ord(":")
-    return False
+            return i
+        if byte == ord("/") or byte == ord("?") or byte == ord("#"):
+            break
+    return -1
 
 
 def _join(base: bytes, url: bytes) -> bytes:
@@ -90,7 +87,7 @@ class Urls:
         return len(piece.url) > 0
 
     def _absolute(self, url: bytes) -> bytes:
-        if _has_scheme(url):
+        if _scheme_end(url) > 0:
             return url
         # `urljoin` takes as long as a kilobyte of HTML, so the commonest case goes around it.
         if url.startswith(b"/") and not url.startswith(b"//") and b"/." not in url:

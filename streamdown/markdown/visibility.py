@@ -15,7 +15,7 @@ _STREAMED_ID: Final = re.compile(quirks.STREAMED_ID)
 
 def is_hidden(element: Element) -> bool:
     """Whether an element's own attributes keep it out of the output."""
-    return hides(element, css.read_style(element) if element.has(attributes.STYLE) else 0)
+    return hides(element, css.read_style(element) if element.has(attributes.STYLE) else i64(0))
 
 
 def hides(element: Element, style: i64) -> bool:

@@ -9,7 +9,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamdown.parse import attributes, tags, traits
-from streamdown.parse.names import CODES, KEY_LENGTH, KEY_MASK, NameTable, names_in
+from streamdown.parse.names import NameTable, ends_name, name_end, names_in
 from streamdown.parse.references import REPLACEMENT, attribute_value
 from streamdown.parse.spans import equals, find, integer, is_space, skip_spaces
 
@@ -62,8 +62,8 @@ class Element:
         """The value of any attribute, by its lower-case name. This reads the tag again."""
         i = self.start
         while i < self.end:
-            name_start, name_end, start, end, i = self.attribute_at(i)
-            if equals(self.data, name_start, name_end, name):
+            name_start, after_name, start, end, i = self.attribute_at(i)
+            if equals(self.data, name_start, after_name, name):
                 return attribute_value(self.data, start, end)
         return None
 
@@ -71,8 +71,8 @@ class Element:
         found: dict[str, str] = {}
         i = self.start
         while i < self.end:
-            name_start, name_end, start, end, i = self.attribute_at(i)
-            name = _lower_name(self.data, name_start, name_end).decode()
+            name_start, after_name, start, end, i = self.attribute_at(i)
+            name = _lower_name(self.data, name_start, after_name).decode()
             if name and name not in found:
                 found[name] = attribute_value(self.data, start, end).decode()
         return found
@@ -80,13 +80,11 @@ class Element:
     def attribute_at(self, i: i64) -> tuple[i64, i64, i64, i64, i64]:
         """The spans of the next name and value from `i` on, and the position after them."""
         data = self.data
-        while i < self.end and CODES[data[i]] == 0:
+        while i < self.end and ends_name(data[i]):
             i += 1
-        name_end = min(i + 1, self.end)
-        while name_end < self.end and CODES[data[name_end]] != 0 and data[name_end] != ord("="):
-            name_end += 1
-        start, end, after = _value_after(data, name_end)
-        return i, name_end, start, end, after
+        after_name = min(name_end(data, i + 1, ord("=")), self.end)
+        start, end, after = _value_after(data, after_name)
+        return i, after_name, start, end, after
 
     def imply(self, tag: i64) -> None:
         """Become a start tag that the document left out."""
@@ -102,65 +100,48 @@ class Element:
         self.start = other.start
         self.end = other.end
         self.present = other.present
-        attribute: i64 = 0
-        while other.present >> attribute:
-            if other.has(attribute):
-                self._spans[2 * attribute] = other._spans[2 * attribute]
-                self._spans[2 * attribute + 1] = other._spans[2 * attribute + 1]
-            attribute += 1
+        rest = other.present
+        slot: i64 = 0
+        while rest:
+            if rest & 1:
+                self._spans[slot] = other._spans[slot]
+                self._spans[slot + 1] = other._spans[slot + 1]
+            rest >>= 1
+            slot += 2
 
     def read(self, data: bytes, i: i64) -> i64:
         """Read the tag whose name is at `i`; return the position after it, or `UNFINISHED`.
 
         An unfinished tag keeps the attributes that were complete.
         """
-        size: i64 = len(data)
-        codes = CODES
-        start = i
-        key: i64 = 0
-        while i < size:
-            code: i64 = codes[data[i]]
-            if code == 0:
-                break
-            key = (key & KEY_MASK) << 6 | code
-            i += 1
-        self.tag = traits.TABLE.get(key) if i - start <= KEY_LENGTH else tags.OTHER
+        end = name_end(data, i, ord(">"))
+        self.tag = traits.TABLE.get(data, i, end)
         if self.tag != tags.OTHER:
             self.name = traits.NAMES[self.tag]
         else:
-            self.name = _lower_name(data, start, i)
+            self.name = _lower_name(data, i, end)
             self.tag = traits.NUMBERS.get(self.name, tags.OTHER)
-        self.start = self.end = i
+        self.start = self.end = end
         self.present = 0
         self.self_closing = False
-        if i < size and data[i] == ord(">"):
-            return i + 1
-        return self._read_attributes(data, i)
+        if end < len(data) and data[end] == ord(">"):
+            return end + 1
+        return self._read_attributes(data, end)
 
     def _read_attributes(self, data: bytes, i: i64) -> i64:
         size: i64 = len(data)
-        codes = CODES
         self.data = data
         while i < size:
             byte: i64 = data[i]
-            key: i64 = codes[byte]
-            if key == 0:
-                if byte == ord(">"):
-                    self.self_closing = i > self.end and data[i - 1] == ord("/")
-                    return i + 1
+            if byte == ord(">"):
+                self.self_closing = i > self.end and data[i - 1] == ord("/")
+                return i + 1
+            if ends_name(byte):
                 i += 1
                 continue
-            name_start = i
-            i += 1
-            while i < size:
-                byte = data[i]
-                code: i64 = codes[byte]
-                if code == 0 or byte == ord("="):
-                    break
-                key = (key & KEY_MASK) << 6 | code
-                i += 1
-            attribute = _ATTRIBUTES.get(key) if i - name_start <= KEY_LENGTH else 0
-            start, end, i = _value_after(data, i)
+            after_name = name_end(data, i + 1, ord("="))
+            attribute = _ATTRIBUTES.get(data, i, after_name)
+            start, end, i = _value_after(data, after_name)
             if end == size:
                 break
             self.end = i
@@ -171,12 +152,15 @@ class Element:
         return UNFINISHED
 
 
-def _value_after(data: bytes, name_end: i64) -> tuple[i64, i64, i64]:
+def _value_after(data: bytes, after_name: i64) -> tuple[i64, i64, i64]:
     """The span of the value that follows a name, and the position after it."""
     size: i64 = len(data)
-    i = skip_spaces(data, name_end, size)
+    if after_name + 1 < size and data[after_name] == ord("=") and data[after_name + 1] == ord('"'):
+        end = find(data, ord('"'), after_name + 2)
+        return after_name + 2, end, end + 1
+    i = skip_spaces(data, after_name, size)
     if i == size or data[i] != ord("="):
-        return name_end, name_end, name_end
+        return after_name, after_name, after_name
     start = skip_spaces(data, i + 1, size)
     if start < size and (data[start] == ord('"') or data[start] == ord("'")):
         end = find(data, data[start], start + 1)

@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.parse import tags
-from streamdown.parse.names import CODES
+from streamdown.parse.names import ends_name
 from streamdown.parse.spans import find, starts_with
 
 RCDATA: Final = 0
@@ -89,4 +89,4 @@ class RawText:
     def _is_name(self, data: bytes, i: i64) -> bool:
         name = self.name
         end = i + len(name)
-        return end < len(data) and CODES[data[end]] == 0 and starts_with(data, i, end, name)
+        return end < len(data) and ends_name(data[end]) and starts_with(data, i, end, name)

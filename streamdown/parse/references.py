@@ -3,10 +3,10 @@
 from html.entities import html5
 from typing import Final
 
-from librt.strings import BytesWriter
-from mypy_extensions import i64
+from librt.strings import BytesWriter, read_u64_le
+from mypy_extensions import i64, u64
 
-from streamdown.parse.spans import copy, is_alphanumeric, is_digit
+from streamdown.parse.spans import copy, first_lane, is_alphanumeric, is_digit, lanes_equal
 
 REPLACEMENT: Final = b"\xef\xbf\xbd"
 _NAMED: Final = {name.encode(): text.encode() for name, text in html5.items()}
@@ -58,7 +58,7 @@ def unfinished_reference(data: bytes, start: i64) -> bytes:
 
 def attribute_value(data: bytes, start: i64, end: i64) -> bytes:
     """The value that an attribute's source stands for."""
-    i = _plain_end(data, start, end)
+    i = plain_end(data, start, end, 0)
     if i == end:
         return data[start:end]
     out = BytesWriter()
@@ -73,18 +73,26 @@ def attribute_value(data: bytes, start: i64, end: i64) -> bytes:
                 out.write(REPLACEMENT)
             elif start == end or data[start] != ord("\n"):
                 out.append(ord("\n"))
-        i = _plain_end(data, start, end)
+        i = plain_end(data, start, end, 0)
     copy(out, data, start, end)
     return out.getvalue()
 
 
-def _plain_end(data: bytes, i: i64, end: i64) -> i64:
+def plain_end(data: bytes, i: i64, end: i64, also: u64) -> i64:
+    """The position of the next `also`, or of the next byte that needs translating, or `end`."""
+    while i < end and i + 8 <= len(data):
+        word = read_u64_le(data, i)
+        flags = lanes_equal(word, also) | lanes_equal(word, ord("&"))
+        flags |= lanes_equal(word, ord("\r")) | lanes_equal(word, 0)
+        if flags:
+            return min(i + first_lane(flags), end)
+        i += 8
     while i < end:
         byte: i64 = data[i]
-        if byte == ord("&") or byte == ord("\r") or byte == 0:
+        if byte == i64(also) or byte == ord("&") or byte == ord("\r") or byte == 0:
             break
         i += 1
-    return i
+    return min(i, end)
 
 
 def _name_end(data: bytes, start: i64, end: i64) -> i64:

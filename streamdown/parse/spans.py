@@ -7,7 +7,7 @@ high bit exactly where a byte is zero, and XOR turns the byte sought into zero.
 from typing import Final
 
 from librt.strings import BytesWriter, read_u64_le, write_u64_le
-from mypy_extensions import i64, u64
+from mypy_extensions import i64, u8, u64
 
 ONES: Final = 0x0101010101010101
 HIGH_BITS: Final = 0x8080808080808080
@@ -56,6 +56,10 @@ def find_before(data: bytes, byte: i64, start: i64, end: i64) -> i64:
     return start
 
 
+def write_byte(out: BytesWriter, byte: i64) -> None:
+    out.append(u8(byte))
+
+
 def copy(out: BytesWriter, data: bytes, start: i64, end: i64) -> None:
     """Append a span to `out`."""
     if end - start > _LONG or end + 8 > len(data):
@@ -88,6 +92,31 @@ def is_alphanumeric(byte: i64) -> bool:
 def is_continuation(byte: i64) -> bool:
     """Whether this byte is inside a UTF-8 character, rather than its first."""
     return byte & 0xC0 == 0x80
+
+
+def word_end(data: bytes, i: i64, end: i64) -> i64:
+    """The position of the first space or ASCII control, or `end`."""
+    while i < end and i + 8 <= len(data):
+        flags = lanes_below(read_u64_le(data, i), 33)
+        if flags:
+            return min(i + first_lane(flags), end)
+        i += 8
+    while i < end and data[i] > 32:
+        i += 1
+    return min(i, end)
+
+
+def skip_controls(data: bytes, i: i64, end: i64) -> i64:
+    """The position of the first byte that is neither a space nor an ASCII control, or `end`."""
+    while i < end and i + 8 <= len(data):
+        word = read_u64_le(data, i)
+        flags = ((word & ONES * 0x7F) + ONES * 0x5F | word) & HIGH_BITS
+        if flags:
+            return min(i + first_lane(flags), end)
+        i += 8
+    while i < end and data[i] <= 32:
+        i += 1
+    return min(i, end)
 
 
 def skip_spaces(data: bytes, start: i64, end: i64) -> i64:

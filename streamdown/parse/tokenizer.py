@@ -7,7 +7,6 @@ again with the next chunk. Comments and raw text are never stored.
 
 from typing import Final, final
 
-from librt.strings import read_u64_le
 from mypy_extensions import i64
 
 from streamdown.parse import rawtext, tags, traits
@@ -15,9 +14,9 @@ from streamdown.parse.element import UNFINISHED, Element
 from streamdown.parse.longtag import LongTag
 from streamdown.parse.meter import Meter
 from streamdown.parse.rawtext import RawText, is_cut
-from streamdown.parse.references import REPLACEMENT, read_reference, unfinished_reference
+from streamdown.parse.references import REPLACEMENT, plain_end, read_reference, unfinished_reference
 from streamdown.parse.sink import TokenSink
-from streamdown.parse.spans import find, first_lane, is_letter, lanes_equal, starts_with
+from streamdown.parse.spans import find, is_letter, starts_with
 
 _DATA: Final = 0
 _RAW_TEXT: Final = 1
@@ -117,7 +116,7 @@ class Tokenizer:
 
     def _characters(self, data: bytes, i: i64) -> i64:
         """Pass on plain text, or the one character at `i` that needs translating."""
-        end = _plain_text_end(data, i)
+        end = plain_end(data, i, len(data), ord("<"))
         if end == i:
             return self._translate(data, i)
         self._sink.text(data, i, end)
@@ -220,7 +219,7 @@ class Tokenizer:
         end = self._raw.scan(data, i, self._closing)
         if self._sink.reads_text():
             while i < end:
-                stop = min(_plain_text_end(data, i), end)
+                stop = plain_end(data, i, end, 0)
                 if stop > i:
                     self._sink.text(data, i, stop)
                 i = stop if stop > i else self._translate(data, i)
@@ -232,21 +231,3 @@ class Tokenizer:
 
 def _follows(data: bytes, start: i64, i: i64, word: bytes) -> bool:
     return i - len(word) >= start and starts_with(data, i - len(word), i, word)
-
-
-def _plain_text_end(data: bytes, i: i64) -> i64:
-    """The position of the next `<`, `&`, carriage return or NUL."""
-    size: i64 = len(data)
-    while i + 8 <= size:
-        word = read_u64_le(data, i)
-        flags = lanes_equal(word, ord("<")) | lanes_equal(word, ord("&"))
-        flags |= lanes_equal(word, ord("\r")) | lanes_equal(word, 0)
-        if flags:
-            return i + first_lane(flags)
-        i += 8
-    while i < size:
-        byte: i64 = data[i]
-        if byte == ord("<") or byte == ord("&") or byte == ord("\r") or byte == 0:
-            break
-        i += 1
-    return i

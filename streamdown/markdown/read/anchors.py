@@ -25,7 +25,7 @@ def open_anchor(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> N
         elif cursor.top.context & IN_HEADING:
             cursor.hold(Permalink(cursor.flow, True))
             return
-    if hints & quirks.PERMALINK and cursor.can_hold():
+    if hints & quirks.PERMALINK and b"#" in url and cursor.can_hold():
         cursor.hold(Permalink(cursor.flow, False))
     if url and url != b"#":
         cursor.link(Piece(b"", url, element.get(attributes.TITLE)))

@@ -2,13 +2,12 @@
 
 from typing import Final
 
-from librt.strings import read_u64_le
 from mypy_extensions import i64
 
 from streamdown.markdown.read import quirks
 from streamdown.parse import attributes
 from streamdown.parse.element import Element
-from streamdown.parse.spans import first_lane, lanes_below
+from streamdown.parse.spans import word_end
 
 _FILTER_MASK: Final = 2**13 - 1
 
@@ -55,7 +54,7 @@ def hints_of(element: Element) -> i64:
     data = element.data
     while i < end:
         start = i
-        i = _name_end(data, i, end)
+        i = word_end(data, i, end)
         if i > start:
             kinds: i64 = _FILTER[_slot(data, start, i)]
             if kinds:
@@ -71,14 +70,3 @@ def _look_up(name: bytes, kinds: i64) -> i64:
             if name.startswith(prefix):
                 hints |= hint
     return hints
-
-
-def _name_end(data: bytes, i: i64, end: i64) -> i64:
-    while i < end and i + 8 <= len(data):
-        flags = lanes_below(read_u64_le(data, i), 33)
-        if flags:
-            return min(i + first_lane(flags), end)
-        i += 8
-    while i < end and data[i] > 32:
-        i += 1
-    return min(i, end)

@@ -1,6 +1,5 @@
 """The address that an image or a player really loads, behind lazy loading and source sets."""
 
-import re
 from typing import Final
 
 from mypy_extensions import i64
@@ -13,7 +12,6 @@ from streamdown.parse.element import Element
 from streamdown.parse.references import attribute_value
 from streamdown.parse.spans import equals, find, integer, is_space, skip_spaces
 
-_PLACEHOLDER: Final = re.compile(quirks.PLACEHOLDER_IMAGES)
 _LAZY: Final = list(quirks.LAZY_SOURCES + quirks.LAZY_SOURCE_SETS)
 _ONE_PIXEL_GIF: Final = b"data:image/gif;base64,R0lGODlhAQAB"
 # The shortest lazy attribute is longer than this.
@@ -29,7 +27,7 @@ def image_of(element: Element, fallback: bytes) -> Piece | None:
         url = cleaned(element.get(attributes.SRC))
     alt = element.get(attributes.ALT)
     if not url or is_embedded(url) or _is_spacer(url):
-        better = best_candidate(element.get(attributes.SRCSET)) or fallback
+        better = best_candidate(element.get(attributes.SRCSET)) or fallback or _any_source(element)
         if better and not is_embedded(better):
             url = better
         elif not url or _is_placeholder(url, alt, element):
@@ -106,6 +104,14 @@ def _lazy_source(element: Element) -> bytes:
     return best
 
 
+def _any_source(element: Element) -> bytes:
+    """The address under a lazy loader's own name for it, such as `data-lzl-src`."""
+    for name, value in element.all_attributes().items():
+        if name.startswith("data-") and name.endswith("src") and "/" in value:
+            return cleaned(value.encode())
+    return b""
+
+
 def _is_speck(element: Element) -> bool:
     """Whether it is a tracker, too small to be seen."""
     return (
@@ -116,7 +122,7 @@ def _is_speck(element: Element) -> bool:
 
 
 def _is_spacer(url: bytes) -> bool:
-    return len(url) < 200 and b".j" not in url and _PLACEHOLDER.search(b"/" + url) is not None
+    return url.endswith(b".gif") and url.rpartition(b"/")[2] in quirks.SPACER_IMAGES
 
 
 def _is_placeholder(url: bytes, alt: bytes, element: Element) -> bool:

@@ -65,7 +65,7 @@ ROLES: Final = {
 # Parts of the class, id or role of a hidden element that is only waiting for a click.
 AWAITS_CLICK: Final = (
     rb"accordion|answer|collaps|faq|spoiler|tab[-_]*(?:body|content|pane|item)"
-    rb"|tabs[-_]+(?:content|pane)|toggle[-_]*content|read[-_]*more"
+    rb"|tabs[-_]+(?:content|pane)|toggle[-_]*content|read[-_]*more|easylockdown-content"
 )
 # The ids of React's streamed segments.
 STREAMED_ID: Final = rb"\w*S:[0-9a-f]+"
@@ -111,7 +111,9 @@ LAZY_SOURCES: Final = (
     b"nitro-lazy-src",
 )
 LAZY_SOURCE_SETS: Final = (b"data-srcset", b"data-lazy-srcset", b"nitro-lazy-srcset")
-PLACEHOLDER_IMAGES: Final = rb"/(?:1x1|blank|clear|pixel|spacer|transparent)\.(?:gif|png)(?:$|\?)"
+SPACER_IMAGES: Final = frozenset(
+    b"1x1.gif blank.gif clear.gif pixel.gif s.gif spacer.gif transparent.gif".split()
+)
 
 # Where highlighters name a language, and the names that mean "none".
 LANGUAGE_IN_CLASS: Final = (

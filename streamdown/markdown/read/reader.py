@@ -81,7 +81,7 @@ class Reader(Sink):
 
     def start(self, element: Element) -> None:
         rules = self._rules
-        rule = -1 if rules is None else rules.enter(element)
+        rule = i64(-1) if rules is None else rules.enter(element)
         if self._skipped:
             self._skipped += 1
             if element.tag == tags.SOURCE:
@@ -89,8 +89,8 @@ class Reader(Sink):
             return
         self._count += 1
         role = roles.ROLES[element.tag]
-        style = css.read_style(element) if element.has(attributes.STYLE) else 0
-        hints = hints_of(element) if element.present & _HINTED else 0
+        style = css.read_style(element) if element.has(attributes.STYLE) else i64(0)
+        hints = hints_of(element) if element.present & _HINTED else i64(0)
         if self._formula is None and self._is_hidden(element, style, hints):
             self._skipped = 1
             return

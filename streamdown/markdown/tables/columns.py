@@ -11,7 +11,7 @@ from streamdown.parse.spans import is_digit
 _PREFIXES: Final = frozenset([sign.encode() for sign in ["$", "€", "£", "¥", "(", "$(", "$ ("]])
 _SUFFIXES: Final = frozenset([b"%", b")", b")%", b"%)"])
 _DASHES: Final = frozenset([sign.encode() for sign in "-–—"])
-_LEADS: Final = b"$(%)\xc2\xe2"
+_LEADS: Final = bytes([byte in b"$(%)\xc2\xe2" for byte in range(256)])
 
 
 def tidy(table: Table, rows: list[list[Cell]]) -> None:
@@ -21,7 +21,7 @@ def tidy(table: Table, rows: list[list[Cell]]) -> None:
     for row in rows:
         width = max(width, row[-1].column + 1)
         for cell in row:
-            has_signs |= table.first_byte(cell) in _LEADS
+            has_signs |= _LEADS[table.first_byte(cell)] != 0
     joined = has_signs and _join_signs(table, rows, width)
     if not joined and any(len(row) == width for row in rows):
         return

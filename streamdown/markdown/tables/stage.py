@@ -75,7 +75,7 @@ class Tables(Flow):
                 self._open_inner += 1 if operation == flow.TABLE else -1
             cell = self._cell
             is_loose = operation >= flow.TABLE and cell is not None and cell.is_stray
-            self._target.mark(flow.BLOCK if is_loose else operation, number)
+            self._target.mark(i64(flow.BLOCK) if is_loose else operation, number)
             self._check_size()
 
     def put(self, operation: i64, piece: Piece) -> None:

@@ -11,6 +11,7 @@ from mypy_extensions import i64
 
 from streamdown.markdown import flow
 from streamdown.markdown.write.output import Output
+from streamdown.parse.spans import write_byte
 
 _LARGEST_NUMBER: Final = 999_999_999
 _NOTE_INDENT: Final = 4
@@ -136,7 +137,7 @@ class Containers:
                 break
             self._shared += 1
         shared = self._shared
-        self._prefix.truncate(self._levels[shared - 1].prefix_end if shared else 0)
+        self._prefix.truncate(self._levels[shared - 1].prefix_end if shared else i64(0))
         neighbour = self._neighbour(shared)
         if self._output.size():
             if not self._is_tight(shared, neighbour):
@@ -144,7 +145,7 @@ class Containers:
             self.new_line()
         for index in range(shared, self.depth):
             level = self._levels[index]
-            self._write_marker(level, neighbour if index == shared else 0, is_paragraph)
+            self._write_marker(level, neighbour if index == shared else i64(0), is_paragraph)
             level.prefix_end = len(self._prefix)
         self._shared = self._last_depth = self.depth
 
@@ -152,7 +153,7 @@ class Containers:
         """The delimiter of the item that comes just before a list at this depth, or 0."""
         if index < self.depth and index < self._last_depth:
             level = self._levels[index]
-            return level.last_delimiter if level.kind == flow.LIST else 0
+            return level.last_delimiter if level.kind == flow.LIST else i64(0)
         return 0
 
     def _is_tight(self, index: i64, neighbour: i64) -> bool:
@@ -189,15 +190,15 @@ class Containers:
             self.on_marker_line |= len(buffer) > start
             return
         is_numbered = _is_numbered(level)
-        delimiter = ord(".") if is_numbered else self._bullet
+        delimiter = i64(ord(".")) if is_numbered else self._bullet
         if neighbour and self._carries_on(level, neighbour):
             delimiter = neighbour
         elif neighbour == delimiter:
             # Only another delimiter keeps two lists apart, or lets the numbers jump.
             delimiter = ord(")") if is_numbered else ord("*") if delimiter == ord("-") else ord("-")
         if is_numbered:
-            buffer.write(b"%d" % level.number)
-        buffer.append(delimiter)
+            self._output.write_number(level.number)
+        write_byte(buffer, delimiter)
         buffer.append(ord(" "))
         self._indent(len(buffer) - start)
         if is_paragraph and level is self._levels[self.depth - 1]:
@@ -211,8 +212,9 @@ class Containers:
         level.has_items = self.on_marker_line = True
 
     def _indent(self, width: i64) -> None:
-        for _ in range(width):
+        while width:
             self._prefix.append(ord(" "))
+            width -= 1
 
 
 def _is_numbered(level: Container) -> bool:

@@ -74,7 +74,7 @@ class Emphasis:
         """
         needs_tags = self._pair()
         # A tag changes its neighbours' sides. Chasing that could take a round for each delimiter.
-        for _ in range(3):
+        for _round in range(3):
             self._measure(buffer, base, beyond)
             if not self._demote_failures():
                 return needs_tags
@@ -106,7 +106,7 @@ class Emphasis:
             is_tilde = delimiter.style == flow.DELETED
             if delimiter.opens:
                 delimiter.partner = _UNPAIRED
-                delimiter.outer = _UNPAIRED if is_tilde else outer
+                delimiter.outer = i64(_UNPAIRED) if is_tilde else outer
                 link = i
             else:
                 delimiter.partner = deleted if is_tilde else outer
@@ -117,8 +117,9 @@ class Emphasis:
             else:
                 outer = link
         any_open = outer != _UNPAIRED or deleted != _UNPAIRED
-        for i in range(self.count if any_open else 0):
-            self.delimiters[i].as_tag = self.delimiters[i].partner == _UNPAIRED
+        if any_open:
+            for i in range(self.count):
+                self.delimiters[i].as_tag = self.delimiters[i].partner == _UNPAIRED
         return any_open
 
     def _measure(self, buffer: BytesWriter, base: i64, beyond: i64) -> None:

@@ -22,13 +22,14 @@ FIRST_LINE: Final = 1
 LATER_LINE: Final = 2
 
 _UNKNOWN: Final = -1
+_BLOCK_STARTS: Final = bytes([byte in b"0123456789#>-+*_=:[|~" for byte in range(256)])
 _LONGEST_ENTITY: Final = 34
 _LONGEST_NUMBER: Final = 9
 
 
 def may_begin_block(byte: i64) -> bool:
     """Whether a line that starts with this byte might not be read as text."""
-    return (byte < ord("a") and (is_digit(byte) or byte in b"#>-+*_=:[")) or byte in b"|~"
+    return _BLOCK_STARTS[byte] != 0
 
 
 @final
@@ -78,7 +79,9 @@ class Escaper:
         delimiter = self._emphasis.add(self._output.hold(), style, opens)
         byte = ord("~") if style == flow.DELETED else ord("*")
         self._output.repeat(byte, delimiter.width())
-        self._repeated |= _pairing_bit(byte) | (_pairing_bit(ord("_")) if self._underscores else 0)
+        self._repeated |= _pairing_bit(byte)
+        if self._underscores:
+            self._repeated |= _pairing_bit(ord("_"))
 
     def end_block(self) -> None:
         if self._output.held != NOTHING_HELD:
@@ -141,8 +144,9 @@ class Escaper:
             is_syntax = (is_split and byte != ord("#")) or self._run_is_syntax(position, length)
         else:
             is_syntax = self._is_syntax(position, byte)
-        for offset in range(length if is_syntax else 0):
-            self._escape(position + offset)
+        if is_syntax:
+            for offset in range(length):
+                self._escape(position + offset)
         return index + length
 
     def _run_is_syntax(self, position: i64, length: i64) -> bool:

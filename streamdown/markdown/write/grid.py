@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.write.containers import Containers
 from streamdown.markdown.write.output import Output
+from streamdown.parse.spans import write_byte
 
 
 @final
@@ -55,7 +56,7 @@ class Grid:
         if self._in_header:
             while len(self._alignments) < column:
                 self._alignments.append(0)
-            self._alignments.append(alignment)
+            write_byte(self._alignments, alignment)
         self._buffer.append(ord(" "))
 
     def end_cell(self) -> None:
@@ -72,7 +73,7 @@ class Grid:
             self._begin_line()
             for column in range(self._width):
                 known = column < len(self._alignments)
-                self._buffer.write(_delimiter(i64(self._alignments[column]) if known else 0))
+                self._buffer.write(_delimiter(i64(self._alignments[column]) if known else i64(0)))
         self._output.check_size()
 
     def _begin_line(self) -> None:

@@ -10,9 +10,9 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.markdown import flow
-from streamdown.markdown.characters import wide_space, zero_width
+from streamdown.markdown.characters import ends_in_zero_width, wide_space, zero_width
 from streamdown.markdown.flow import Piece
-from streamdown.markdown.settings import BLANK, DOUBTFUL, FORCED, PLAIN, SPACE, WIDE, Settings
+from streamdown.markdown.settings import DOUBTFUL, FORCED, PLAIN, SPACE, Settings
 from streamdown.markdown.urls import Urls
 from streamdown.markdown.write import escaping
 from streamdown.markdown.write.containers import Containers
@@ -20,7 +20,7 @@ from streamdown.markdown.write.escaping import Escaper, may_begin_block
 from streamdown.markdown.write.links import References
 from streamdown.markdown.write.markers import LINKED, Markers
 from streamdown.markdown.write.output import NOTHING_HELD, Output
-from streamdown.parse.spans import character_end, copy
+from streamdown.parse.spans import character_end, copy, skip_controls, write_byte
 
 # How much of a block may be held while its escapes and emphasis are undecided.
 BUDGET: Final = 2**15
@@ -64,10 +64,9 @@ class Inline:
     def text(self, data: bytes, i: i64, end: i64) -> None:
         while i < end:
             byte: i64 = data[i]
-            kind: i64 = self._settings.text_kinds[byte]
-            if kind == SPACE or kind == BLANK:
+            if byte <= 32:
                 i = self._whitespace(data, i, end)
-            elif kind == WIDE and self._invisible(data, i):
+            elif byte >= 0xC2 and self._invisible(data, i):
                 i = self._keep_in_gap(data, i, character_end(data, i + 1, end))
             else:
                 i = self._visible(data, i, end)
@@ -91,7 +90,7 @@ class Inline:
         if self.heading:
             self.space()
             return
-        self._gap.truncate(0)
+        self._clear_gap()
         self._space = False
         if self.started:
             self._breaks += 1
@@ -110,7 +109,7 @@ class Inline:
         self._waiting = True
 
     def end_block(self) -> None:
-        self._gap.truncate(0)
+        self._clear_gap()
         self._space = self._soft_break = False
         if not self.started:
             return
@@ -126,9 +125,7 @@ class Inline:
 
     def _whitespace(self, data: bytes, i: i64, end: i64) -> i64:
         start = i
-        kinds = self._settings.text_kinds
-        while i < end and SPACE <= kinds[data[i]] <= BLANK:
-            i += 1
+        i = skip_controls(data, i, end)
         if self.started and self._settings.strict:
             for position in range(start, i):
                 self._strict_whitespace(data, position)
@@ -140,10 +137,12 @@ class Inline:
         if data[i] == ord(" ") or data[i] == ord("\t"):
             if not self._soft_break and not self._breaks:
                 self._keep_in_gap(data, i, i + 1)
-        elif self.heading or self.in_cell or self.markers.wanted & flow.CODE:
+        elif (
+            data[i] != ord("\n") or self.heading or self.in_cell or self.markers.wanted & flow.CODE
+        ):
             self._keep_in_gap(b" ", 0, 1)
         else:
-            self._gap.truncate(0)
+            self._clear_gap()
             self._soft_break = self._waiting = True
             self.markers.note_gap()
 
@@ -152,6 +151,10 @@ class Inline:
         if wide_space(data, i):
             return not self.markers.wanted & flow.CODE
         return not self.started and zero_width(data, i) > 0
+
+    def _clear_gap(self) -> None:
+        if len(self._gap):
+            self._gap.truncate(0)
 
     def _keep_in_gap(self, data: bytes, start: i64, end: i64) -> i64:
         gap = self._gap
@@ -208,7 +211,7 @@ class Inline:
             self._buffer.append(ord("\\"))
         elif byte != ord("#") or self.heading:
             self.escaper.doubt(escaping.INLINE, byte)
-        self._buffer.append(byte)
+        write_byte(self._buffer, byte)
 
     def _make_room(self) -> i64:
         """Settle what is held if it has reached its budget; return how much more may be written."""
@@ -240,7 +243,7 @@ class Inline:
         size: i64 = len(buffer)
         if len(self._gap):
             buffer.write(self._gap.getvalue())
-            self._gap.truncate(0)
+            self._clear_gap()
         if self._space:
             buffer.append(ord(" "))
             self._space = False
@@ -268,8 +271,9 @@ class Inline:
             elif self._settings.escape:
                 self._line_start = escaping.FIRST_LINE
         # Only a plain paragraph keeps an indent of no-break spaces.
-        if self.in_cell or self.heading or self._containers.on_marker_line:
-            self._gap.truncate(0)
+        is_plain = not (self.in_cell or self.heading or self._containers.on_marker_line)
+        if len(self._gap) and not is_plain and not ends_in_zero_width(self._gap.getvalue()):
+            self._clear_gap()
             self._space = False
         self._start_size = self._output.size()
 

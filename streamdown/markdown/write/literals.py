@@ -11,7 +11,7 @@ from mypy_extensions import i64
 
 from streamdown.markdown.characters import is_punctuation
 from streamdown.markdown.flow import Piece
-from streamdown.parse.spans import copy, is_alphanumeric, is_space
+from streamdown.parse.spans import copy, is_alphanumeric, write_byte
 
 # Shows nothing, and keeps two code spans apart.
 SEAM: Final = b"<em></em>"
@@ -41,11 +41,11 @@ def write_target(out: BytesWriter, piece: Piece, in_cell: bool) -> None:
         if byte == ord("(") or byte == ord(")"):
             if balanced < 0:
                 balanced = 1 if _is_balanced(url) else 0
-            _write_byte(out, byte, not balanced)
+            _write_escaped(out, byte, not balanced)
         elif byte == ord("&"):
             _write_ampersand(out, url, i)
         elif byte == ord("\\") or byte == ord("|"):
-            _write_byte(out, byte, in_cell or byte == ord("\\"))
+            _write_escaped(out, byte, in_cell or byte == ord("\\"))
         else:
             out.write(b"%%%02X" % byte)
     copy(out, url, done, size)
@@ -65,7 +65,7 @@ def _write_title(out: BytesWriter, title: bytes, in_cell: bool) -> None:
             out.write(b"&#%d;" % byte)
         else:
             is_syntax = byte == ord('"') or byte == ord("\\") or byte == ord("<")
-            _write_byte(out, byte, is_syntax or (in_cell and byte == ord("|")))
+            _write_escaped(out, byte, is_syntax or (in_cell and byte == ord("|")))
     out.append(ord('"'))
 
 
@@ -76,17 +76,17 @@ def write_label(out: BytesWriter, text: bytes, in_cell: bool) -> None:
     for i in range(size):
         byte: i64 = text[i]
         if not stops[byte]:
-            _write_byte(out, byte, i == 0 and byte == ord("^"))
+            _write_escaped(out, byte, i == 0 and byte == ord("^"))
         elif byte <= 32:
-            if 0 < i < size - 1 and not is_space(text[i + 1]):
+            if 0 < i < size - 1 and text[i + 1] > 32:
                 out.append(ord(" "))
         elif byte == ord("_") and 0 < i < size - 1:
             in_word = is_alphanumeric(text[i - 1]) and is_alphanumeric(text[i + 1])
-            _write_byte(out, byte, not in_word)
+            _write_escaped(out, byte, not in_word)
         elif byte == ord("&"):
             _write_ampersand(out, text, i)
         else:
-            _write_byte(out, byte, in_cell or byte != ord("|"))
+            _write_escaped(out, byte, in_cell or byte != ord("|"))
 
 
 def write_code_span(out: BytesWriter, code: bytes, in_link: bool) -> None:
@@ -113,7 +113,7 @@ def _write_between_backticks(out: BytesWriter, code: bytes) -> None:
             return
     # Renderers give up on longer runs, so this can only be text.
     for byte in code:
-        _write_byte(out, byte, is_punctuation(byte))
+        _write_escaped(out, byte, is_punctuation(byte))
 
 
 def inert_tex(tex: bytes, in_cell: bool, in_link: bool) -> bytes:
@@ -133,10 +133,10 @@ def _escaped_dollar(match: re.Match[bytes]) -> bytes:
     return b"\\$" if found == b"$" else b"" if found == b"\\" else found
 
 
-def _write_byte(out: BytesWriter, byte: i64, escaped: bool) -> None:
+def _write_escaped(out: BytesWriter, byte: i64, escaped: bool) -> None:
     if escaped:
         out.append(ord("\\"))
-    out.append(byte)
+    write_byte(out, byte)
 
 
 def _write_ampersand(out: BytesWriter, data: bytes, i: i64) -> None:

@@ -6,7 +6,7 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.parse.meter import Meter
-from streamdown.parse.spans import copy
+from streamdown.parse.spans import copy, write_byte
 
 NOTHING_HELD: Final = -1
 # Escaping looks one character back, even when that has been handed over.
@@ -47,8 +47,14 @@ class Output:
         return tail.getvalue()
 
     def repeat(self, byte: i64, count: i64) -> None:
-        for _ in range(count):
-            self.buffer.append(byte)
+        while count > 0:
+            write_byte(self.buffer, byte)
+            count -= 1
+
+    def write_number(self, number: i64) -> None:
+        if number >= 10:
+            self.write_number(number // 10)
+        write_byte(self.buffer, ord("0") + number % 10)
 
     def take(self) -> str:
         end: i64 = len(self.buffer) if self.held == NOTHING_HELD else self.held

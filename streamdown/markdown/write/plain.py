@@ -10,7 +10,7 @@ from streamdown.markdown.flow import Piece, Writer
 from streamdown.markdown.settings import Settings
 from streamdown.markdown.write.output import Output
 from streamdown.parse.meter import Meter
-from streamdown.parse.spans import character_end, copy, find_before, is_space
+from streamdown.parse.spans import character_end, copy, find_before
 
 # What separates the next visible character from the last; the greatest one asked for wins.
 _NOTHING: Final = 0
@@ -141,7 +141,7 @@ def _words_end(data: bytes, i: i64, end: i64) -> i64:
         byte: i64 = data[i]
         if byte <= 32 or byte >= 0xC2:
             is_inner = byte == 32 and start < i < end - 1 and 32 < data[i + 1] < 0xC2
-            if not is_inner and (is_space(byte) or wide_space(data, i)):
+            if not is_inner and (byte <= 32 or wide_space(data, i)):
                 break
         i += 1
     return i

@@ -61,12 +61,13 @@ class MarkdownWriter(Writer):
             inline.line_break()
         else:
             inline.end_block()
-            inline.heading = number if operation == flow.HEADING else 0
+            inline.heading = number if operation == flow.HEADING else i64(0)
             if operation >= flow.TABLE:
                 self._table(operation, number)
             elif operation != flow.BLOCK:
                 self._structure(operation, number)
-            self._define_links(False)
+            if self._references is not None and self._references.is_full():
+                self._define_links(self._references)
 
     def put(self, operation: i64, piece: Piece) -> None:
         if operation == flow.LINK:
@@ -97,7 +98,8 @@ class MarkdownWriter(Writer):
 
     def finish(self) -> None:
         self._inline.end_block()
-        self._define_links(True)
+        if self._references is not None:
+            self._define_links(self._references)
         self._output.buffer.append(ord("\n"))
         self._output.check_size()
 
@@ -137,11 +139,8 @@ class MarkdownWriter(Writer):
         self._inline.set_in_cell(operation == flow.CELL)
         self._in_table = operation != flow.TABLE_END
 
-    def _define_links(self, is_end: bool) -> None:
-        references = self._references
-        if references is None or self._in_table or self._containers.depth:
-            return
-        if is_end or references.is_full():
+    def _define_links(self, references: References) -> None:
+        if not self._in_table and not self._containers.depth:
             definitions = references.take_definitions()
             if definitions:
                 self._containers.begin_block(False)
@@ -149,11 +148,13 @@ class MarkdownWriter(Writer):
 
     def _image(self, image: Piece) -> None:
         mode = self._settings.images
+        # An SVG's address could hold a script and is dropped, but it is a picture, not words.
+        is_drawing = image.url.startswith(b"data:image/") and len(image.text) > 0
         if mode == "none":
             self.say(b" ")
         elif mode == "alt" or (mode == "linked" and is_embedded(image.url)):
             self._set_apart(image.text)
-        elif self._urls.resolve(image):
+        elif self._urls.resolve(image) or is_drawing:
             self._inline.begin_object()
             self._output.buffer.append(ord("!"))
             self._bracketed(image)
@@ -171,7 +172,7 @@ class MarkdownWriter(Writer):
         buffer = self._output.buffer
         buffer.append(ord("["))
         write_label(buffer, piece.text, self._inline.in_cell)
-        references = None if is_embedded(piece.url) else self._references
+        references = None if is_embedded(piece.url) or not piece.url else self._references
         end_link(buffer, piece, self._inline.in_cell, references)
         self._output.check_size()
 
