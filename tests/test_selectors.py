@@ -3,8 +3,7 @@ import random
 import lxml.html
 import pytest
 
-from streamdown.errors import LimitError, SelectorError
-from streamdown.limits import Limits
+from streamdown import LimitError, Limits, SelectorError, convert
 from streamdown.parse.meter import Bounds, Meter
 from streamdown.parse.parser import Parser
 from streamdown.parse.selectors.matcher import Matcher
@@ -143,3 +142,58 @@ def test_a_long_selector_passes_a_limit():
     with pytest.raises(LimitError) as caught:
         parse_selector("article", 6)
     assert (caught.value.limit, caught.value.observed) == ("max_selector_length", 7)
+
+
+@pytest.mark.parametrize(
+    ("html", "include", "markdown"),
+    [
+        ("a<p>b</p>c<img src=i><hr>", "p", "b"),
+        ("<i>a</i><i>b</i>", "i", "*a*\n\n*b*"),
+        ("<div>a<div>b</div></div>", "div", "a\n\nb"),
+        ("<blockquote><ul><li><b><span>a", "span", "a"),
+        ("<ol><li class=x>a<li>b<li class=x>c</ol>", ".x", "1. a\n2. c"),
+        ("<pre><code>a\n b</code></pre>", "code", "```\na\n b\n```"),
+        ("<base href=http://a.test/><p><a href=b>c</a>", "a", "[c](http://a.test/b)"),
+        ("<div hidden><p>a</div><template><p>b</template><p>c", "p", "c"),
+        ("<main hidden><p>a", "p", "a"),
+        ("<b class=x><p>a</b>b</p>", ".x", "**a**"),
+        ("<p>a", "html", "a"),
+        ("<p>a", "main", ""),
+    ],
+)
+def test_include(html, include, markdown):
+    assert convert(html, include=include) == markdown + "\n"
+    assert convert(list(html), include=include) == markdown + "\n"
+
+
+def test_included_rows_and_cells_make_a_table():
+    html = "<table><tr><th>a<th>b<th>c<tr class=no><td>1<td>2<td>3<tr><td>4<td>5<td>6</table>"
+    expected = convert("<table><tr><th>a<th>b<th>c<tr><td>4<td>5<td>6</table>")
+    assert convert(html, include="tr:not(.no)") == expected
+    expected = convert("<table><tr><th>a<th>c<tr><td>1<td>3<tr><td>4<td>6</table>")
+    assert convert(html, include="tr > :nth-child(odd)") == expected
+
+
+def test_keep_hidden_shows_what_is_included():
+    assert convert("<div hidden>a<p>b</div>", include="p", keep_hidden=True) == "b\n"
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("a<div class=x>b<p>c</div>d", "a\n\nd"),
+        ("a<sup class=x>1</sup>, b", "a, b"),
+        ("<ul><li>a<li class=x>b<li>c</ul>", "- a\n- c"),
+        ("<a class=x><div>a</a>b</div>", "b"),
+        ("<head class=x><base href=http://a.test/></head><a href=b>c</a>", "[c](http://a.test/b)"),
+        ("<i class=x></i><div><b><p>a</b>b", "**a**b"),
+        ("<html class=x>a", ""),
+    ],
+)
+def test_exclude(html, markdown):
+    assert convert(html, exclude=".x") == markdown + "\n"
+
+
+def test_exclude_wins_over_include():
+    html = "<nav><p>a</nav><p class=x>b<p>c<i class=x>d"
+    assert convert(html, include="p", exclude="nav, .x") == "c\n"

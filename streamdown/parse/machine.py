@@ -129,7 +129,7 @@ class Machine(TokenSink):
             stack.push(element, bits)
             if bits & traits.FORMATTING:
                 self._formatting.add(element)
-            self._skips_newline = tag == tags.PRE or tag == tags.LISTING or tag == tags.TEXTAREA
+            self._skips_newline = bits & traits.SKIPS_NEWLINE != 0
             if bits & traits.RAW_TEXT:
                 return tag
         return 0
@@ -190,7 +190,6 @@ class Machine(TokenSink):
         tag = element.tag
         bits = TRAITS[tag]
         self._in_text = False
-        self._skips_newline = tag == tags.PRE or tag == tags.LISTING or tag == tags.TEXTAREA
         while bits & traits.LEAVES_FOREIGN and self._in_foreign():
             stack.pop()
         if not self._in_foreign():
@@ -210,7 +209,7 @@ class Machine(TokenSink):
         return self._meter.nodes
 
     def end_node(self, mark: i64) -> None:
-        self._in_text = self._skips_newline = False
+        self._in_text = False
         stack = self._stack
         while stack.top.serial >= mark and stack.size > (2 if self._phase == _IN_BODY else 1):
             stack.pop()
@@ -294,6 +293,8 @@ class Machine(TokenSink):
             self._close_top(tags.RB)
             self._close_top(tags.RP)
             self._close_top(tags.RT)
+            if tag == tags.RB or tag == tags.RTC:
+                self._close_top(tags.RTC)
         return wanted
 
     def _close_top(self, tag: i64) -> None:

@@ -29,6 +29,7 @@ OPTIONAL_END: Final = 1 << 13
 LEAVES_FOREIGN: Final = 1 << 14  # It ends any SVG or MathML around it.
 HOSTS_HTML: Final = 1 << 15  # In SVG or MathML, its content is HTML again.
 OWN_RULE: Final = 1 << 16  # Its start tag has a rule in `Machine._prepare`.
+SKIPS_NEWLINE: Final = 1 << 17  # A newline right after its start tag is not content.
 
 _HEADINGS: Final = "h1 h2 h3 h4 h5 h6"
 _BLOCKS: Final = (
@@ -66,6 +67,7 @@ _MEMBERS: Final = {
     HOSTS_HTML: "desc foreignobject mi mn mo ms mtext title",
     OWN_RULE: f"{_HEADINGS} {_TABLE_PARTS} a body button form head html image input nobr "
     "optgroup option rb rp rt rtc select table textarea",
+    SKIPS_NEWLINE: "listing pre textarea",
 }
 
 

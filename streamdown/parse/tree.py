@@ -16,6 +16,7 @@ from streamdown.parse.meter import Meter
 from streamdown.parse.parser import CHECKPOINT
 from streamdown.parse.sink import Sink
 from streamdown.parse.spans import character_end
+from streamdown.parse.traits import SKIPS_NEWLINE, TRAITS
 
 # The elements of these namespaces have no prefix in HTML.
 _HTML_NAMESPACES: Final = {
@@ -58,7 +59,10 @@ class _Walker:
         self._levels: list[_Level] = []
         self._text = b""
         self._text_sent: i64 = 0
+        self._has_first_newlines = False
         if root is not None:
+            # libxml2's HTML parser, whose documents have no XML version, keeps the one in `<pre>`.
+            self._has_first_newlines = root.getroottree().docinfo.xml_version is None
             self._enter(root)
 
     def advance(self) -> bool:
@@ -86,7 +90,10 @@ class _Walker:
             self._meter.check_memory(len(source))
             self._element.read(source, 0)
             self._levels.append(_Level(node, self._machine.start_node(self._element)))
-            self._queue(node.text)
+            text: str = node.text or ""
+            if self._has_first_newlines and TRAITS[self._element.tag] & SKIPS_NEWLINE:
+                text = text.removeprefix("\r").removeprefix("\n")
+            self._queue(text)
         elif self._levels:
             # A comment, a processing instruction, or an entity that the parser left unresolved.
             is_entity = tag.__name__ == "Entity"

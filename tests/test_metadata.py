@@ -1,0 +1,207 @@
+import gzip
+import json
+import pickle
+import re
+
+import attrs
+import pytest
+import yaml
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from streamdown import Converter, Metadata, convert
+from streamdown.article.metadata.frontmatter import front_matter
+
+
+def report(*chunks, **options):
+    converter = Converter(metadata=True, **options)
+    for chunk in chunks:
+        converter.feed(chunk)
+    converter.close()
+    return converter.report
+
+
+def read(html, **options):
+    found = report(html, **options).metadata
+    assert report(*html, **options).metadata == found
+    return found
+
+
+def meta(name, content):
+    return f'<meta name="{name}" content="{content}">'
+
+
+def script(content):
+    text = content if isinstance(content, str) else json.dumps(content)
+    return f'<script type="application/ld+json">{text}</script>'
+
+
+def test_every_field():
+    article = {"@type": "NewsArticle", "author": {"@id": "#a"}, "dateModified": "2024-05-02"}
+    graph = {"@graph": [article, {"@id": "#a", "@type": "Person", "name": "Ann O&#39;Neil"}]}
+    html = (
+        "<html lang=en_GB dir=RTL><title>Boats return | The Quay</title><base href=/news/>"
+        '<link rel=canonical href=boats><meta property="og:site_name" content="The Quay">'
+        '<meta property="og:image" content="/b.png">'
+        f"{meta('article:published_time', '2024-05-01T08:30:00.5Z')}"
+        f"{meta('Description', ' After  the storm ')}{meta('keywords', 'a, b,,a')}{script(graph)}"
+    )
+    found = read(html, base_url="https://quay.test/x")
+    assert found == Metadata(
+        title="Boats return",
+        author="Ann O'Neil",
+        published="2024-05-01T08:30:00+00:00",
+        modified="2024-05-02",
+        description="After the storm",
+        site_name="The Quay",
+        language="en-GB",
+        direction="rtl",
+        canonical_url="https://quay.test/news/boats",
+        image="https://quay.test/b.png",
+        keywords=("a", "b"),
+        open_graph={
+            "og:site_name": "The Quay",
+            "og:image": "/b.png",
+            "article:published_time": "2024-05-01T08:30:00.5Z",
+        },
+        json_ld=(graph,),
+    )
+    assert pickle.loads(pickle.dumps(found)) == found
+    assert json.loads(json.dumps(attrs.asdict(found)))["json_ld"] == [graph]
+
+
+def test_a_page_may_say_nothing():
+    assert read("<p>a<svg><title>icon</title></svg>") == Metadata()
+
+
+@pytest.mark.parametrize(
+    ("html", "title"),
+    [
+        ("<title>Boats are back - Quay</title>", "Boats are back"),
+        (meta("og:site_name", "Quay") + "<title>Quay » Boats</title>", "Boats"),
+        (meta("og:title", "Boats - a history"), "Boats - a history"),
+        ("<title>Boats are back</title><h1>Quay</h1><h1>The boats are back", "The boats are back"),
+        ("<title>Boats are back</title><h1>Welcome</h1>", "Boats are back"),
+        ("<title>Boats</title><h1><div>News</div><div>Boats</div></h1>", "Boats"),
+        ("<title>渔船归来_新闻网</title><h1>渔船归来</h1>", "渔船归来"),
+        ("<h1>Bo<b>ats</b> <i>are</i><br>back<a href=#x>#</a></h1>", "Boats are back"),
+    ],
+)
+def test_title(html, title):
+    assert read(html).title == title
+
+
+@pytest.mark.parametrize(
+    ("html", "author"),
+    [
+        (script({"@type": "Article", "author": [{"name": "A Lee"}, "B Ray"]}), "A Lee, B Ray"),
+        (meta("citation_author", "Lee, A") + meta("citation_author", "Ray, B"), "Lee, A; Ray, B"),
+        (meta("author", "Von Lee"), "Von Lee"),
+        (meta("article:author", "https://a.test/lee"), None),
+        (meta("author", "alee2") + "<h1>T</h1><p>By Ann Lee on May 1, 2024", "Ann Lee"),
+        ("<h1>T</h1><p>By <a>Ann Lee</a> and <a>Bo Ray</a>", "Ann Lee and Bo Ray"),
+        ("<h1>T</h1><p itemprop=author><span itemprop=name>Ann Lee</span> editor", "Ann Lee"),
+        ("<h1>T</h1><a href=/author/lee>Ann Lee</a>", "Ann Lee"),
+        ("<h1>T</h1><p>Ann Lee · May 1, 2024", "Ann Lee"),
+        ("<h1>T</h1><p>By the time we came, it was gone.", None),
+        ("<h1>T</h1><p class=comment-author>Bo Ray", None),
+    ],
+)
+def test_author(html, author):
+    assert read(html).author == author
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "published"),
+    [
+        ("en", "Sept. 3rd, 2021", "2021-09-03"),
+        ("en", "Fri, 03 Sep 2021 10:00:00 GMT", "2021-09-03"),
+        ("de", "3. März 2021", "2021-03-03"),
+        ("es", "3 de agosto de 2021", "2021-08-03"),
+        ("ja", "2021年9月3日", "2021-09-03"),
+        ("en-US", "3/9/2021", "2021-03-09"),
+        ("en-GB", "3/9/2021", "2021-09-03"),
+        ("en", "2021-09-03 10:00+0200", "2021-09-03T10:00:00+02:00"),
+        ("en", "2021-02-30", None),
+        ("en", "0001-01-01T00:00:00", None),
+    ],
+)
+def test_dates_become_iso_8601(language, written, published):
+    assert read(f"<html lang={language}>{meta('date', written)}").published == published
+
+
+def test_a_byline_tells_publication_from_change():
+    found = read("<h1>T</h1><p>Updated <time datetime=2024-06-01>today</time><p>1 May 2024")
+    assert (found.published, found.modified) == ("2024-05-01", "2024-06-01")
+
+
+@pytest.mark.parametrize("url", ["javascript:a()", " JAVA&#9;SCRIPT:a()", "data:,a", "http://[a"])
+def test_only_web_addresses_are_given(url):
+    found = read(f'<link rel=canonical href="{url}">{meta("og:image", url)}')
+    assert (found.canonical_url, found.image) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ('{"a": ', "invalid-json-ld"),
+        ("9" * 5000, "invalid-json-ld"),
+        ("[" * 100_000, "json-ld-too-deep"),
+        ('"' + "a" * 10_000_000 + '"', "json-ld-too-large"),
+        ("[" + "0," * 300_000 + "0]", "json-ld-too-large"),
+    ],
+    ids=["broken", "number", "deep", "long", "many"],
+)
+def test_bad_json_ld_is_a_problem_and_the_rest_is_read(content, kind):
+    result = report(script(content) + script({"a": 1}))
+    assert [problem.kind for problem in result.problems] == [kind]
+    assert result.metadata.json_ld == ({"a": 1},)
+
+
+def test_common_flaws_of_json_ld_are_mended():
+    found = read(script('//<![CDATA[\n{"a": "b\nc\\ud800\\"[", "d": [NaN, 1e999]};\n//]]>'))
+    assert found.json_ld == ({"a": 'b\nc?"[', "d": [None, None]},)
+
+
+def test_json_ld_of_any_shape_is_survived():
+    odd = [1, {"@type": [None, "Article"], "@id": [], "author": [{"@id": {}}, [], {"name": []}]}]
+    assert read(script(odd)).author is None
+
+
+def test_what_is_kept_does_not_grow_with_the_page():
+    unit = "<meta property=og:{0} content=a><h1 class=author>a</h1><time>{0}</time>"
+    small, large = (report("".join(map(unit.format, range(n)))).metadata for n in (5000, 20_000))
+    assert small == large
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text(st.characters()))
+@example('a: b\n---\n"\\ \x85\u2028\ufeff\x7f # <b>')
+@example("null")
+def test_front_matter_reads_back_exactly(text):
+    lines = front_matter(Metadata(title=text, published="2024-05-01", keywords=(text,))).split("\n")
+    assert (lines[0], lines[-3:]) == ("---", ["---", "", ""])
+    expected = {"title": text, "published": "2024-05-01", "keywords": [text]}
+    assert yaml.safe_load("\n".join(lines[1:-3]).encode()) == expected
+
+
+def test_front_matter_of_a_stream_has_what_the_head_declares():
+    html = f"<title>Boats</title><body>{meta('author', 'Ann Lee')}<h1>Boats back</h1>"
+    expected = '---\ntitle: "Boats"\n---\n\n# Boats back\n'
+    assert convert(html, front_matter=True) == convert(list(html), front_matter=True) == expected
+
+
+def test_accuracy_on_wcxb_is_as_documented(corpora):
+    def key(field, text):
+        return text[:10] if field == "date" else re.findall(r"\w+", text.casefold())
+
+    right = {"title": [], "author": [], "date": []}
+    lines = gzip.decompress((corpora / "wcxb/truth.jsonl.gz").read_bytes()).splitlines()
+    for truth in map(json.loads, lines[::3]):
+        html = gzip.decompress((corpora / f"wcxb/html/{truth['id']}.html.gz").read_bytes())
+        found = report(html, encoding="utf-8", errors="replace").metadata
+        for field, value in zip(right, (found.title, found.author, found.published), strict=True):
+            if truth.get(field) and isinstance(truth[field], str):
+                right[field].append(key(field, value or "") == key(field, truth[field]))
+    for field, documented in {"title": 0.808, "author": 0.812, "date": 0.854}.items():
+        assert round(sum(right[field]) / len(right[field]), 3) >= documented, field
