@@ -70,7 +70,9 @@ def test_both_roads_agree_on_real_pages(corpora):
 
 def test_streaming_loses_no_text_that_the_tree_shows(corpora):
     def shown(html, **options):
-        return Counter(re.findall(r"\w", convert(html, output="text", **options)))
+        # The padding keeps a short document with NULs from being refused as binary.
+        text = convert(" " * 1024 + html, output="text", **options)
+        return Counter(re.findall(r"[^\s\ufffd]", text))
 
     documents = [
         re.split(r"\n?#errors", test)[0]
@@ -80,6 +82,4 @@ def test_streaming_loses_no_text_that_the_tree_shows(corpora):
         if "#document-fragment" not in test and "<isindex" not in test
     ]
     assert len(documents) > 1500
-    # The padding keeps the NULs of a short document from being refused as binary.
-    padded = [html + " " * 1024 for html in documents]
-    assert [html.strip() for html in padded if shown(html, parser="html5") - shown(html)] == []
+    assert [html for html in documents if shown(html, parser="html5") - shown(html)] == []

@@ -60,7 +60,7 @@ class _Walker:
         self._text = b""
         self._text_sent: i64 = 0
         self._has_first_newlines = False
-        if root is not None:
+        if root is not None and isinstance(root.tag, str):
             # libxml2's HTML parser, whose documents have no XML version, keeps the one in `<pre>`.
             self._has_first_newlines = root.getroottree().docinfo.xml_version is None
             self._enter(root)
@@ -94,7 +94,7 @@ class _Walker:
             if self._has_first_newlines and TRAITS[self._element.tag] & SKIPS_NEWLINE:
                 text = text.removeprefix("\r").removeprefix("\n")
             self._queue(text)
-        elif self._levels:
+        else:
             # A comment, a processing instruction, or an entity that the parser left unresolved.
             is_entity = tag.__name__ == "Entity"
             self._queue((unescape(node.text) if is_entity else "") + (node.tail or ""))

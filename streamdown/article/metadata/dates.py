@@ -29,6 +29,7 @@ _MODIFIED = (
     "dc.date.modified last-modified lastmod"
 )
 _CAPTION = re.compile(r"(?:[Pp]ublished|Posted|Updated|Last (?:[Uu]pdated|[Mm]odified|edited))\b")
+_LONE_CAPTION = re.compile(r"(?:last )?\w+(?: on| at)?:?", re.IGNORECASE)
 _LEAD = 24  # How far before a date the word that says what it is may be.
 
 
@@ -98,7 +99,7 @@ def _written(texts: Iterable[str], language: str) -> Iterator[_Seen]:
         for block in map(_spaced, text.split(BLOCK)):
             for start, value in dates_in(block, language) if len(block) < 160 else ():
                 yield _Seen(value, _is_change(f"{before} {block[:start]}"[-_LEAD:]))
-            before = block
+            before = block if _LONE_CAPTION.fullmatch(block) else ""
 
 
 def _elsewhere(evidence: Evidence, elements: list[Shown], language: str) -> list[_Seen]:

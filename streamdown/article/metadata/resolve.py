@@ -67,7 +67,7 @@ def _address(candidates: list[str], base: str | None) -> str | None:
     for candidate in candidates:
         try:
             url = urljoin(base or "", candidate)
-            if url and urlsplit(url).scheme in ("", "http", "https"):
+            if url and urlsplit(url.replace(" ", "")).scheme in ("", "http", "https"):
                 return url
         except ValueError:
             continue

@@ -21,12 +21,12 @@ from streamdown.parse.stack import may_be_hidden
 _NONE: Final = -1
 
 _SKELETON: Final = 1
-_SHOWS_NOTHING: Final = 2
+_HIDES_BY_TAG: Final = 2
 _KEEPS_TAG: Final = 4  # Hidden or not, what it holds depends on its tag.
 _KINDS: Final = traits.by_tag(
     {
         _SKELETON: "body head html",
-        _SHOWS_NOTHING: "datalist select svg template",
+        _HIDES_BY_TAG: "datalist dialog select svg template",
         _KEEPS_TAG: "article dl main menu ol pre table tbody tfoot thead tr ul",
     }
 )
@@ -145,7 +145,7 @@ class Selection(Sink):
 
     def _pass_if_hiding(self, element: Element, depth: i64) -> bool:
         kind = _KINDS[element.tag]
-        if not kind & _SHOWS_NOTHING and not may_be_hidden(element):
+        if not kind & _HIDES_BY_TAG and not may_be_hidden(element):
             return False
         if kind:
             self._pass_parents(depth)
