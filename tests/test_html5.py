@@ -22,6 +22,11 @@ def test_nodes_move_as_in_a_browser():
     assert convert(html, parser="html5", output="text").split() == ["a", "b"]
 
 
+def test_control_characters_survive():
+    html = "<a href=a title=\x93>b\x85\x7f\x0bc</a> and some more text"
+    assert convert(html, parser="html5") == convert(html)
+
+
 def test_cuts_do_not_matter():
     html = "<meta charset=koi8-r><p>ж<b>a<p>b</b>c".encode("koi8-r")
     chunks = [bytes([byte]) for byte in html]

@@ -89,6 +89,11 @@ def test_table_parts_are_implied_and_closed(html, rows):
     assert body("<table>" + html) == f"<table><tbody>{rows}</tbody></table>"
 
 
+def test_a_column_group_holds_only_columns():
+    html = "<table><colgroup><col><p>a"
+    assert body(html) == "<table><colgroup><col></col></colgroup><p>a</p></table>"
+
+
 def test_table_parts_outside_a_table_are_ignored():
     assert body("<div><tr><td>a</div>") == "<div>a</div>"
 

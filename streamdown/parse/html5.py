@@ -25,6 +25,12 @@ _PER_BYTE: Final = 5
 _PER_NODE: Final = 400
 _PER_ATTRIBUTE: Final = 450
 _COMMENT: Final = re.compile(rb"<[!?]|</[^a-zA-Z]")
+# html5-parser turns control characters into U+FFFD, where the standard keeps them. So they travel
+# as private-use characters of the last plane.
+_CONTROLS: Final = [*range(1, 9), 0x0B, *range(0x0E, 0x20), *range(0x7F, 0xA0)]
+_CONTROL: Final = re.compile(b"|".join([chr(code).encode() for code in _CONTROLS]))
+_STAND_INS: Final = 0x10FE00
+_RESTORED: Final = {_STAND_INS + code: code for code in _CONTROLS}
 # Unclosed inline elements cannot fold here. This many count as one level of depth.
 _RUN: Final = 8
 
@@ -97,9 +103,15 @@ class Html5Parser(Target):
         self._meter.hold(self._forecast.cost_until(len(text)))
         for _ in _COMMENT.finditer(text):
             self._meter.hold(2 * _PER_NODE)  # It is a node, and may cut a text node in two.
+        text, controls = _CONTROL.subn(_stand_in, text)
+        self._meter.hold(3 * _PER_BYTE * controls)
         root = self._library.parse(
             text, transport_encoding="utf-8", keep_doctype=False, sanitize_names=False
         )
         self._meter.nodes = self._meter.offset = 0
-        for _pause in walk(root, self._sink, self._meter):
+        for _pause in walk(root, self._sink, self._meter, _RESTORED if controls else None):
             pass
+
+
+def _stand_in(control: re.Match[bytes]) -> bytes:
+    return chr(_STAND_INS + control[0][-1]).encode()

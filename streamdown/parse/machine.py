@@ -113,6 +113,7 @@ class Machine(TokenSink):
                 self._close(stack.size)
         if self._phase != _IN_BODY and not self._start_before_body(element, bits):
             return 0
+        self._leave_columns(tag)
         if bits & traits.CLOSES_P and tag != tags.FORM:
             if tag == tags.LI or tag == tags.DD or tag == tags.DT:
                 self._close_item(tag)
@@ -195,6 +196,7 @@ class Machine(TokenSink):
         if not self._in_foreign():
             if self._phase != _IN_BODY and not self._start_before_body(element, bits):
                 return stack.top.serial
+            self._leave_columns(tag)
             if bits & traits.TABLE_PART and not stack.find(tags.TABLE):
                 self._open_implied(tags.TABLE)
             is_placed = bits & traits.TABLE_PART or tags.HTML <= tag <= tags.BODY
@@ -380,6 +382,10 @@ class Machine(TokenSink):
         self._in_form = False
 
     # In tables
+
+    def _leave_columns(self, tag: i64) -> None:
+        if self._stack.top.tag == tags.COLGROUP and tag != tags.COL and tag != tags.TEMPLATE:
+            self._stack.pop()
 
     def _prepare_table_part(self, tag: i64) -> bool:
         """Close back to the part's parent, implying a tbody or tr that was left out."""

@@ -3,11 +3,11 @@
 A tree has no offsets, so the meter is told those of its shortest serialisation.
 """
 
+import re
 from collections.abc import Iterator
 from html import unescape
 from typing import Any, Final, final
 
-from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.parse.element import Element
@@ -29,12 +29,17 @@ _FIXED_PREFIXES: Final = {
     "http://www.w3.org/1999/xlink": "xlink",
 }
 # A tree can hold names that no tag could spell.
-_SPELLABLE: Final = bytes.maketrans(b" \t\n\f\r/>=", b"________")
+_ENDS_NAME: Final = re.compile(r"[ \t\n\f\r/>=]")
 
 
-def walk(root: Any, sink: Sink, meter: Meter) -> Iterator[None]:
-    """Send an element, without its tail, or a tree to `sink`, pausing at every checkpoint."""
-    walker = _Walker(root.getroot() if hasattr(root, "getroot") else root, sink, meter)
+def walk(
+    root: Any, sink: Sink, meter: Meter, restored: dict[int, int] | None = None
+) -> Iterator[None]:
+    """Send an element, without its tail, or a tree to `sink`, pausing at every checkpoint.
+
+    `restored` maps characters that stand in for others in this tree to those others.
+    """
+    walker = _Walker(root.getroot() if hasattr(root, "getroot") else root, sink, meter, restored)
     while walker.advance():
         sink.checkpoint()
         yield None
@@ -52,7 +57,10 @@ class _Level:
 
 @final
 class _Walker:
-    def __init__(self, root: Any, sink: Sink, meter: Meter) -> None:
+    def __init__(
+        self, root: Any, sink: Sink, meter: Meter, restored: dict[int, int] | None
+    ) -> None:
+        self._restored = restored
         self._machine = Machine(sink, meter)
         self._meter = meter
         self._element = Element()
@@ -85,7 +93,7 @@ class _Walker:
     def _enter(self, node: Any) -> None:
         tag = node.tag
         if isinstance(tag, str):
-            source = _source(node, tag)
+            source = self._encoded(_source(node, tag))
             self._pass(len(source) + 1)
             self._meter.check_memory(len(source))
             self._element.read(source, 0)
@@ -107,8 +115,13 @@ class _Walker:
 
     def _queue(self, text: str | None) -> None:
         if text:
-            self._text = text.replace("\r\n", "\n").encode()
+            self._text = self._encoded(text.replace("\r\n", "\n"))
             self._text_sent = 0
+
+    def _encoded(self, text: str) -> bytes:
+        if self._restored is not None and not text.isascii():
+            text = text.translate(self._restored)
+        return text.encode()
 
     def _send_text(self) -> None:
         start = self._text_sent
@@ -122,22 +135,20 @@ class _Walker:
         self._meter.offset += size
 
 
-def _source(node: Any, tag: str) -> bytes:
+def _source(node: Any, tag: str) -> str:
     """The node's start tag from its name on, which is the form that an `Element` reads."""
-    out = BytesWriter()
     if tag.startswith("{"):
         namespace, _, tag = tag[1:].partition("}")
         if node.prefix and namespace not in _HTML_NAMESPACES:
             tag = f"{node.prefix}:{tag}"
-    out.write(tag.encode().translate(_SPELLABLE))
+    parts = [_spellable(tag)]
     for name, value in node.items():
-        out.append(ord(" "))
-        out.write(_prefixed(node, name).encode().translate(_SPELLABLE))
-        out.write(b'="')
-        out.write(_escaped(value).encode())
-        out.append(ord('"'))
-    out.append(ord(">"))
-    return out.getvalue()
+        parts.append(f'{_spellable(_prefixed(node, name))}="{_escaped(value)}"')
+    return " ".join(parts) + ">"
+
+
+def _spellable(name: str) -> str:
+    return name if name.isalnum() else _ENDS_NAME.sub("_", name)
 
 
 def _escaped(value: str) -> str:
