@@ -5,11 +5,11 @@ raises the client's own error, and a body that has been read and not kept is a `
 """
 
 import sys
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
 from email.message import Message
 from functools import partial
 from typing import Any, TypeVar
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from streamdown.pipeline import Chunk
 from streamdown.sources.body import PIECE_SIZE, Body, is_a
@@ -75,6 +75,18 @@ def _already_read() -> ValueError:
     return ValueError("this response is closed or has been read; pass its content, or fetch again")
 
 
+def _arrivals(response: Any, read: Callable[[], bytes]) -> Iterator[bytes]:
+    """Call `read` to the end. A response that its owner has closed would only seem to end."""
+    has_ended = False
+    while has_ended or not response.closed:
+        chunk = read()
+        if not chunk:
+            return
+        has_ended = response.closed
+        yield chunk
+    raise _already_read()
+
+
 def _urllib(response: Any) -> Body[Iterable[Chunk]]:
     if response.closed or response.fp is None:
         raise _already_read()
@@ -83,20 +95,23 @@ def _urllib(response: Any) -> Body[Iterable[Chunk]]:
 
 
 def _urllib_chunks(response: Any) -> Iterator[bytes]:
-    yield from iter(partial(response.read1, PIECE_SIZE), b"")
+    yield from _arrivals(response, partial(response.read1, PIECE_SIZE))
     # Unlike `read`, `read1` takes a body that is shorter than its Content-Length in silence.
     if missing := getattr(response, "length", None):
         raise sys.modules["http.client"].IncompleteRead(b"", missing)
+    # Nor does it always mark the end, without which the connection cannot be used again.
+    response.read()
 
 
 def urllib3_body(response: Any, url: str | None) -> Body[Iterable[Chunk]]:
-    if response.closed or isinstance(response._body, bytes | str):
-        if response.tell() and not response.data:
-            raise _already_read()
-        return _body([response.data or b""], response, url, is_raw=not response.decode_content)
+    # `data` would read the rest; only this attribute tells whether it has been loaded.
+    if response._body is not None:
+        return _body([response._body], response, url, is_raw=not response.decode_content)
+    if response.closed:
+        raise _already_read()
     is_raw = bool(_codings(response)) and _is_best_read_raw(response)
     read = partial(response.read1, PIECE_SIZE, decode_content=not is_raw)
-    return _body(iter(read, b""), response, url, is_raw)
+    return _body(_arrivals(response, read), response, url, is_raw)
 
 
 def _urllib3_url(response: Any) -> str | None:
@@ -107,7 +122,7 @@ def _urllib3_url(response: Any) -> str | None:
         return url
     host = f"[{pool.host}]" if ":" in pool.host else pool.host
     port = "" if pool.port in (None, pool.ConnectionCls.default_port) else f":{pool.port}"
-    return urljoin(f"{pool.scheme}://{host}{port}", "/." + url)
+    return f"{pool.scheme}://{host}{port}{url}"
 
 
 def _requests(response: Any) -> Body[Iterable[Chunk]]:

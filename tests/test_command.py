@@ -1,0 +1,331 @@
+"""The command: in this process where that is enough, and as a child where it is not."""
+
+import gzip
+import json
+import os
+import signal
+import stat
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import attrs
+import pytest
+from server import Gate, serving
+from urllib3.util import parse_url
+
+import streamdown
+from streamdown import Limits, convert, extract
+from streamdown.cli import fetch, main
+from streamdown.cli.convert import convert as command
+from streamdown.cli.flags import options_of
+from streamdown.options import Options
+
+PROSE = "The café was rebuilt after the storm, and the boats came back in spring. " * 5
+PAGE = (
+    "<meta charset=utf-8><title>Harbour</title><nav><a href=/>Home</a></nav><article>"
+    f'<h1>Harbour</h1><p>{PROSE}<h2 id=later>"Later"</h2><p>{PROSE}<p>{PROSE}</article>'
+)
+COMMAND = [sys.executable, "-m", "streamdown"]
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def failed_with(self, words):
+        return self.status == 1 and words in self.err and self.err.count("\n") == 1
+
+
+@pytest.fixture
+def run(capfd):
+    return lambda *words: Result(main(list(map(str, words))), *capfd.readouterr())
+
+
+@pytest.fixture
+def page(tmp_path):
+    (path := tmp_path / "page.html").write_text(PAGE, encoding="utf-8")
+    return path
+
+
+@pytest.fixture
+def server():
+    with serving() as running:
+        yield running
+
+
+def options_for(*words):
+    return options_of(command.make_context("streamdown", list(words)).params)
+
+
+class TestFlags:
+    def test_only_what_is_given_is_passed_on(self):
+        assert options_for() == {}
+        assert options_for("--no-escape", "--keep-hidden", "--bullet", "*", "--include", "p") == {
+            "escape": False,
+            "keep_hidden": True,
+            "bullet": "*",
+            "include": "p",
+        }
+
+    def test_every_option_and_limit_has_one(self):
+        fields = {field.name for field in attrs.fields(Options) + attrs.fields(Limits)}
+        lacking = fields - {param.name for param in command.params}
+        assert lacking == {"article", "limits", "rewrite_url", "rules"}
+
+    def test_limits(self):
+        assert options_for("--max-errors", "0") == {"limits": Limits(max_errors=0)}
+        given = options_for("--untrusted", "--max-input", "2MiB", "--max-depth", "none")
+        assert given["limits"] == attrs.evolve(Limits.untrusted(), max_input=2**21, max_depth=None)
+
+    @pytest.mark.parametrize(
+        "words",
+        [
+            "--nonsense",
+            "--bullet x",
+            "--encoding nonsense",
+            "--include p:hover",
+            "--max-depth -1",
+            "--timeout nan",
+            "--header colonless",
+            "--max-chars 500",
+            "--sections --json",
+            "--main --article-to x",
+            "--article-to -",
+            "second.html",
+        ],
+    )
+    def test_bad_usage(self, run, page, words):
+        result = run(page, *words.split())
+        assert (result.status, result.out) == (2, "")
+        assert "Error: " in result.err
+
+    def test_version(self, run):
+        is_source = streamdown.parse.machine.__file__.endswith(".py")
+        build = "interpreted" if is_source else "compiled"
+        assert run("--version") == (0, f"streamdown {streamdown.__version__} ({build})\n", "")
+
+    @pytest.mark.parametrize("name", ["batch", "explain"])
+    def test_help_leads_to_the_other_commands(self, run, name):
+        assert f"streamdown {name}" in run("-h").out
+        assert run(name, "--help").out.startswith(f"Usage: streamdown {name}")
+
+
+class TestResults:
+    def test_a_file(self, run, page):
+        assert run(page) == (0, convert(PAGE), "")
+        assert run(page, "--output", "text").out == convert(PAGE, output="text")
+
+    def test_a_gzipped_file(self, run, tmp_path):
+        (path := tmp_path / "page.html.gz").write_bytes(gzip.compress(PAGE.encode()))
+        assert run(path).out == convert(PAGE)
+
+    def test_report(self, run, page):
+        report = json.loads(run(page, "--report", "--metadata").err)
+        assert (report["encoding_source"], report["bytes_read"]) == ("meta", page.stat().st_size)
+        assert report["metadata"]["title"] == "Harbour"
+
+    def test_main(self, run, page):
+        assert run(page, "--main").out == extract(PAGE).markdown != convert(PAGE)
+
+    def test_article_to(self, run, page, tmp_path):
+        assert run(page, "--article-to", tmp_path / "main.md").out == convert(PAGE)
+        assert (tmp_path / "main.md").read_text("utf-8") == extract(PAGE).markdown
+
+    @pytest.mark.parametrize("words", [[], ["--main"]])
+    def test_json(self, run, page, words):
+        result = json.loads(run(page, "--json", *words).out)
+        assert result["markdown"] == run(page, *words).out
+        assert result["metadata"]["title"] == "Harbour"
+
+    @pytest.mark.parametrize("words", [[], ["--main"]])
+    def test_sections(self, run, page, words):
+        lines = run(page, "--sections", "--max-chars", 200, *words).out.splitlines()
+        rows = [json.loads(line) for line in lines]
+        assert max(len(row["markdown"]) for row in rows) <= 200
+        assert (rows[-1]["headings"], rows[-1]["anchor"]) == (["Harbour", '"Later"'], "later")
+        assert ("Home" in lines[0]) == (not words)
+
+    def test_explain(self, run, page, tmp_path):
+        assert run("explain", page, "-o", tmp_path / "why.html") == (0, "", "")
+        report = (tmp_path / "why.html").read_text("utf-8")
+        assert all(word in report for word in ("kept", "dropped", "Home", "café"))
+
+    def test_failures_take_one_line(self, run, page, tmp_path):
+        assert run(tmp_path / "no\nsuch").failed_with(r"no\nsuch: No such file")
+        assert run(tmp_path).failed_with("streamdown batch")
+        assert run(page, "--max-nodes", 2).failed_with("--max-nodes")
+        assert run(page, "-o", tmp_path / "no" / "out.md").failed_with("out.md: No such file")
+
+
+class TestOutputFile:
+    def test_it_is_replaced_only_on_success(self, run, page, tmp_path):
+        (out := tmp_path / "out.md").write_text("old")
+        assert run(page, "-o", out, "--max-nodes", 8).status == 1
+        assert out.read_text() == "old"
+        assert run(page, "-o", out) == (0, "", "")
+        assert out.read_text("utf-8") == convert(PAGE)
+        assert set(tmp_path.iterdir()) == {page, out}
+
+    @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+    @pytest.mark.parametrize("flag", ["-o", "--article-to"])
+    def test_it_is_never_the_input(self, run, page, tmp_path, link, flag):
+        link(alias := tmp_path / "alias", page)
+        assert run(page, flag, alias).failed_with("is also the input")
+        assert page.read_text("utf-8") == PAGE
+
+    def test_nor_the_file_on_standard_input(self, page):
+        with page.open("rb") as source:
+            child = subprocess.run([*COMMAND, "-o", page], stdin=source, capture_output=True)
+        assert (child.returncode, page.read_text("utf-8")) == (1, PAGE)
+
+    def test_permissions_are_kept_or_usual(self, run, page, tmp_path):
+        (out := tmp_path / "out.md").touch()
+        out.chmod(0o660)
+        run(page, "-o", out)
+        run(page, "-o", tmp_path / "new.md")
+        assert stat.S_IMODE(out.stat().st_mode) == 0o660
+        assert (tmp_path / "new.md").stat().st_mode == page.stat().st_mode
+
+    def test_a_link_is_followed(self, run, page, tmp_path):
+        (link := tmp_path / "link.md").symlink_to("real.md")
+        run(page, "-o", link)
+        assert link.is_symlink()
+        assert (tmp_path / "real.md").read_text("utf-8") == convert(PAGE)
+
+    def test_a_pipe_is_written_in_place(self, run, page, tmp_path):
+        os.mkfifo(pipe := tmp_path / "pipe")
+        with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+            run(page, "-o", pipe)
+            assert reader.read().decode() == convert(PAGE)
+        assert pipe.is_fifo()
+
+    def test_standard_output_by_name_is_appended_to(self, page, tmp_path):
+        (log := tmp_path / "log").write_text("before\n")
+        with log.open("ab") as out:
+            subprocess.run([*COMMAND, page, "-o", "/dev/stdout"], stdout=out, check=True)
+        assert log.read_text("utf-8") == "before\n" + convert(PAGE)
+
+
+class TestProcess:
+    def test_utf8_in_any_locale(self):
+        ascii_only = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii", "PYTHONUTF8": "0"}
+        output = subprocess.check_output(COMMAND, input="<p>é 語".encode(), env=ascii_only)
+        assert output == "é 語\n".encode()
+
+    def test_output_flows_and_a_closed_pipe_is_quiet(self):
+        with subprocess.Popen(COMMAND, bufsize=0, **PIPES) as child:
+            child.stdin.write(PAGE.encode())
+            assert child.stdout.read(1) == b"["
+            child.stdout.close()
+            child.stdin.write(b"<p>More")
+            child.stdin.close()
+            assert (child.stderr.read(), child.wait()) == (b"", 141)
+
+    @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+    def test_a_signal_leaves_nothing_behind(self, tmp_path, number):
+        with subprocess.Popen(
+            [*COMMAND, "--article-to", tmp_path / "main.md"],
+            bufsize=0,
+            # A test run in the background has SIGINT ignored, which a child would inherit.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            **PIPES,
+        ) as child:
+            child.stdin.write(PAGE.encode())
+            child.stdout.read(1)
+            child.send_signal(number)
+            assert (child.stderr.read(), child.wait()) == (b"", 128 + number)
+        assert list(tmp_path.iterdir()) == []
+
+
+class TestUrl:
+    def test_a_redirected_compressed_page(self, run, server):
+        headers = {"Content-Encoding": "gzip", "Content-Type": "text/html; charset=latin1"}
+        server.route("/caf%C3%A9/", gzip.compress(b"<a href=next>caf\xe9</a>"), headers=headers)
+        url = server.redirect("/old", "/café/".encode().decode("latin-1"))
+        assert run(url) == (0, f"[café]({server.url}/caf%C3%A9/next)\n", "")
+
+    @pytest.mark.parametrize("label", [None, "application/xhtml+xml", "TEXT/HTML ; q=1"])
+    def test_types_that_may_be_html(self, run, server, label):
+        assert run(server.route("/", b"<p>x", headers={"Content-Type": label})).out == "x\n"
+
+    @pytest.mark.parametrize(
+        ("answer", "words"),
+        [
+            ({"status": 404}, "404 Not Found"),
+            ({"status": 401}, "--header"),
+            ({"status": 302}, "302 Found"),
+            ({"headers": {"Content-Type": "application/json"}}, "application/json, not HTML"),
+            ({"headers": {"Content-Encoding": "gzip"}}, "gzip data is damaged"),
+            ({"cut": True}, "cut short"),
+            ({"cut": True, "framing": "chunked"}, "cut short"),
+        ],
+    )
+    def test_bad_answers(self, run, server, tmp_path, answer, words):
+        url = server.route("/", PAGE.encode(), **answer)
+        assert run(url, "-o", tmp_path / "out.md").failed_with(words)
+        assert list(tmp_path.iterdir()) == []
+
+    def test_redirects_are_capped(self, run, server):
+        assert run(server.redirect("/", "/"), "--max-redirects", 3).failed_with("--max-redirects")
+        assert len(server.requests) == 4
+
+    def test_only_http_is_fetched(self, run, server, page):
+        assert run(page.as_uri()).failed_with("http or https")
+        assert run(server.redirect("/", page.as_uri())).failed_with("http or https")
+
+    def test_silence_times_out(self, run, server):
+        gate = Gate(b"<p>", b"late")
+        url = server.route("/", gate, framing="chunked")
+        assert run(url, "--timeout", 0.1).failed_with("--timeout")
+        gate.open()
+
+    def test_a_server_without_tls(self, run, server):
+        assert run(server.url.replace("http", "https"), "--timeout", 2).failed_with("cannot fetch")
+
+    def test_a_bomb_ends_at_the_limit(self, run, server):
+        bomb = gzip.compress(b"<!--" + b" " * 2**24)
+        url = server.route("/", bomb, headers={"Content-Encoding": "gzip"})
+        assert run(url, "--max-input", "1M").failed_with("max_input")
+
+    def test_credentials_stay_with_their_origin(self, run, server):
+        with serving() as other:
+            server.redirect("/second", other.route("/", b"<p>x"))
+            url = server.redirect("/first", "/second").replace("//", "//me:p%40ss@")
+            assert run(url, "-H", "X-Api-Key: secret", "-H", "user-agent: mine").out == "x\n"
+        names = ("Authorization", "X-Api-Key", "User-Agent")
+        seen = [[sent.get_all(name) for name in names] for sent in server.requests + other.requests]
+        assert seen[:2] == [[["Basic bWU6cEBzcw=="], ["secret"], ["mine"]]] * 2
+        assert seen[2] == [None, None, ["mine"]]
+
+    @pytest.mark.parametrize(
+        ("old", "new", "shared"),
+        [
+            ("http://a.test/", "http://A.test:80/x", True),
+            ("http://a.test/", "https://a.test/", True),
+            ("https://a.test/", "http://a.test/", False),
+            ("https://a.test/", "https://b.a.test/", False),
+        ],
+    )
+    def test_what_an_origin_is(self, old, new, shared):
+        assert fetch._may_share_credentials(parse_url(old), parse_url(new)) == shared
+
+    def test_a_password_stays_out_of_errors(self, run, server):
+        result = run(server.url.replace("//", "//me:secret@") + "/missing")
+        assert result.failed_with("404")
+        assert "secret" not in result.err
+
+    def test_a_proxy_is_used_for_other_machines(self, run, server, monkeypatch):
+        url = server.route("/", b"<p>direct")
+        with serving() as proxy:
+            proxy.route(url, b"<p>proxied")
+            monkeypatch.setenv("http_proxy", proxy.url)
+            monkeypatch.setenv("no_proxy", "")
+            assert run(url).out == "direct\n"
+            monkeypatch.setattr(fetch, "_is_this_machine", lambda host: False)
+            assert run(url).out == "proxied\n"
+            monkeypatch.setenv("no_proxy", "127.0.0.1")
+            assert run(url).out == "direct\n"
