@@ -110,7 +110,7 @@ class TestFlags:
 
     @pytest.mark.parametrize("name", ["batch", "explain"])
     def test_help_leads_to_the_other_commands(self, run, name):
-        assert f"streamdown {name}" in run("-h").out
+        assert f"streamdown {name}" in run("--help").out
         assert run(name, "--help").out.startswith(f"Usage: streamdown {name}")
 
 

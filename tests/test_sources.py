@@ -5,7 +5,6 @@ import asyncio
 import codecs
 import gzip
 import io
-import itertools
 import mmap
 import os
 import subprocess
@@ -204,7 +203,7 @@ def test_a_pipe_is_not_waited_on(mode):
 def test_events():
     events = list(streamdown.events("<P class=a>x &amp; y"))
     start = events.index(Start("p", {"class": "a"}))
-    inside = itertools.takewhile(End("p").__ne__, events[start + 1 :])
+    inside = events[start + 1 : events.index(End("p"))]
     assert "".join(event.text for event in inside if isinstance(event, Text)) == "x & y"
 
 
