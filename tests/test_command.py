@@ -95,6 +95,7 @@ class TestFlags:
             "--sections --json",
             "--main --article-to x",
             "--article-to -",
+            "-o folder/",
             "second.html",
         ],
     )

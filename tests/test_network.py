@@ -228,6 +228,7 @@ def test_a_password_stays_out_of_links(server, client):
         ("text/html", b"<meta charset=latin1><p>caf\xe9"),
         ('TEXT/HTML; Charset="ISO-8859-1"', b"<meta charset=utf-8><p>caf\xe9"),
         ("text/html; charset=latin1", "<p>café".encode("utf-8-sig")),
+        ("text/html; charset=latin1, text/html", b"<p>caf\xe9"),
         ("text/html; charset=nonsense", "<p>café".encode()),
     ],
 )

@@ -93,6 +93,8 @@ def output_to(target: str) -> Iterator[BinaryIO]:
         with open(_STDOUT, "wb", closefd=False) as file:
             yield file
         return
+    if not os.path.basename(target):
+        raise click.UsageError(f"the output must be a file, and {target!r} does not name one")
     # By default SIGTERM would leave the temporary file behind.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -44,7 +44,8 @@ def content_type(headers: Any) -> Message:
     """The Content-Type header, parsed. A response without one gives an empty message."""
     message = Message()
     if value := headers.get("Content-Type"):
-        message["Content-Type"] = value
+        # Most clients join a header that was sent twice with a comma.
+        message["Content-Type"] = value.replace(",", ";")
     return message
 
 
