@@ -1,0 +1,262 @@
+"""The writer that turns a flow into atoms, and ranks the gaps between them as places to cut.
+
+A footnote and its reference seldom share a piece, and a renderer drops a definition that nothing
+refers to. So both become text here, as `[1]`. So does a link or object that no piece could hold.
+"""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Piece
+from streamdown.markdown.sections import atoms
+from streamdown.markdown.sections.atoms import Atom, Context, restore, unlink
+from streamdown.markdown.sections.cutter import Cutter
+from streamdown.markdown.sections.drafts import Drafts
+from streamdown.markdown.sections.frames import Frame, after
+from streamdown.markdown.sections.outline import Outline
+from streamdown.markdown.sections.words import WordWriter, begins_sentence
+from streamdown.markdown.tape import Tape
+
+# A longer stretch with nothing visible in it is not kept, and so ends the piece.
+_LONGEST_GAP: Final = 2**18
+# A header that takes this much tape for each unit of a piece's length will never be repeated.
+_HEADER_BUDGET: Final = 128
+
+
+@final
+class Recorder(WordWriter):
+    """Hands each atom to the cutter as soon as it is whole."""
+
+    def __init__(self, cutter: Cutter, drafts: Drafts) -> None:
+        super().__init__()
+        self._cutter = cutter
+        self._drafts = drafts
+        self._outline = Outline()
+        self._top: Frame | None = None
+        self._styles: i64 = 0
+        self._link: Piece | None = None
+        self._link_is_new = False
+        self._in_code = False
+        self._in_header = False
+        self._header: Tape | None = None
+        # What has come since the latest atom, and how good a place for a cut that makes.
+        self._gap: Tape | None = None
+        self._rank: i64 = atoms.OUTER_BLOCK
+        self._latest = Atom(Context(None, 0, None), 0, b"")
+        self._latest_in_header = False
+        # The label of a footnote, which waits for its first word.
+        self._label = b""
+        # For each open footnote, the list that it has stepped out of.
+        self._lists: list[Frame | None] = []
+
+    def wants_anchors(self) -> bool:
+        return True
+
+    def mark(self, operation: i64, number: i64) -> None:
+        self.end_word()
+        if operation == flow.NOTE_END:
+            self._end_note()
+        else:
+            self._follow(operation, number)
+            self._tape().mark(operation, number)
+            if self._header is not None and operation != flow.ROW:
+                self._header.mark(operation, number)
+            self._check_tapes()
+
+    def put(self, operation: i64, piece: Piece) -> None:
+        if operation == flow.ANCHOR:
+            self.end_word()
+            self._outline.add_anchor(piece.text)
+            self._tape()
+        elif operation == flow.LINK or operation == flow.LANGUAGE:
+            self._put_state(operation, piece)
+        elif self._in_code:
+            if operation >= flow.MATH:
+                self.say(piece.text)
+        elif operation == flow.NOTE:
+            self._begin_note(piece.text)
+        elif operation == flow.NOTE_REFERENCE:
+            self.end_word()
+            self._add(b"[" + piece.text + b"]", 0, operation, None)
+        else:
+            self._put_object(operation, piece)
+
+    def word(self, text: bytes, blanks: i64) -> None:
+        if blanks:
+            is_new_line = self._in_code and 10 in text
+            self._raise(atoms.LINE if is_new_line else atoms.WORD)
+        if blanks < len(text):
+            self._add(text, blanks, atoms.TEXT, None)
+            return
+        self._tape().say(text)
+        if self._header is not None:
+            self._header.say(text)
+        self._check_tapes()
+
+    def checkpoint(self) -> None:
+        self._cutter.check_size()
+
+    def finish(self) -> None:
+        self.end_word()
+        self._cutter.finish()
+
+    def _follow(self, operation: i64, number: i64) -> None:
+        top = self._top
+        if operation == flow.STYLE:
+            self._styles = number
+        elif operation == flow.UNLINK:
+            self._link = None
+        elif operation == flow.BREAK or (self._in_code and operation != flow.CODE_BLOCK_END):
+            self._raise(atoms.LINE)
+        elif operation == flow.CHECKBOX:
+            if top is not None and top.operation == flow.ITEM and self._rank >= atoms.BLOCK:
+                self._top = top = Frame(top.parent, flow.ITEM, top.number)
+                top.task = number
+        elif operation == flow.BLOCK and self._outline.level:
+            self._raise(atoms.WORD)
+        else:
+            self._outline.set_level(number if operation == flow.HEADING else 0)
+            self._in_code = operation == flow.CODE_BLOCK
+            if operation >= flow.QUOTE:
+                self._top = after(top, operation, number)
+            if operation >= flow.TABLE:
+                self._follow_table(operation)
+            is_outer = top is None or self._top is None
+            in_row = operation >= flow.CELL
+            self._raise(atoms.LINE if in_row else atoms.OUTER_BLOCK if is_outer else atoms.BLOCK)
+
+    def _follow_table(self, operation: i64) -> None:
+        top = self._top
+        if operation == flow.TABLE_END:
+            self._latest_in_header = False
+        elif operation == flow.ROW and top is not None and top.parent is not None:
+            self._in_header = not top.parent.number & flow.HEADLESS
+            if self._in_header:
+                self._header = Tape()
+                restore(self._header, self._styles, self._link)
+        elif operation == flow.ROW_END and top is not None and self._in_header:
+            self._top = table = Frame(top.parent, flow.TABLE, flow.HEADLESS)
+            table.header = self._header
+            self._header = None
+            self._in_header = False
+
+    def _put_state(self, operation: i64, piece: Piece) -> None:
+        self.end_word()
+        top = self._top
+        if operation == flow.LINK:
+            self._link = piece
+            self._link_is_new = True
+        elif top is not None and self._in_code:
+            self._top = top = Frame(top.parent, flow.CODE_BLOCK, 0)
+            top.language = piece
+        self._tape().put(operation, piece)
+        if self._header is not None:
+            self._header.put(operation, piece)
+        self._check_tapes()
+
+    def _put_object(self, operation: i64, piece: Piece) -> None:
+        self.end_word()
+        alone = Atom(Context(None, 0, None), 0, b"")
+        alone.operation = operation
+        alone.piece = piece
+        markdown = self._drafts.write([alone], 0, 1)
+        if markdown.isspace():
+            self.say(b" ")
+        elif self._drafts.fits(markdown):
+            self._add(piece.text, 0, operation, piece)
+        else:
+            self.say(b" " + piece.text + b" ")
+
+    def _begin_note(self, label: bytes) -> None:
+        top = self._top
+        in_list = top is not None and top.operation == flow.LIST
+        self._lists.append(top if in_list else None)
+        self.mark(flow.LIST_END if in_list else flow.BLOCK, 0)
+        self._label = b"[" + label + b"] "
+
+    def _end_note(self) -> None:
+        self._label = b""
+        left = self._lists.pop() if self._lists else None
+        if left is None:
+            self.mark(flow.BLOCK, 0)
+        else:
+            self.mark(flow.LIST, left.number | flow.CONTINUES)
+
+    def _add(self, text: bytes, blanks: i64, operation: i64, piece: Piece | None) -> None:
+        if len(self._label) and not self._in_code:
+            label = self._label
+            self._label = b""
+            self._add(label, 0, flow.NOTE_REFERENCE, None)
+        if self._link_is_new:
+            self._judge_link(text if piece is None else b"x")
+        rank = self._rank_of(text, blanks, operation)
+        context = self._latest.context if self._gap is None else self._context()
+        atom = self._latest = Atom(context, rank, text)
+        atom.gap = self._gap
+        atom.operation = operation
+        atom.piece = piece
+        self._gap = None
+        self._rank = atoms.IN_WORD
+        self._latest_in_header = self._in_header
+        if self._header is not None:
+            atom.play(self._header, 0)
+            self._check_tapes()
+        self._cutter.add(atom)
+
+    def _judge_link(self, word: bytes) -> None:
+        self._link_is_new = False
+        link = self._link
+        if link is not None and len(link.url):
+            markdown = self._drafts.write([Atom(Context(None, 0, link), 0, word)], 0, 1)
+            if not self._drafts.fits(markdown):
+                unlink(link)
+
+    def _rank_of(self, text: bytes, blanks: i64, operation: i64) -> i64:
+        """Rank the gap before an atom, and enter the atom in the outline."""
+        rank = self._rank
+        outline = self._outline
+        before = self._latest.context
+        if outline.level:
+            is_picture = operation == flow.IMAGE or operation == flow.MEDIA
+            words = b"" if operation == flow.NOTE_REFERENCE else text
+            if outline.add_words(b" " + words if rank else words, is_picture):
+                is_subheading = 0 < before.level < outline.level and rank != atoms.SECTION
+                return atoms.AFTER_LEAD if is_subheading else atoms.SECTION
+        if rank == atoms.SECTION:
+            return rank
+        if before.level or self._latest_in_header:
+            return atoms.AFTER_LEAD if rank >= atoms.BLOCK else min(rank, atoms.IN_PHRASE)
+        if rank >= atoms.LINE or self._in_code:
+            return rank
+        link = self._link
+        if link is not None and link is before.link and len(link.url):
+            return min(rank, atoms.IN_PHRASE)
+        if begins_sentence(self._latest.text, text, blanks, rank == atoms.WORD):
+            return atoms.SENTENCE
+        is_apart = link is not before.link or operation == flow.IMAGE
+        return max(rank, atoms.IN_PHRASE) if is_apart else rank
+
+    def _context(self) -> Context:
+        context = Context(self._top, self._styles, self._link)
+        context.heading = self._outline.heading
+        context.level = self._outline.level
+        context.anchor = self._outline.anchor
+        return context
+
+    def _raise(self, rank: i64) -> None:
+        self._rank = max(self._rank, rank)
+
+    def _tape(self) -> Tape:
+        if self._gap is None:
+            self._gap = Tape()
+        return self._gap
+
+    def _check_tapes(self) -> None:
+        if self._gap is not None and self._gap.size > _LONGEST_GAP:
+            self._gap.clear()
+            self._rank = atoms.SECTION
+        header = self._header
+        if header is not None and header.size > _HEADER_BUDGET * self._drafts.max_length:
+            self._header = None

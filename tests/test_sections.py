@@ -1,0 +1,232 @@
+import html
+import re
+import tracemalloc
+from functools import partial
+
+import cmarkgfm
+import pytest
+from cmarkgfm.cmark import Options as Cmark
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from streamdown import ConfigError, convert
+from streamdown.markdown.sections.renderer import SectionRenderer
+from streamdown.markdown.sections.section import Section
+from streamdown.options import options_from
+from streamdown.pipeline import Pipeline
+
+
+def pipeline(max_chars, length=None, **options):
+    outlet = partial(SectionRenderer, max_chars=max_chars, length=length)
+    return Pipeline(options_from(options), outlet)
+
+
+def cut(page, max_chars, step=None, **options):
+    cutter, data = pipeline(max_chars, **options), page.encode()
+    step = step or len(data) or 1
+    found = [s for i in range(0, len(data), step) for s in cutter.feed(data[i : i + step])]
+    return found + cutter.close()
+
+
+def pieces(page, max_chars, **options):
+    found = cut(page, max_chars, **options)
+    assert found == cut(page, max_chars, step=1, **options)
+    assert all(options.get("length", len)(section.markdown) <= max_chars for section in found)
+    return [section.markdown for section in found]
+
+
+def ink(*documents):
+    """What a renderer shows of each document by itself, without the whitespace."""
+    flags = Cmark.CMARK_OPT_UNSAFE | Cmark.CMARK_OPT_FOOTNOTES
+    shown = "".join(cmarkgfm.github_flavored_markdown_to_html(text, flags) for text in documents)
+    return "".join(html.unescape(re.sub("<[^>]*>", "", shown)).split())
+
+
+def table(header, rows):
+    lines = [("th", header), *(("td", row) for row in rows)]
+    cells = ("".join(f"<{tag}>{cell}" for cell in row) for tag, row in lines)
+    return "<table><tr>" + "<tr>".join(cells) + "</table>"
+
+
+def test_headings_begin_sections_and_make_their_paths():
+    page = "<p>a<h1 id=x>One <em>*</em></h1>b<h3>Deep</h3>c<h2 id=y>Two</h2>d<h1>End</h1>"
+    assert cut(page, 1000) == [
+        Section("a\n", (), None),
+        Section(convert("<h1>One <em>*</em></h1>b"), ("One *",), "x"),
+        Section("### Deep\n\nc\n", ("One *", "Deep"), "x"),
+        Section("## Two\n\nd\n", ("One *", "Two"), "y"),
+        Section("# End\n", ("End",), "y"),
+    ]
+
+
+def test_a_heading_stays_with_its_subheading():
+    assert cut("<h1 id=a>A</h1><p>&nbsp;</p><h2 id=b>B</h2>text", 100) == [
+        Section("# A\n\n## B\n\ntext\n", ("A", "B"), "b")
+    ]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "<h2 id=it><span id=other></span>T</h2>",
+        "<a name=it></a><h2>T</h2>",
+        "<section id=it><h2>T</h2>",
+        "<h2>T<a id=it></a></h2>",
+    ],
+)
+def test_the_anchor_of_a_heading(heading):
+    assert cut(f"<p id=old>x</p>{heading}<p id=later>y", 100)[1].anchor == "it"
+
+
+def test_a_later_piece_has_the_nearest_anchor():
+    found = cut("<h1 id=top>T</h1><p>first paragraph<p id=second>second paragraph", 25)
+    assert [(s.headings, s.anchor) for s in found] == [(("T",), "top"), (("T",), "second")]
+
+
+@pytest.mark.parametrize("page", ["", " <div></div>", "<h1> </h1><hr>"])
+def test_nothing_visible_gives_no_section(page):
+    assert cut(page, 100) == []
+
+
+@pytest.mark.parametrize(
+    ("page", "max_chars", "expected"),
+    [
+        ("<p>aa bb<p>cc. Dd ee", 14, ["aa bb\n", "cc. Dd ee\n"]),
+        ("One two. Three e.g. four five.", 26, ["One two.\n", "Three e.g. four five.\n"]),
+        ("一二三。四五六七。", 7, ["一二三。\n", "四五六七。\n"]),
+        ("one two three", 10, ["one two\n", "three\n"]),
+        ("abcdefgh", 5, ["abcd\n", "efgh\n"]),
+        ("aaaaaa # b", 7, ["aaaaaa\n", "\\# b\n"]),
+        ("<h1>T</h1>One two. Three.", 17, ["# T\n\nOne two.\n", "Three.\n"]),
+        ("<b>one two three</b>", 12, ["**one two**\n", "**three**\n"]),
+        ("<blockquote>one two three", 10, ["> one two\n", "> three\n"]),
+        ("<ol start=7><li>aaaa<li>bbbb<li>cccc", 16, ["7. aaaa\n8. bbbb\n", "9. cccc\n"]),
+        ("<ol reversed><li>aaaa<li>bbbb</ol>", 10, ["2. aaaa\n", "1. bbbb\n"]),
+        ("<li>aaaaaaaaaa<li><input type=checkbox checked>b", 14, ["- aaaaaaaaaa\n", "- [x] b\n"]),
+        (
+            "<pre class=language-py>if a:\n    b = 1\n    c = 2\n</pre>",
+            28,
+            ["```py\nif a:\n    b = 1\n```\n", "```py\n    c = 2\n```\n"],
+        ),
+        ("see <a href=/u>one two</a>", 15, ["see\n", "[one two](/u)\n"]),
+        ("<a href=/u>one two three</a>", 15, ["[one two](/u)\n", "[three](/u)\n"]),
+        (f"a <a href=/{'u' * 50}>long link</a> b", 40, ["a long link b\n"]),
+        (f"a <img alt=cat src='data:image/png;base64,{'A' * 500}'> b", 40, ["a cat b\n"]),
+    ],
+)
+def test_where_and_how_a_page_is_cut(page, max_chars, expected):
+    assert pieces(page, max_chars) == expected
+
+
+def test_a_giant_word_follows_its_heading():
+    found = pieces("<h1>T</h1>" + "x" * 500, 100)
+    assert found[0].startswith("# T\n\nxxx")
+    assert ink(*found) == "T" + "x" * 500
+
+
+def test_a_cut_table_repeats_its_header():
+    found = pieces(table(["Name", "<b>Size</b>"], [[f"n{i}", i] for i in range(30)]), 100)
+    header = "| Name | **Size** |\n| --- | --- |\n"
+    assert len(found) > 3
+    assert all(piece.startswith(header) for piece in found)
+    rows = "".join(piece.removeprefix(header) for piece in found)
+    assert rows == "".join(f"| n{i} | {i} |\n" for i in range(30))
+
+
+def test_a_cut_cell_keeps_its_column():
+    found = pieces(table("AB", [["a", "b"], ["key", "word " * 20]]), 80)
+    assert found[-1].startswith("| A | B |\n| --- | --- |\n|  | word")
+
+
+@pytest.mark.parametrize("columns", [2, 40])
+def test_a_header_wider_than_a_piece_is_written_once(columns):
+    page = table(["heading " * 12] * columns, [[f"c{i}" for i in range(columns)]] * 5)
+    assert ink(*pieces(page, 100)) == ink(convert(page))
+
+
+def test_deep_prefixes_give_way_to_the_text():
+    page = "<blockquote>" * 80 + "word " * 50 + "</blockquote>" * 80 + "<ul><li>after"
+    found = pieces(page, 100)
+    assert len(found) == 4
+    assert found[-1] == "- after\n"
+    assert ink(*found) == "word" * 50 + "after"
+
+
+def test_a_footnote_is_shown_apart_from_its_reference():
+    page = "<p>Claim<sup><a href=#fn1>1</a></sup><h2>Notes</h2><ol><li id=fn1><p>Proof</ol>"
+    assert "[^1]: Proof" in convert(page)
+    assert [ink(piece) for piece in pieces(page, 100)] == ["Claim[1]", "Notes[1]Proof"]
+
+
+def test_each_piece_defines_its_own_links():
+    page = "<ul><li><a href=/a>one</a><li><a href=/b>two</a></ul>"
+    assert pieces(page, 25, link_style="reference") == [
+        "- [one][1]\n\n[1]: /a\n",
+        "- [two][1]\n\n[1]: /b\n",
+    ]
+
+
+def test_length_counts_in_the_callers_units():
+    found = pieces("a bb ccc dddd eeeee", 2, length=lambda text: len(text.split()))
+    assert found == ["a bb\n", "ccc dddd\n", "eeeee\n"]
+
+
+def test_errors_of_length_pass_through():
+    with pytest.raises(ZeroDivisionError):
+        cut("text", 10, length=lambda text: 1 / 0)
+    with pytest.raises(TypeError, match="must return a number"):
+        cut("text", 10, length=str.split)
+
+
+@pytest.mark.parametrize(
+    ("max_chars", "length"), [(0, None), (True, None), (1.5, None), (9, "len"), (1, None)]
+)
+def test_bad_arguments_are_refused(max_chars, length):
+    with pytest.raises(ConfigError):
+        cut("text", max_chars, length=length)
+
+
+@pytest.mark.parametrize(
+    ("start", "unit"),
+    [("<p>", "word " * 40), ("<p>", "x" * 200), ("a", "<div> </div>" * 4), ("<pre>a", " " * 900)],
+)
+def test_memory_is_flat(start, unit):
+    def peak(count):
+        cutter = pipeline(500)
+        tracemalloc.start()
+        cutter.feed(start)
+        for _ in range(count):
+            cutter.feed(unit)
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return used
+
+    assert peak(600) < peak(200) + 300_000
+
+
+def test_work_is_linear():
+    def measured(words):
+        seen = []
+        cut("word " * words, 200, length=lambda text: seen.append(len(text)) or len(text))
+        return sum(seen)
+
+    assert measured(4000) < 4.5 * measured(1000)
+
+
+FRAGMENTS = [
+    *["<p>", "<ul><li>", "<ol><li>", "<li>", "</ul>", "</ol>", "<br>", "<hr>", "</a>"],
+    *(f"<{end}{tag}>" for end in ("", "/") for tag in ("blockquote", "pre", "h1", "h3")),
+    *(f"<{end}{tag}>" for end in ("", "/") for tag in ("b", "i", "code", "sup")),
+    *["<a href=/url>", f"<a href=/{'u' * 40}>", "<img src=/i>", "<div id=a>", " ", "\n", "\xa0"],
+    *["word ", "End. ", "* ", "1. ", "# ", "```", "|", "[a]", "&lt;b>", "é" * 40, "語。", "\\"],
+]
+
+
+@settings(max_examples=150, deadline=None)
+@given(
+    st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join),
+    st.integers(4, 120),
+    st.sampled_from([{}, {"link_style": "reference"}, {"heading_style": "setext"}]),
+)
+def test_no_text_is_lost_or_added(page, max_chars, options):
+    assert ink(*pieces(page, max_chars, **options)) == ink(convert(page, **options))
