@@ -94,6 +94,7 @@ def test_nothing_visible_gives_no_section(page):
         ("<p>aa bb<p>cc. Dd ee", 14, ["aa bb\n", "cc. Dd ee\n"]),
         ("One two. Three e.g. four five.", 26, ["One two.\n", "Three e.g. four five.\n"]),
         ("一二三。四五六七。", 7, ["一二三。\n", "四五六七。\n"]),
+        ("One.<sup>1</sup> Two three", 22, ["One.<sup>1</sup>\n", "Two three\n"]),
         ("one two three", 10, ["one two\n", "three\n"]),
         ("abcdefgh", 5, ["abcd\n", "efgh\n"]),
         ("aaaaaa # b", 7, ["aaaaaa\n", "\\# b\n"]),
@@ -187,21 +188,22 @@ def test_bad_arguments_are_refused(max_chars, length):
 
 
 @pytest.mark.parametrize(
-    ("start", "unit"),
-    [("<p>", "word " * 40), ("<p>", "x" * 200), ("a", "<div> </div>" * 4), ("<pre>a", " " * 900)],
+    ("start", "unit", "count"),
+    [("<p>", "word " * 10, 100), ("<p>", "x" * 100, 200), ("a", "<hr>" * 100, 200)],
+    ids=["words", "one word", "no words"],
 )
-def test_memory_is_flat(start, unit):
+def test_memory_is_flat(start, unit, count):
     def peak(count):
-        cutter = pipeline(500)
+        cutter = pipeline(200)
+        cutter.feed(start + " " * 10_000)
         tracemalloc.start()
-        cutter.feed(start)
         for _ in range(count):
             cutter.feed(unit)
         used = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return used
 
-    assert peak(600) < peak(200) + 300_000
+    assert peak(3 * count) < peak(count) + 50_000
 
 
 def test_work_is_linear():

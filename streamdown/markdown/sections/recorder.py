@@ -46,6 +46,8 @@ class Recorder(WordWriter):
         self._rank: i64 = atoms.OUTER_BLOCK
         self._latest = Atom(Context(None, 0, None), 0, b"")
         self._latest_in_header = False
+        # The latest word, but for marks of footnotes, which follow a sentence's full stop.
+        self._last_word = b""
         # The label of a footnote, which waits for its first word.
         self._label = b""
         # For each open footnote, the list that it has stepped out of.
@@ -200,6 +202,8 @@ class Recorder(WordWriter):
         self._gap = None
         self._rank = atoms.IN_WORD
         self._latest_in_header = self._in_header
+        if operation != flow.NOTE_REFERENCE and not self._styles & flow.SUPERSCRIPT:
+            self._last_word = text
         if self._header is not None:
             atom.play(self._header, 0)
             self._check_tapes()
@@ -233,7 +237,7 @@ class Recorder(WordWriter):
         link = self._link
         if link is not None and link is before.link and len(link.url):
             return min(rank, atoms.IN_PHRASE)
-        if begins_sentence(self._latest.text, text, blanks, rank == atoms.WORD):
+        if begins_sentence(self._last_word, text, blanks, rank == atoms.WORD):
             return atoms.SENTENCE
         is_apart = link is not before.link or operation == flow.IMAGE
         return max(rank, atoms.IN_PHRASE) if is_apart else rank

@@ -12,8 +12,8 @@ from streamdown.parse.spans import character_end, copy, is_space
 # A longer run is handed on in parts, so a piece can end inside it.
 _LONGEST_WORD: Final = 32
 _LONGEST_BLANK: Final = 1024
-_WIDE_STOPS: Final = tuple(stop.encode() for stop in "。！？")
-_STOPS: Final = (b".", b"!", b"?", *(stop.encode() for stop in "…।؟"))
+_WIDE_STOPS: Final = ("。".encode(), "！".encode(), "？".encode())
+_STOPS: Final = (b".", b"!", b"?", "…".encode(), "।".encode(), "؟".encode())
 _CLOSERS: Final = "\"')]’”»".encode()
 
 
