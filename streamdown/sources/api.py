@@ -60,7 +60,7 @@ def extract(source: Any, **options: Any) -> "Article":
 def sections(
     source: Any,
     max_chars: int = pipelines.MAX_CHARS,
-    length: Callable[[str], int] | None = None,
+    length: Callable[[str], float] | None = None,
     **options: Any,
 ) -> "Stream[Section]":
     """Return an iterator over pieces of the document for search, each of them valid Markdown.

@@ -74,7 +74,7 @@ async def aextract(source: Any, **options: Any) -> "Article":
 def asections(
     source: Any,
     max_chars: int = pipelines.MAX_CHARS,
-    length: Callable[[str], int] | None = None,
+    length: Callable[[str], float] | None = None,
     **options: Any,
 ) -> "AsyncStream[Section]":
     """Return an async iterator over pieces of the document for search, as `sections` does.

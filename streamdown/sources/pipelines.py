@@ -38,7 +38,7 @@ def for_article(options: dict[str, Any]) -> Pipeline[tuple[()]]:
 
 
 def for_sections(
-    max_chars: int, length: Callable[[str], int] | None, options: dict[str, Any]
+    max_chars: int, length: Callable[[str], float] | None, options: dict[str, Any]
 ) -> "Pipeline[list[Section]]":
     from streamdown.markdown.sections.renderer import SectionRenderer
 
