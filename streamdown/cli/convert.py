@@ -81,22 +81,18 @@ def _require_compatible(params: dict[str, Any], article_to: str | None) -> None:
 def _write_result(
     page: object, options: dict[str, Any], params: dict[str, Any], file: BinaryIO
 ) -> "streamdown.Article | streamdown.Stream[Any]":
-    max_chars = params["max_chars"] or MAX_CHARS
-    result: streamdown.Article | streamdown.Stream[Any]
-    items: Iterable[Any]
-    if params["main"]:
-        result = streamdown.extract(page, **options)
-        items = result.sections(max_chars) if params["sections"] else result.chunks()
-    elif params["sections"]:
-        items = result = streamdown.sections(page, max_chars, **options)
-    else:
-        items = result = streamdown.stream(page, **options)
-
+    article = streamdown.extract(page, **options) if params["main"] else None
     if params["sections"]:
-        items = map(_json_line, items)
-    elif params["json"]:
-        items = _json_object(items, result)
-    ends.write_all(items, file)
+        max_chars = params["max_chars"] or MAX_CHARS
+        if article is not None:
+            ends.write_all(map(_json_line, article.sections(max_chars)), file)
+            return article
+        sections = streamdown.sections(page, max_chars, **options)
+        ends.write_all(map(_json_line, sections), file)
+        return sections
+    result = streamdown.stream(page, **options) if article is None else article
+    chunks = result if isinstance(result, streamdown.Stream) else result.chunks()
+    ends.write_all(_json_object(chunks, result) if params["json"] else chunks, file)
     return result
 
 
