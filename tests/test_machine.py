@@ -109,6 +109,7 @@ def test_a_table_closes_a_paragraph_only_after_a_doctype():
         ("<svg><path/><g>a</svg>b", "<svg><path></path><g>a</g></svg>b"),
         ("<svg><g><p>a", "<svg><g></g></svg><p>a</p>"),
         ("<svg><desc><p>a</p></desc></svg>", "<svg><desc><p>a</p></desc></svg>"),
+        ("<svg><mi><p>a", "<svg><mi></mi></svg><p>a</p>"),
         ("<svg><style><g/></style></svg>", "<svg><style><g></g></style></svg>"),
         ("<math><mi><b>a</b></mi><![CDATA[<]]>", "<math><mi><b>a</b></mi><</math>"),
     ],

@@ -417,7 +417,9 @@ class Machine(TokenSink):
         return top.foreign and not top.traits & traits.HOSTS_HTML
 
     def _start_foreign(self, element: Element) -> None:
-        hosts_html = TRAITS[element.tag] & traits.HOSTS_HTML != 0
+        in_mathml = self._stack.find_foreign(tags.MATH) > self._stack.find_foreign(tags.SVG)
+        is_mathml = element.tag > tags.MATH
+        hosts_html = TRAITS[element.tag] & traits.HOSTS_HTML != 0 and is_mathml == in_mathml
         if element.tag == tags.ANNOTATION_XML:
             hosts_html = (element.find(b"encoding") or b"").lower() in _HTML_TYPES
         if element.self_closing:

@@ -74,6 +74,10 @@ class Stack:
         """The index of the topmost open HTML element with this number, or 0."""
         return self._numbered[tag]
 
+    def find_foreign(self, tag: i64) -> i64:
+        """The same, for an SVG or MathML element."""
+        return self._numbered[tag + tags.COUNT]
+
     def find_like(self, element: Element, foreign: bool) -> i64:
         """The index of the topmost open element with this one's name, or 0."""
         if element.tag == tags.OTHER:
