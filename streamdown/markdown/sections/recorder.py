@@ -20,7 +20,7 @@ from streamdown.markdown.sections.words import WordWriter, begins_sentence
 from streamdown.markdown.tape import Tape
 
 # A longer stretch with nothing visible in it is not kept, and so ends the piece.
-_LONGEST_GAP: Final = 2**18
+_LONGEST_GAP: Final = 200_000
 # A header that takes this much tape for each unit of a piece's length will never be repeated.
 _HEADER_BUDGET: Final = 128
 
