@@ -1,0 +1,106 @@
+"""Pages a second and peak memory of `streamdown batch`, for a folder and for one WARC file.
+
+    STREAMDOWN_CORPORA=... python bench/batch.py [--pages N] [--scales 1 10] [--jobs 1 2] [-- FLAGS]
+
+Times are of the whole command, start-up included, and the best of `--repeats`. Memory is the
+high-water mark that Linux keeps for each process, read while the command runs.
+"""
+
+import argparse
+import gzip
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+POLL_SECONDS = 0.05
+
+
+def make_inputs(pages: list[Path], scale: int, place: Path) -> dict[str, Path]:
+    """Each page `scale` times: as files, and as one gzip member a record, like Common Crawl's."""
+    folder, archive = place / "pages", place / "pages.warc.gz"
+    for copy in range(scale):
+        (folder / str(copy)).mkdir(parents=True)
+    with archive.open("wb") as file:
+        for page in pages:
+            html = gzip.decompress(page.read_bytes())
+            (first := folder / "0" / page.stem).write_bytes(html)
+            for copy in range(1, scale):
+                (folder / str(copy) / page.stem).hardlink_to(first)
+            file.write(gzip.compress(record(page.stem, html), 6) * scale)
+    return {"folder": folder, "WARC": archive}
+
+
+def record(name: str, html: bytes) -> bytes:
+    block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + html
+    head = (
+        f"WARC/1.1\r\nWARC-Type: response\r\nWARC-Record-ID: <urn:page:{name}>\r\n"
+        f"WARC-Target-URI: https://example.org/{name}\r\n"
+        f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}\r\n\r\n"
+    )
+    return head.encode() + block + b"\r\n\r\n"
+
+
+def measure(source: Path, out: Path, flags: list[str]) -> tuple[float, float, float]:
+    """Pages a second, and the peak MiB of the parent and of the largest worker."""
+    command = [sys.executable, "-m", "streamdown", "batch", source, "-o", out, *flags]
+    peaks: dict[int, float] = {}
+    start = time.perf_counter()
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=out.parent) as job:
+        while True:
+            note_peaks(job.pid, peaks)
+            with suppress(subprocess.TimeoutExpired):
+                summary = job.communicate(timeout=POLL_SECONDS)[1]
+                break
+    seconds = time.perf_counter() - start
+    if job.returncode not in (0, 3):
+        sys.exit(summary)
+    shutil.rmtree(out)
+    converted = int(summary.splitlines()[-1].split()[0].replace(",", ""))
+    return converted / seconds, peaks.pop(job.pid), max(peaks.values())
+
+
+def note_peaks(parent: int, peaks: dict[int, float]) -> None:
+    with suppress(OSError):  # A process may end at any moment.
+        children = Path(f"/proc/{parent}/task/{parent}/children").read_text().split()
+        for process in (parent, *map(int, children)):
+            if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text()):
+                peaks[process] = int(found[1]) / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=int, help="use only the first pages of the corpus")
+    parser.add_argument("--scales", type=int, nargs="+", default=[1, 10])
+    parser.add_argument("--jobs", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("flags", nargs="*", help="more flags for the command, such as --main")
+    arguments = parser.parse_args()
+    corpus = Path(os.environ["STREAMDOWN_CORPORA"], "wcxb", "html")
+    pages = sorted(corpus.glob("*.html.gz"))[: arguments.pages]
+    print("| Input | Pages | Workers | Pages/s | Speed-up | Parent, MiB | Worker, MiB |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
+    for scale in arguments.scales:
+        with tempfile.TemporaryDirectory() as place:
+            for kind, source in make_inputs(pages, scale, Path(place)).items():
+                first = None
+                for jobs in arguments.jobs:
+                    flags = ["--jobs", str(jobs), *arguments.flags]
+                    out = Path(place, "out")
+                    runs = [measure(source, out, flags) for _ in range(arguments.repeats)]
+                    speed, parent, worker = map(max, zip(*runs, strict=True))
+                    first = first or speed
+                    print(
+                        f"| {kind} | {len(pages) * scale:,} | {jobs} | {speed:,.0f} "
+                        f"| {speed / first:.2f} | {parent:.0f} | {worker:.0f} |",
+                        flush=True,
+                    )
+
+
+if __name__ == "__main__":
+    main()

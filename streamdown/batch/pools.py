@@ -1,0 +1,104 @@
+"""Where tasks run: processes of our own, the caller's executor, or a Dask cluster."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
+from types import ModuleType
+
+from streamdown.batch.work import Recipe
+from streamdown.errors import ConfigError
+
+
+class Pool:
+    """An executor that belongs to someone else, and how many tasks it can run at once."""
+
+    def __init__(self, executor: Executor, jobs: int) -> None:
+        self.executor = executor
+        self.jobs = jobs
+
+    def restart(self) -> bool:
+        """Replace an executor that is broken; return whether that can be done."""
+        return False
+
+    def stop(self) -> None:
+        """End the tasks that are running, if that can be done."""
+
+
+class _Processes(Pool):
+    def __init__(self, jobs: int) -> None:
+        # A forked worker would inherit the ledger's connection, and locks held by other threads.
+        context = multiprocessing.get_context("spawn")
+        self._lifeline = context.Pipe(duplex=False)
+        super().__init__(ProcessPoolExecutor(jobs, context, _begin, self._lifeline[:1]), jobs)
+
+    def restart(self) -> bool:
+        self.stop()
+        _Processes.__init__(self, self.jobs)
+        return True
+
+    def stop(self) -> None:
+        self._lifeline[1].close()
+        self.executor.shutdown(cancel_futures=True)
+        self._lifeline[0].close()
+
+
+@contextmanager
+def open_pool(
+    recipe: Recipe, jobs: int | None, executor: Executor | None, scheduler: str | None
+) -> Iterator[Pool]:
+    if executor is not None:
+        yield Pool(executor, jobs or _cores())
+    elif scheduler is not None:
+        with require("distributed", "dask").Client(scheduler, set_as_default=False) as client:
+            # Workers may still be on their way.
+            threads = max(sum(client.nthreads().values()), _cores())
+            yield Pool(client.get_executor(pure=False), jobs or threads)
+    else:
+        _require_portable(recipe)
+        pool = _Processes(jobs or _cores())
+        try:
+            yield pool
+        finally:
+            pool.stop()
+
+
+def require(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ConfigError(
+            f"this needs {module}; install it with: pip install 'streamdown-html[{extra}]'"
+        ) from error
+
+
+def _require_portable(recipe: Recipe) -> None:
+    try:
+        pickle.dumps(recipe)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise ConfigError(
+            f"the options cannot be sent to a worker ({error}); "
+            "define their functions at the top level of a module"
+        ) from error
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _begin(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when it lets go of `lifeline`, or is killed."""
+
+    def watch() -> None:
+        with suppress(EOFError):
+            lifeline.recv_bytes()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,64 @@
+"""Reading the waiting units out of the ledger, a few at a time, as tasks."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from streamdown.batch.ledger import WAITING, Ledger, unit_of
+from streamdown.batch.work import Task, Unit
+from streamdown.limits import MIB
+
+_WAITING = f"FROM units WHERE named_in = :run AND state = {WAITING}"
+# Enough that handing a task over costs little beside doing it.
+_MOST_UNITS = 32
+_MOST_BYTES = 2 * MIB
+_TASKS_FOR_EACH_WORKER = 8
+
+
+def waiting_bytes(ledger: Ledger) -> int:
+    return ledger.count(f"SELECT sum(stop - start) {_WAITING}")
+
+
+def waiting_tasks(ledger: Ledger, jobs: int) -> Iterator[Task]:
+    count = ledger.count(f"SELECT count(*) {_WAITING}")
+    most = min(count // (jobs * _TASKS_FOR_EACH_WORKER), _MOST_UNITS)
+    units: list[Unit] = []
+    claim = ""
+    while row := ledger.query(
+        f"SELECT claim {_WAITING} AND claim > :claim ORDER BY claim LIMIT 1", claim=claim
+    ).fetchone():
+        claim = row["claim"]
+        rows = ledger.query(f"SELECT * {_WAITING} AND claim = :claim ORDER BY key", claim=claim)
+        units += map(unit_of, rows)
+        size = sum(unit.end - unit.start for unit in units)
+        if len(units) >= most or size >= _MOST_BYTES or units[-1].is_archive:
+            yield Task(tuple(units))
+            units = []
+    if units:
+        yield Task(tuple(units))
+
+
+def reopen_misplaced_slices(ledger: Ledger) -> bool:
+    """Make each slice that did not begin where the one before it ended wait again, from there.
+
+    A worker finds the first record of a slice by its looks, and so can be misled by a record that
+    holds another archive. Returns whether any was.
+    """
+    rows = ledger.query(
+        """SELECT path, key, stop, began, ended FROM units
+        WHERE named_in = :run AND is_archive ORDER BY path, suffix, part"""
+    )
+    misplaced = []
+    for _, slices in groupby(rows, lambda row: row["path"]):
+        expected = None
+        for _, key, stop, began, ended in slices:
+            is_passed = expected is not None and expected >= stop
+            if expected is not None and began != expected and not (is_passed and began is None):
+                misplaced.append((key, expected))
+                ended = None
+            if not is_passed:
+                expected = ended
+    for key, began in misplaced:
+        update = f"UPDATE units SET state = {WAITING}, began = :began WHERE key = :key"
+        ledger.query(update, began=began, key=key)
+    ledger.commit()
+    return bool(misplaced)

@@ -1,0 +1,90 @@
+"""Batch jobs whose workers, parent or disk give out. These start real processes."""
+
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from batches import failures, kill_worker, record, rows, run, tree, write
+
+from streamdown.batch import convert_all
+
+
+def command(inputs, out, *flags):
+    return [sys.executable, "-m", "streamdown", "batch", inputs, "-o", out, "-j", "2", *flags]
+
+
+def pages(folder, count):
+    return write(folder, {f"{i:03}.html": f"<p>page {i}" * 20 for i in range(count)})
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def test_only_the_page_that_kills_its_worker_fails(tmp_path):
+    folder = pages(tmp_path / "in", 20)
+    once = f"<a href='kill:{tmp_path}/mark'>once</a>"
+    write(folder, {"005.html": "<a href=kill:>always</a>"})
+    (folder / "crawl.warc").write_bytes(record(1, b"a") + record(2, once.encode()))
+    out = tmp_path / "out"
+    summary = convert_all(folder, out, format="jsonl", jobs=2, rewrite_url=kill_worker)
+    assert (summary.converted, summary.failed) == (21, 1)
+    assert [(line["id"], line["class"]) for line in failures(out)] == [("005.html", "WorkerLost")]
+    assert len({row["id"] for row in rows(out)}) == len(rows(out)) == 21
+    assert all(name.endswith(".jsonl") for name in tree(out))
+
+
+@pytest.mark.parametrize(
+    ("format", "how"), [("md", signal.SIGKILL), ("jsonl", signal.SIGKILL), ("md", signal.SIGINT)]
+)
+def test_a_stopped_job_is_finished_by_the_same_command(tmp_path, format, how):
+    folder, out = pages(tmp_path / "in", 150), tmp_path / "out"
+    arguments = command(folder, out, "--format", format)
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE) as job:
+        wait_until(lambda: any(out.glob(f"*.{format}")))
+        job.send_signal(how)
+        # The pipe ends only when the workers, which share it, have ended too.
+        job.communicate(timeout=60)
+    assert job.returncode == (130 if how == signal.SIGINT else -how)
+    subprocess.run(arguments, check=True)
+    run(folder, tmp_path / "whole", format=format)
+    assert tree(out) == tree(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("room", [1000, 300_000], ids=["for the ledger", "for a shard"])
+def test_a_job_without_room_stops_and_can_be_finished(tmp_path, room):
+    folder, out = write(pages(tmp_path / "in", 20), {"big.html": "x" * 400_000}), tmp_path / "out"
+    arguments = command(folder, out, "--format", "jsonl")
+    stopped = subprocess.run(
+        arguments,
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert (stopped.returncode, stopped.stderr.count(b"\n")) == (1, 1)
+    assert len(rows(out)) in (0, 16)
+    run(folder, out, format="jsonl")
+    run(folder, tmp_path / "whole", format="jsonl")
+    assert tree(out) == tree(tmp_path / "whole")
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_output(tmp_path):
+    from distributed import LocalCluster
+
+    mark = tmp_path / "mark"
+    folder = write(pages(tmp_path / "in", 30), {"015.html": f"<a href='kill:{mark}'>once</a>"})
+    (folder / "crawl.warc").write_bytes(record(1, b"a") + record(2, b"b"))
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        address = cluster.scheduler_address
+        summary = convert_all(folder, tmp_path / "out", scheduler=address, rewrite_url=kill_worker)
+    assert mark.exists()
+    assert (summary.converted, summary.failed) == (32, 0)
+    run(folder, tmp_path / "local")
+    assert tree(tmp_path / "out") == tree(tmp_path / "local")
