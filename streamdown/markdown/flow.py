@@ -94,7 +94,7 @@ class Piece:
     def __init__(self, text: bytes, url: bytes = b"", title: bytes = b"") -> None:
         self.text = text
         self.url = url
-        self.title = title
+        self.title: Final = title
         # Whether `url` is final. A link may be written many times, or never.
         self.resolved = False
 

@@ -16,7 +16,7 @@ _LONGEST: Final = 150
 @final
 class WithoutBold(Flow):
     def __init__(self, onward: Flow) -> None:
-        self._onward = onward
+        self._onward: Final = onward
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         self._onward.text(data, start, end)

@@ -16,8 +16,8 @@ class Hold(Flow):
     """Records a flow for `settle` to judge. Past its budget it lets everything through as it is."""
 
     def __init__(self, onward: Flow, budget: i64 = BUDGET) -> None:
-        self.onward = onward
-        self.tape = Tape()
+        self.onward: Final = onward
+        self.tape: Final = Tape()
         self.budget = budget
         self.holding = True
         # Whether it holds an image, a formula or the like.

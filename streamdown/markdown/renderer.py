@@ -1,6 +1,6 @@
 """The Markdown stage as one piece: events in, text out."""
 
-from typing import final
+from typing import Final, final
 
 from streamdown.markdown.flow import Flow, Writer
 from streamdown.markdown.headings import HeadingFinder
@@ -27,8 +27,8 @@ class Renderer:
     def __init__(self, options: Options, meter: Meter) -> None:
         settings = settings_for(options)
         urls = Urls(settings.base_url, settings.rewrite_url)
-        self._writer = new_writer(settings, urls, meter)
-        self.sink = sink_for(self._writer, settings, urls, meter)
+        self._writer: Final = new_writer(settings, urls, meter)
+        self.sink: Final = sink_for(self._writer, settings, urls, meter)
 
     def take(self) -> str:
         return self._writer.take()

@@ -15,6 +15,9 @@ BLANK: Final = 2
 WIDE: Final = 3  # It may begin a wide or zero-width space.
 DOUBTFUL: Final = 4  # Its context decides whether it needs a backslash.
 FORCED: Final = 5
+# `byte_kinds` is four tables in a row: for text, and at these offsets and their sum.
+IN_CELL: Final = 256
+IN_CODE: Final = 512
 
 _DOUBTFUL: Final = b"\\`*_~[]<&$!#"
 _MISC: Final = b"\\&<>`[]~#=+|-"
@@ -39,7 +42,7 @@ class Settings:
     """Never changed once made, so converters may share one."""
 
     def __init__(self, options: Options) -> None:
-        self.options = options
+        self.options: Final = options
         self.keep_hidden = options.keep_hidden
         self.infer_headings = options.infer_headings
         self.plain = options.output == "text"
@@ -53,7 +56,7 @@ class Settings:
         self.math: str = options.math
         self.strict = options.whitespace_mode == "strict"
         self.escape = options.escape
-        self.base_url = (options.base_url or "").encode("utf-8", "replace")
+        self.base_url: Final = (options.base_url or "").encode("utf-8", "replace")
         self.rewrite_url = options.rewrite_url
         self.has_rules = bool(options.rules)
 
@@ -68,10 +71,12 @@ class Settings:
             ]
         )
         doubtful = _DOUBTFUL if self.escape else b""
-        self.text_kinds = _byte_kinds(doubtful, forced, SPACE)
-        self.cell_kinds = _byte_kinds(doubtful, forced + b"|", SPACE)
-        self.code_kinds = _byte_kinds(b"", b"", BLANK)
-        self.cell_code_kinds = _byte_kinds(b"", b"|", BLANK)
+        self.byte_kinds: Final = (
+            _byte_kinds(doubtful, forced, SPACE)
+            + _byte_kinds(doubtful, forced + b"|", SPACE)
+            + _byte_kinds(b"", b"", BLANK)
+            + _byte_kinds(b"", b"|", BLANK)
+        )
 
 
 @lru_cache(maxsize=64)

@@ -22,7 +22,7 @@ class Tape(Flow):
         self._words = vec[i64]()
         self._length: i64 = 0
         self._pieces: list[Piece] = []
-        self._text = BytesWriter()
+        self._text: Final = BytesWriter()
         self._frozen_text = b""
         self._ends_in_text = False
         # What is held, counted so that the cuts in the text make no difference.

@@ -67,7 +67,7 @@ class Urls:
         self._base = base
         self._origin = b""
         self._has_base_element = False
-        self._rewrite = rewrite
+        self._rewrite: Final = rewrite
 
     def set_base(self, href: bytes) -> None:
         """Take a `<base href>`; only the first counts."""

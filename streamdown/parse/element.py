@@ -24,14 +24,18 @@ class Element:
 
     def __init__(self) -> None:
         self.tag: i64 = tags.OTHER
-        self.name = b""
+        self._other_name = b""
         self.data = b""
         self.start: i64 = 0
         self.end: i64 = 0
         self.self_closing = False
         # A bit for each of `attributes` that is present.
         self.present: i64 = 0
-        self._spans = _NO_SPANS[:]
+        self._spans: Final = _NO_SPANS[:]
+
+    @property
+    def name(self) -> bytes:
+        return self._other_name if self.tag == tags.OTHER else traits.NAMES[self.tag]
 
     def has(self, attribute: i64) -> bool:
         return self.present >> attribute & 1 != 0
@@ -89,13 +93,12 @@ class Element:
     def imply(self, tag: i64) -> None:
         """Become a start tag that the document left out."""
         self.tag = tag
-        self.name = traits.NAMES[tag]
         self.start = self.end = self.present = 0
         self.self_closing = False
 
     def copy_from(self, other: "Element") -> None:
         self.tag = other.tag
-        self.name = other.name
+        self._other_name = other._other_name
         self.data = other.data
         self.start = other.start
         self.end = other.end
@@ -114,19 +117,19 @@ class Element:
 
         An unfinished tag keeps the attributes that were complete.
         """
-        end = name_end(data, i, ord(">"))
-        self.tag = traits.TABLE.get(data, i, end)
-        if self.tag != tags.OTHER:
-            self.name = traits.NAMES[self.tag]
-        else:
-            self.name = _lower_name(data, i, end)
-            self.tag = traits.NUMBERS.get(self.name, tags.OTHER)
+        self.tag, end = traits.TABLE.read(data, i, ord(">"))
+        if self.tag == tags.OTHER:
+            self._read_other_name(data, i, end)
         self.start = self.end = end
         self.present = 0
         self.self_closing = False
         if end < len(data) and data[end] == ord(">"):
             return end + 1
         return self._read_attributes(data, end)
+
+    def _read_other_name(self, data: bytes, start: i64, end: i64) -> None:
+        self._other_name = _lower_name(data, start, end)
+        self.tag = traits.NUMBERS.get(self._other_name, tags.OTHER)
 
     def _read_attributes(self, data: bytes, i: i64) -> i64:
         size: i64 = len(data)
@@ -139,8 +142,7 @@ class Element:
             if ends_name(byte):
                 i += 1
                 continue
-            after_name = name_end(data, i + 1, ord("="))
-            attribute = _ATTRIBUTES.get(data, i, after_name)
+            attribute, after_name = _ATTRIBUTES.read(data, i, ord("="))
             start, end, i = _value_after(data, after_name)
             if end == size:
                 break

@@ -22,7 +22,7 @@ class Entry:
     """A formatting element, and the frame that it last had."""
 
     def __init__(self) -> None:
-        self.element = Element()
+        self.element: Final = Element()
         self.index: i64 = 0
         self.serial: i64 = 0
 
@@ -32,17 +32,17 @@ class ActiveFormatting:
     """The entries, oldest first. Those made outside the innermost table cell are out of reach."""
 
     def __init__(self, stack: Stack, meter: Meter, literal: bool) -> None:
-        self._stack = stack
+        self._stack: Final = stack
         self._literal = literal
-        self._meter = meter
+        self._meter: Final = meter
         self._entries = vec[Entry]()
-        self._size: i64 = 0
+        self.size: i64 = 0
         self._reopened: i64 = 0
 
     def add(self, element: Element) -> None:
         """Remember the element that has just been opened."""
         alike: i64 = 0
-        position = self._size - 1
+        position = self.size - 1
         while self._in_reach(position):
             other = self._entries[position].element
             if other.tag == element.tag and (not self._literal or _same_source(other, element)):
@@ -50,10 +50,10 @@ class ActiveFormatting:
                 if alike == _MOST_ALIKE:
                     self.remove(position)
             position -= 1
-        if self._size == len(self._entries):
+        if self.size == len(self._entries):
             self._entries = append(self._entries, Entry())
-        entry = self._entries[self._size]
-        self._size += 1
+        entry = self._entries[self.size]
+        self.size += 1
         entry.element.copy_from(element)
         entry.index = self._stack.size
         entry.serial = self._stack.top.serial
@@ -61,12 +61,20 @@ class ActiveFormatting:
 
     def find(self, tag: i64) -> i64:
         """The position of the latest entry for `tag`, or -1."""
-        position = self._size - 1
+        position = self.size - 1
         while self._in_reach(position):
             if self._entries[position].element.tag == tag:
                 return position
             position -= 1
         return -1
+
+    def close_top(self) -> bool:
+        """Close the top element if it is the latest entry, as it is in well-formed markup."""
+        if self.size == 0 or self._entries[self.size - 1].serial != self._stack.top.serial:
+            return False
+        self.remove(self.size - 1)
+        self._stack.pop()
+        return True
 
     def index_of(self, position: i64) -> i64:
         """Where an entry's element is on the stack, or 0 if it is not open."""
@@ -80,22 +88,22 @@ class ActiveFormatting:
         entry = self._entries[position]
         self._meter.release(entry.element.end - entry.element.start)
         entry.element.data = b""
-        self._size -= 1
-        for i in range(position, self._size):
+        self.size -= 1
+        for i in range(position, self.size):
             self._entries[i] = self._entries[i + 1]
-        self._entries[self._size] = entry
+        self._entries[self.size] = entry
 
     def forget_since(self, serial: i64) -> None:
         """Drop what was opened inside an element that formatting does not carry out of."""
-        while self._size and self._entries[self._size - 1].serial > serial:
-            self.remove(self._size - 1)
+        while self.size and self._entries[self.size - 1].serial > serial:
+            self.remove(self.size - 1)
 
     def reconstruct(self) -> None:
         """Reopen the elements that were closed only because a block around them was."""
-        first = self._size
+        first = self.size
         while first and not self.index_of(first - 1) and self._in_reach(first - 1):
             first -= 1
-        while first < self._size:
+        while first < self.size:
             entry = self._entries[first]
             self._reopened += entry.element.end - entry.element.start + 4
             budget = _FREE_REOPENING + _REOPENING_PER_BYTE * self._meter.offset

@@ -40,7 +40,7 @@ class _Forecast(Sink):
     """Holds the tree that is yet to be built to the limits."""
 
     def __init__(self, meter: Meter) -> None:
-        self._meter = meter
+        self._meter: Final = meter
         self._depth: i64 = 0
         self._nodes: i64 = 0
         self._offset: i64 = 0
@@ -82,10 +82,10 @@ class Html5Parser(Target):
                 f'parser="html5" needs html5-parser and an lxml built on the same libxml2 '
                 f"({error}); with the libxml2 and libxslt headers present, run: {_INSTALL}"
             ) from error
-        self._sink = sink
-        self._meter = meter
-        self._forecast = _Forecast(meter)
-        self._tokenizer = Tokenizer(Machine(self._forecast, meter, True), meter)
+        self._sink: Final = sink
+        self._meter: Final = meter
+        self._forecast: Final = _Forecast(meter)
+        self._tokenizer: Final = Tokenizer(Machine(self._forecast, meter, True), meter)
         self._text = bytearray()
 
     def write(self, data: bytes) -> None:

@@ -22,7 +22,7 @@ class LongTag:
     """The source of one tag so far."""
 
     def __init__(self, data: bytes, start: i64) -> None:
-        self.source = BytesWriter()
+        self.source: Final = BytesWriter()
         self.source.write(data[start : start + 2])
         self._state: i64 = _TAG_NAME
         self._quote: i64 = 0

@@ -15,7 +15,7 @@ from streamdown.parse.formatting import ActiveFormatting
 from streamdown.parse.meter import Meter
 from streamdown.parse.sink import Sink, TokenSink
 from streamdown.parse.spans import skip_spaces
-from streamdown.parse.stack import Stack
+from streamdown.parse.stack import FOLD_RANK, Stack
 from streamdown.parse.traits import TRAITS
 
 _BEFORE_HTML: Final = 0
@@ -25,6 +25,7 @@ _AFTER_HEAD: Final = 3
 _IN_BODY: Final = 4
 
 _BOUNDARY: Final = traits.SPECIAL | traits.SCOPE | traits.ITEM_SCOPE | traits.HOSTS_HTML
+_LEAVES_FORMATTING: Final = traits.CLOSES_P | traits.TABLE_PART | traits.IN_HEAD
 _XHTML: Final = b"http://www.w3.org/1999/xhtml"
 _HTML_TYPES: Final = (b"text/html", b"application/xhtml+xml")
 
@@ -37,12 +38,12 @@ class Machine(TokenSink):
     """
 
     def __init__(self, sink: Sink, meter: Meter, literal: bool = False) -> None:
-        self._sink = sink
-        self._meter = meter
+        self._sink: Final = sink
+        self._meter: Final = meter
         self._literal = literal
-        self._stack = Stack(sink, meter, literal)
-        self._formatting = ActiveFormatting(self._stack, meter, literal)
-        self._implied = Element()
+        self._stack: Final = Stack(sink, meter, literal)
+        self._formatting: Final = ActiveFormatting(self._stack, meter, literal)
+        self._implied: Final = Element()
         self._phase: i64 = _BEFORE_HTML
         self._in_text = False
         self._skips_newline = False
@@ -68,9 +69,14 @@ class Machine(TokenSink):
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if not self._in_text:
-            start = self._begin_text(data, start, end)
-            if start == end:
-                return
+            is_usual = not self._stack.top.traits & traits.HOLDS_ROWS and self._phase == _IN_BODY
+            if is_usual and not self._skips_newline and not self._formatting.size:
+                self._meter.count_node()
+                self._in_text = True
+            else:
+                start = self._begin_text(data, start, end)
+                if start == end:
+                    return
         self._sink.text(data, start, end)
 
     def _begin_text(self, data: bytes, start: i64, end: i64) -> i64:
@@ -120,7 +126,7 @@ class Machine(TokenSink):
             self._close_paragraph()
         if bits & traits.OWN_RULE and not self._prepare(element, bits):
             return 0
-        if not bits & (traits.CLOSES_P | traits.TABLE_PART | traits.IN_HEAD) and tag != tags.TABLE:
+        if self._formatting.size and not bits & _LEAVES_FORMATTING and tag != tags.TABLE:
             self._formatting.reconstruct()
         if tag == tags.SVG or tag == tags.MATH:
             self._start_foreign(element)
@@ -137,9 +143,18 @@ class Machine(TokenSink):
 
     def end_tag(self, element: Element) -> None:
         self._in_text = self._skips_newline = False
-        stack = self._stack
         tag = element.tag
         bits = TRAITS[tag]
+        if tag != self._stack.top.tag or tag == tags.OTHER or self._stack.top.rank >= FOLD_RANK:
+            self._end_by_rule(element, bits)
+        elif not bits & traits.OWN_END and not (bits & traits.MARKER and self._formatting.size):
+            self._stack.pop()
+        elif not (bits & traits.FORMATTING and self._formatting.close_top()):
+            self._end_by_rule(element, bits)
+
+    def _end_by_rule(self, element: Element, bits: i64) -> None:
+        stack = self._stack
+        tag = element.tag
         if stack.top.foreign and self._end_foreign(element):
             return
         if bits & traits.FOLDS and stack.absorbs_end(tag):
@@ -166,14 +181,12 @@ class Machine(TokenSink):
 
     def _close(self, index: i64) -> None:
         """Close the element at `index`, and all that is still open inside it."""
-        stack = self._stack
-        while stack.size >= index:
-            frame = stack.top
-            if stack.size > index and not frame.traits & traits.OPTIONAL_END:
-                self._meter.problem("unclosed-element", stack.top_name())
-            if frame.traits & traits.MARKER:
-                self._formatting.forget_since(frame.serial)
-            stack.pop()
+        while self._stack.size >= index:
+            if self._stack.size > index and not self._stack.top.traits & traits.OPTIONAL_END:
+                self._meter.problem("unclosed-element", self._stack.top_name())
+            if self._stack.top.traits & traits.MARKER:
+                self._formatting.forget_since(self._stack.top.serial)
+            self._stack.pop()
 
     def _open_implied(self, tag: i64) -> None:
         self._implied.imply(tag)
@@ -287,7 +300,6 @@ class Machine(TokenSink):
             self._close_top(tag)
         elif tag == tags.IMAGE:
             element.tag = tags.IMG
-            element.name = b"img"
         elif tag == tags.HTML or tag == tags.HEAD or tag == tags.BODY:
             wanted = False
             self._meter.problem("misplaced-tag", element.name)
@@ -332,7 +344,7 @@ class Machine(TokenSink):
         if not bits & (traits.SPECIAL | traits.CLOSES_P):
             return stack.top.special
         if bits & traits.TABLE_PART or tag == tags.TABLE or tag == tags.TEMPLATE:
-            table = 0 if tag == tags.TEMPLATE else stack.find(tags.TABLE)
+            table = i64(0) if tag == tags.TEMPLATE else stack.find(tags.TABLE)
             return max(table, stack.find(tags.TEMPLATE))
         if tag == tags.P:
             return max(stack.top.scope, stack.find(tags.BUTTON))

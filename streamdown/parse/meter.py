@@ -19,6 +19,11 @@ def _bound(limit: int | None) -> i64:
     return UNLIMITED if limit is None else min(limit, UNLIMITED)
 
 
+def _refuse(limit: str, maximum: i64, observed: i64) -> None:
+    # Raising takes a lot of C. Out here it leaves the checks small enough to inline.
+    raise LimitError(limit, maximum, observed)
+
+
 @final
 class Bounds:
     """`Limits` as native integers. Immutable, so converters may share one."""
@@ -37,7 +42,7 @@ class Meter:
     """Counts for every stage of one converter."""
 
     def __init__(self, bounds: Bounds) -> None:
-        self.bounds = bounds
+        self.bounds: Final = bounds
         # Input reached, in UTF-8 bytes: the end of the latest tag, or the latest checkpoint.
         self.offset: i64 = 0
         # Where the latest tag began.
@@ -50,16 +55,21 @@ class Meter:
         self.error_count: i64 = 0
         self.problems: list[tuple[str, int, str]] = []
 
+    def reach_tag(self, start: i64, end: i64) -> None:
+        self.token_offset = start
+        self.offset = end
+        self.check_memory(end - start)
+
     def count_node(self) -> None:
         self.nodes += 1
         if self.nodes > self.bounds.nodes:
-            raise LimitError("max_nodes", self.bounds.nodes, self.nodes)
+            _refuse("max_nodes", self.bounds.nodes, self.nodes)
 
     def reach_depth(self, depth: i64) -> None:
         if depth > self.depth:
             self.depth = depth
             if depth > self.bounds.depth:
-                raise LimitError("max_depth", self.bounds.depth, depth)
+                _refuse("max_depth", self.bounds.depth, depth)
 
     def hold(self, size: i64) -> None:
         """Account for bytes that stay in memory until `release`."""
@@ -72,11 +82,11 @@ class Meter:
     def check_memory(self, extra: i64) -> None:
         """Refuse to go on if `extra` bytes do not fit beside those that are held."""
         if self.held + extra > self.bounds.memory:
-            raise LimitError("max_memory", self.bounds.memory, self.held + extra)
+            _refuse("max_memory", self.bounds.memory, self.held + extra)
 
     def check_cells(self, cells: i64) -> None:
         if cells > self.bounds.table_cells:
-            raise LimitError("max_table_cells", self.bounds.table_cells, cells)
+            _refuse("max_table_cells", self.bounds.table_cells, cells)
 
     def check_output(self, size: i64, text_read: i64 = 0) -> None:
         """Refuse `size` bytes of output if the input, `text_read` past `offset`, is too short."""
@@ -86,7 +96,7 @@ class Meter:
             offset = max(self.offset + text_read, 1)
             ratio = (size - FREE_OUTPUT + offset - 1) // offset
             if ratio > self.bounds.expansion:
-                raise LimitError("max_expansion", self.bounds.expansion, ratio)
+                _refuse("max_expansion", self.bounds.expansion, ratio)
 
     def problem(self, kind: str, detail: bytes = b"") -> None:
         """Record a flaw in the latest token."""

@@ -27,15 +27,12 @@ def name_end(data: bytes, i: i64, also: i64) -> i64:
     size: i64 = len(data)
     while i + 8 <= size:
         word = read_u64_le(data, i)
-        # The last test is for `<`, `=` and `>`.
-        flags = lanes_below(word, 33) | lanes_equal(word, ord("/"))
-        flags |= lanes_below(word ^ ONES * 0x3C, 3)
+        flags = lanes_below(word, 33) | lanes_equal(word, ord("/")) | _angles_and_equals(word)
         if not flags:
             i += 8
             continue
         i += first_lane(flags)
-        byte: i64 = data[i]
-        if byte == also or ends_name(byte):
+        if data[i] == also or ends_name(data[i]):
             return i
         i += 1
     while i < size and data[i] != also and not ends_name(data[i]):
@@ -49,14 +46,20 @@ def names_in(module: ModuleType) -> list[bytes]:
     return [name.lower().replace("_", "-").encode() for _, name in numbered if name != "COUNT"]
 
 
-def _key(data: bytes, start: i64, end: i64) -> u64:
-    if start + 8 <= len(data):
-        word = read_u64_le(data, start)
-    else:
-        word = read_u64_le(data[start:] + bytes(8), 0)
+def _angles_and_equals(word: u64) -> u64:
+    return lanes_below(word ^ ONES * ord("<"), 3)
+
+
+def _key(word: u64, length: i64) -> u64:
     # Two shifts, because one of 64 bits is undefined.
-    half = u64(4 * (end - start))
+    half = u64(4 * length)
     return (word | (word & ONES * 0x40) >> 1 | u64(_ALL) << half << half) & _ALL
+
+
+def _word_at(data: bytes, start: i64) -> u64:
+    if start + 8 <= len(data):
+        return read_u64_le(data, start)
+    return read_u64_le(data[start:] + bytes(8), 0)
 
 
 @final
@@ -64,19 +67,26 @@ class NameTable:
     """An open-addressed map from short names to numbers. 0 means that a name is not in it."""
 
     def __init__(self, names: list[bytes]) -> None:
-        self._keys = vec[u64]([0] * (2**_SLOT_BITS + len(names)))
-        self._numbers = vec[i64]([0] * len(self._keys))
+        self._keys: Final = vec[u64]([0] * (2**_SLOT_BITS + len(names)))
+        self._numbers: Final = vec[i64]([0] * len(self._keys))
         for number, name in enumerate(names):
             if number and len(name) <= KEY_LENGTH:
-                key = _key(name, 0, len(name))
+                key = _key(_word_at(name, 0), len(name))
                 slot = self._slot(key)
                 self._keys[slot] = key
                 self._numbers[slot] = number
 
-    def get(self, data: bytes, start: i64, end: i64) -> i64:
-        if end - start > KEY_LENGTH:
-            return 0
-        return self._numbers[self._slot(_key(data, start, end))]
+    def read(self, data: bytes, start: i64, also: i64) -> tuple[i64, i64]:
+        """The number of the name at `start`, and its `name_end`."""
+        word = _word_at(data, start)
+        # Most names are a few letters, so that one word shows their end too.
+        length = first_lane(lanes_below(word, ord("0")) | _angles_and_equals(word))
+        after = i64(word >> u64(8 * length) & 0xFF)
+        if length == 0 or not (after == also or after == ord(" ")):
+            length = name_end(data, start + 1, also) - start
+            if length > KEY_LENGTH:
+                return 0, start + length
+        return self._numbers[self._slot(_key(word, length))], start + length
 
     def _slot(self, key: u64) -> i64:
         slot = i64((key * _SCATTER & _ALL) >> (64 - _SLOT_BITS))

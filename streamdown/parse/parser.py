@@ -20,9 +20,9 @@ class Parser(Target):
     """Takes what the decoder yields and drives a sink with it."""
 
     def __init__(self, sink: Sink, meter: Meter) -> None:
-        self._sink = sink
-        self._meter = meter
-        self._tokenizer = Tokenizer(Machine(sink, meter), meter)
+        self._sink: Final = sink
+        self._meter: Final = meter
+        self._tokenizer: Final = Tokenizer(Machine(sink, meter), meter)
         self._offset: i64 = 0
 
     def write(self, data: bytes) -> None:

@@ -27,7 +27,7 @@ def lanes_below(word: u64, byte: u64) -> u64:
 
 
 def first_lane(flags: u64) -> i64:
-    """The position of the lowest flag."""
+    """The position of the lowest flag, or 0 if there is none."""
     return i64((((flags & -flags) >> 7) * _LANE_NUMBERS >> 56) & 7)
 
 

@@ -18,7 +18,7 @@ from streamdown.parse.sink import Sink
 _NONE_OPEN: Final = vec[i64]([0] * (2 * tags.COUNT))
 _FRAME_SIZE: Final = 256
 # With this many of a name open, the next one takes the place of the last instead of nesting in it.
-_FOLD_RANK: Final = 64
+FOLD_RANK: Final = 64
 _DISPLAY_NONE: Final = re.compile(rb"(?i)display\s*:\s*none")
 
 
@@ -35,6 +35,8 @@ class Frame:
     def __init__(self) -> None:
         self.tag: i64 = tags.OTHER
         self.name = b""
+        # Its place in the stack's table of numbered names.
+        self.slot: i64 = 0
         self.traits: i64 = 0
         self.foreign = False
         # Its end tag has been seen, but it has to wait for its children to end.
@@ -58,14 +60,14 @@ class Stack:
     """Opens and closes elements, and tells the sink."""
 
     def __init__(self, sink: Sink, meter: Meter, literal: bool) -> None:
-        self._sink = sink
-        self._fold_rank: i64 = UNLIMITED if literal else _FOLD_RANK
-        self._meter = meter
+        self._sink: Final = sink
+        self._fold_rank: i64 = UNLIMITED if literal else FOLD_RANK
+        self._meter: Final = meter
         self.top = Frame()
         self.frames = vec[Frame]([self.top])
         self.size: i64 = 0
         # The topmost index of each numbered HTML tag, then of each as SVG or MathML.
-        self._numbered = _NONE_OPEN[:]
+        self._numbered: Final = _NONE_OPEN[:]
         self._named: dict[bytes, int] = {}
         # For each tag, the end tags still to come for elements that were folded away.
         self._folded: dict[int, int] = {}
@@ -88,12 +90,10 @@ class Stack:
         """Open an element, whose traits are `bits`."""
         if bits & traits.FOLDS and self.frames[self.find(element.tag)].rank >= self._fold_rank:
             bits = self._fold(element, bits)
-        meter = self._meter
         parent = self.top
         index = self.size + 1
         if index == len(self.frames):
-            meter.hold(_FRAME_SIZE)
-            self.frames = append(self.frames, Frame())
+            self._grow()
         frame = self.frames[index]
         frame.tag = element.tag
         frame.traits = bits
@@ -104,15 +104,16 @@ class Stack:
         frame.scope = index if bits & traits.SCOPE else parent.scope
         frame.item_scope = index if bits & traits.ITEM_SCOPE else parent.item_scope
         frame.html = parent.html if foreign else index
-        frame.namesake = self.find_like(element, foreign)
-        frame.rank = self.frames[frame.namesake].rank + 1
         if element.tag == tags.OTHER:
-            frame.name = element.name
-            meter.hold(len(frame.name))
-        self._register(frame, index)
-        meter.reach_depth(frame.depth)
-        meter.count_node()
-        frame.serial = meter.nodes
+            self._name(frame, element.name, index)
+        else:
+            frame.slot = element.tag + tags.COUNT if foreign else element.tag
+            frame.namesake = self._numbered[frame.slot]
+            self._numbered[frame.slot] = index
+        frame.rank = self.frames[frame.namesake].rank + 1
+        self._meter.reach_depth(frame.depth)
+        self._meter.count_node()
+        frame.serial = self._meter.nodes
         frame.marker_serial = frame.serial if bits & traits.MARKER else parent.marker_serial
         self.top = frame
         self.size = index
@@ -127,43 +128,42 @@ class Stack:
     def pop(self) -> None:
         """Close the top element, and any retired ones that were only waiting for it."""
         while True:
-            frame = self.top
-            if not frame.retired:
-                self._register(frame, frame.namesake)
-            if frame.tag == tags.OTHER:
-                self._meter.release(len(frame.name))
-                frame.name = b""
+            tag = self.top.tag
+            if tag == tags.OTHER:
+                self._unname(self.top)
+            elif not self.top.retired:
+                self._numbered[self.top.slot] = self.top.namesake
             self.size -= 1
             self.top = self.frames[self.size]
-            self._sink.end(frame.tag)
+            self._sink.end(tag)
             if not self.top.retired:
                 return
 
     def retire(self, index: i64) -> None:
-        """End the topmost element of its name, as soon as its children have ended."""
+        """End the topmost element of a numbered name, as soon as its children have ended."""
         frame = self.frames[index]
         if index == self.size:
             self.pop()
         else:
             frame.retired = True
-            self._register(frame, frame.namesake)
+            self._numbered[frame.slot] = frame.namesake
 
     def absorbs_end(self, tag: i64) -> bool:
         """Whether an end tag belongs to an element that was folded away, and so is done with."""
         if not self._folded:
             return False
         rank = self.frames[self.find(tag)].rank
-        if rank > _FOLD_RANK:
+        if rank > FOLD_RANK:
             return False
         waiting = self._folded.pop(tag, 0)
-        if waiting == 0 or rank < _FOLD_RANK:
+        if waiting == 0 or rank < FOLD_RANK:
             return False
         self._folded[tag] = waiting - 1
         return True
 
     def _fold(self, element: Element, bits: i64) -> i64:
         top = self.top
-        if top.traits & traits.FOLDS and top.rank > _FOLD_RANK:
+        if top.traits & traits.FOLDS and top.rank > FOLD_RANK:
             self._folded[top.tag] = self._folded.get(top.tag, 0) + 1
             self.pop()
         # Closing an element early must not show what it hides.
@@ -172,10 +172,20 @@ class Stack:
     def top_name(self) -> bytes:
         return self.top.name if self.top.tag == tags.OTHER else traits.NAMES[self.top.tag]
 
-    def _register(self, frame: Frame, index: i64) -> None:
-        if frame.tag != tags.OTHER:
-            self._numbered[frame.tag + (tags.COUNT if frame.foreign else 0)] = index
-        elif index:
-            self._named[frame.name] = index
+    def _grow(self) -> None:
+        self._meter.hold(_FRAME_SIZE)
+        self.frames = append(self.frames, Frame())
+
+    def _name(self, frame: Frame, name: bytes, index: i64) -> None:
+        self._meter.hold(len(name))
+        frame.name = name
+        frame.namesake = self._named.get(name, 0)
+        self._named[name] = index
+
+    def _unname(self, frame: Frame) -> None:
+        self._meter.release(len(frame.name))
+        if frame.namesake:
+            self._named[frame.name] = frame.namesake
         else:
             del self._named[frame.name]
+        frame.name = b""

@@ -1,6 +1,6 @@
 """A sink that gives every event to two others."""
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -11,8 +11,8 @@ from streamdown.parse.sink import Sink
 @final
 class Tee(Sink):
     def __init__(self, first: Sink, second: Sink) -> None:
-        self._first = first
-        self._second = second
+        self._first: Final = first
+        self._second: Final = second
 
     def start(self, element: Element) -> None:
         self._first.start(element)

@@ -33,11 +33,11 @@ class Tokenizer:
     """Cuts UTF-8 into tags and text for a `TokenSink`."""
 
     def __init__(self, sink: TokenSink, meter: Meter) -> None:
-        self._sink = sink
-        self._meter = meter
-        self._element = Element()
+        self._sink: Final = sink
+        self._meter: Final = meter
+        self._element: Final = Element()
         self._state: i64 = _DATA
-        self._raw = RawText()
+        self._raw: Final = RawText()
         self._carry = b""
         self._long_tag: LongTag | None = None
         self._closing = False
@@ -105,22 +105,28 @@ class Tokenizer:
         size: i64 = len(data)
         while i < size and self._state == _DATA:
             if data[i] != ord("<"):
-                i = self._characters(data, i)
-            elif i + 1 < size and is_letter(data[i + 1]):
-                i = self._tag(data, i, i + 1)
-            elif i + 2 < size and data[i + 1] == ord("/") and is_letter(data[i + 2]):
-                i = self._tag(data, i, i + 2)
-            else:
+                end = plain_end(data, i, size, ord("<"))
+                if end > i:
+                    self._sink.text(data, i, end)
+                i = end if end > i else self._translate(data, i)
+                continue
+            is_end = i + 2 < size and data[i + 1] == ord("/")
+            name = i + 2 if is_end else i + 1
+            if name == size or not is_letter(data[name]):
                 i = self._not_a_tag(data, i)
+                continue
+            end = self._element.read(data, name)
+            if end == UNFINISHED:
+                return self._unfinished_tag(data, i, not is_end)
+            self._meter.reach_tag(self._base + i, self._base + end)
+            if is_end:
+                self._sink.end_tag(self._element)
+            else:
+                raw_tag = self._sink.start_tag(self._element)
+                if raw_tag:
+                    self.begin_raw_text(rawtext.state_after(raw_tag), traits.NAMES[raw_tag])
+            i = end
         return i
-
-    def _characters(self, data: bytes, i: i64) -> i64:
-        """Pass on plain text, or the one character at `i` that needs translating."""
-        end = plain_end(data, i, len(data), ord("<"))
-        if end == i:
-            return self._translate(data, i)
-        self._sink.text(data, i, end)
-        return end
 
     def _translate(self, data: bytes, i: i64) -> i64:
         in_data = self._state == _DATA
@@ -146,24 +152,6 @@ class Tokenizer:
             if len(self._carry):
                 return len(data)
         self._sink.text(text, 0, len(text))
-        return end
-
-    def _tag(self, data: bytes, start: i64, name_start: i64) -> i64:
-        element = self._element
-        meter = self._meter
-        is_start = name_start == start + 1
-        end = element.read(data, name_start)
-        if end == UNFINISHED:
-            return self._unfinished_tag(data, start, is_start)
-        meter.token_offset = self._base + start
-        meter.offset = self._base + end
-        meter.check_memory(end - start)
-        if is_start:
-            raw_tag = self._sink.start_tag(element)
-            if raw_tag:
-                self.begin_raw_text(rawtext.state_after(raw_tag), traits.NAMES[raw_tag])
-        else:
-            self._sink.end_tag(element)
         return end
 
     def _unfinished_tag(self, data: bytes, start: i64, is_start: bool) -> i64:

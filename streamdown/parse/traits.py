@@ -30,6 +30,7 @@ LEAVES_FOREIGN: Final = 1 << 14  # It ends any SVG or MathML around it.
 HOSTS_HTML: Final = 1 << 15  # In SVG or MathML, its content is HTML again.
 OWN_RULE: Final = 1 << 16  # Its start tag has a rule in `Machine._prepare`.
 SKIPS_NEWLINE: Final = 1 << 17  # A newline right after its start tag is not content.
+OWN_END: Final = 1 << 18  # Its end tag does more than close it.
 
 _HEADINGS: Final = "h1 h2 h3 h4 h5 h6"
 _BLOCKS: Final = (
@@ -53,6 +54,7 @@ _MEMBERS: Final = {
     MARKER: _MARKERS,
     ITEM_SCOPE: _CONTAINERS,
     CLOSES_P: f"{_BLOCKS} address dialog div p",
+    OWN_END: f"a {_STYLES} body form head html",
     FORMATTING: f"a {_STYLES}",
     FOLDS: f"{_STYLES} abbr cite label span sub sup",
     IN_HEAD: "base basefont bgsound link meta noframes noscript script style template title",

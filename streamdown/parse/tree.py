@@ -50,7 +50,7 @@ class _Level:
     """An open node: its mark in the stack machine, and its children still to come."""
 
     def __init__(self, node: Any, mark: i64) -> None:
-        self.node = node
+        self.node: Final = node
         self.mark = mark
         self.children: Iterator[Any] = iter(node)
 
@@ -60,10 +60,10 @@ class _Walker:
     def __init__(
         self, root: Any, sink: Sink, meter: Meter, restored: dict[int, int] | None
     ) -> None:
-        self._restored = restored
-        self._machine = Machine(sink, meter)
-        self._meter = meter
-        self._element = Element()
+        self._restored: Final = restored
+        self._machine: Final = Machine(sink, meter)
+        self._meter: Final = meter
+        self._element: Final = Element()
         self._levels: list[_Level] = []
         self._text = b""
         self._text_sent: i64 = 0

@@ -31,7 +31,10 @@ def open_anchor(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> N
         cursor.link(Piece(b"", url, element.get(attributes.TITLE)))
 
 
-def is_backlink(element: Element) -> bool:
+def is_furniture(element: Element, hints: i64) -> bool:
+    """Whether an element inside a footnote is only its number, or its link back."""
+    if hints & quirks.NOTE_FURNITURE:
+        return True
     return element.get(attributes.HREF).startswith(quirks.BACKLINK_TARGETS)
 
 

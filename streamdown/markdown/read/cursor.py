@@ -59,7 +59,7 @@ class Cursor:
 
     def __init__(self, onward: Flow, meter: Meter) -> None:
         self.flow = onward
-        self._meter = meter
+        self._meter: Final = meter
         self.top = Frame()
         self.frames = vec[Frame]([self.top])
         self.depth: i64 = 0
@@ -87,19 +87,23 @@ class Cursor:
 
     def pop(self) -> None:
         frame = self.top
+        self.depth -= 1
+        self.top = self.frames[self.depth]
+        if len(frame.closing_text) or frame.link is not None:
+            self._end_inline(frame)
+        self._show(self.top.shown)
+        if frame.closing:
+            self.flow.mark(frame.closing, 0)
+        if self._hold_depth > self.depth:
+            self.finish_holds()
+
+    def _end_inline(self, frame: Frame) -> None:
         if len(frame.closing_text):
             self.flow.say(frame.closing_text)
             frame.closing_text = b""
-        parent = self.frames[self.depth - 1]
-        self._show(parent.shown)
         if frame.link is not None:
             self._drop_link(frame)
-            self._show_link(parent)
-        if frame.closing:
-            self.flow.mark(frame.closing, 0)
-        self.top = parent
-        self.depth -= 1
-        self.finish_holds()
+            self._show_link(self.top)
 
     def finish_holds(self) -> None:
         """Finish the holds of elements that have ended."""
@@ -135,9 +139,9 @@ class Cursor:
             self._show(frame.shown)
 
     def link(self, piece: Piece) -> None:
-        self._meter.hold(len(piece.url) + len(piece.title))
         self.top.link = piece
         self.top.link_size = len(piece.url) + len(piece.title)
+        self._meter.hold(self.top.link_size)
         self.top.link_frame = self.depth
         self.flow.put(flow.LINK, piece)
 

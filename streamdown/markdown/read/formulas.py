@@ -36,9 +36,9 @@ class Formula(Hold):
 
     def __init__(self, onward: Flow, stand_in: Provisional | None, kind: i64) -> None:
         super().__init__(onward, _BUDGET)
-        self._stand_in = stand_in
+        self._stand_in: Final = stand_in
         self._kind = kind
-        self._tex = BytesWriter()
+        self._tex: Final = BytesWriter()
         self._alternative = b""
         self._is_display = False
         # The depth of the element whose text is TeX, and of the first `math`; 0 before them.

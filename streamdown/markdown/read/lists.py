@@ -60,7 +60,7 @@ class WordMarker(Hold):
 
     def __init__(self, onward: Flow, paragraph: Frame) -> None:
         super().__init__(onward)
-        self._paragraph = paragraph
+        self._paragraph: Final = paragraph
 
     def settle(self) -> bool:
         level = self._paragraph.word_level

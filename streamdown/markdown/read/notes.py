@@ -53,8 +53,8 @@ class NoteReference(Hold):
 
     def __init__(self, onward: Flow, notes: Notes, identifier: bytes, is_raised: bool) -> None:
         super().__init__(onward, 2048)
-        self._notes = notes
-        self._identifier = identifier
+        self._notes: Final = notes
+        self._identifier: Final = identifier
         self._is_raised = is_raised
 
     def mark(self, operation: i64, number: i64) -> None:

@@ -22,7 +22,7 @@ class Pictures:
     """Remembers the last image, and what the open `<picture>` offers."""
 
     def __init__(self, cursor: Cursor) -> None:
-        self._cursor = cursor
+        self._cursor: Final = cursor
         self._offered = b""
         self._last: Piece | None = None
         self._last_url = b""

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece, Writer
 from streamdown.markdown.read import css, quirks, roles
-from streamdown.markdown.read.anchors import is_backlink, open_anchor
+from streamdown.markdown.read.anchors import is_furniture, open_anchor
 from streamdown.markdown.read.blocks import open_block
 from streamdown.markdown.read.cursor import (
     IN_CODE_BLOCK,
@@ -52,14 +52,15 @@ class Reader(Sink):
     def __init__(
         self, onward: Flow, writer: Writer, settings: Settings, urls: Urls, meter: Meter
     ) -> None:
-        self._cursor = Cursor(onward, meter)
-        self._writer = writer
-        self._settings = settings
-        self._urls = urls
-        self._meter = meter
-        self._rules = Rules(settings, urls, meter) if settings.has_rules else None
-        self._pictures = Pictures(self._cursor)
-        self._notes = Notes()
+        self._cursor: Final = Cursor(onward, meter)
+        self._writer: Final = writer
+        self._wants_anchors: Final = writer.wants_anchors()
+        self._settings: Final = settings
+        self._urls: Final = urls
+        self._meter: Final = meter
+        self._rules: Final = Rules(settings, urls, meter) if settings.has_rules else None
+        self._pictures: Final = Pictures(self._cursor)
+        self._notes: Final = Notes()
         self._formula: Formula | None = None
         # A player that is waiting for a `<source>` among its skipped children.
         self._player: Piece | None = None
@@ -73,11 +74,10 @@ class Reader(Sink):
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._skipped:
             return
-        cursor = self._cursor
-        if cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES:
+        if self._cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES:
             self._lines(data, start, end)
         else:
-            cursor.flow.text(data, start, end)
+            self._cursor.flow.text(data, start, end)
 
     def start(self, element: Element) -> None:
         rules = self._rules
@@ -91,7 +91,11 @@ class Reader(Sink):
         role = roles.ROLES[element.tag]
         style = css.read_style(element) if element.has(attributes.STYLE) else i64(0)
         hints = hints_of(element) if element.present & _HINTED else i64(0)
-        if self._formula is None and self._is_hidden(element, style, hints):
+        may_hide = style & css.HIDDEN != 0 or element.has(attributes.HIDDEN)
+        if (may_hide or element.tag == tags.DIALOG) and self._is_hidden(element, style):
+            self._skipped = 1
+            return
+        if self._cursor.top.context & IN_NOTE and is_furniture(element, hints):
             self._skipped = 1
             return
         if rules is not None and rule >= 0:
@@ -129,13 +133,11 @@ class Reader(Sink):
         self._cursor.flow.mark(flow.BLOCK, 0)
         self._writer.finish()
 
-    def _is_hidden(self, element: Element, style: i64, hints: i64) -> bool:
-        top = self._cursor.top
-        if top.context & IN_NOTE and (hints & quirks.NOTE_FURNITURE or is_backlink(element)):
-            return True
-        if self._settings.keep_hidden or not hides(element, style):
+    def _is_hidden(self, element: Element, style: i64) -> bool:
+        # A formula hides its MathML, which is the part that we want.
+        if self._settings.keep_hidden or self._formula is not None or not hides(element, style):
             return False
-        return top.disclosure <= 0 or roles.ROLES[element.tag] != roles.BLOCK
+        return self._cursor.top.disclosure <= 0 or roles.ROLES[element.tag] != roles.BLOCK
 
     def _enter(self, element: Element, role: i64, style: i64, hints: i64) -> bool:
         """Open an element; return False if it is done with, and its content is to be skipped."""
@@ -165,18 +167,18 @@ class Reader(Sink):
             self._open_code(element)
             return True
         if role >= roles.BLOCK:
-            if not self._open_note(element, role):
+            if not self._notes.awaited or not self._open_note(element, role):
                 open_block(cursor, element, role, style, hints)
         elif role != roles.INLINE:
             self._open_inline(element, role, hints)
         elif element.tag == tags.NOSCRIPT:
             cursor.top.context |= IN_NOSCRIPT
-        if self._writer.wants_anchors():
+        if self._wants_anchors:
             self._anchor(element)
         on = roles.STYLES[element.tag]
         if style:
             self._follow_style(role, style, on)
-        elif on or role == roles.CELL:
+        elif on or (role == roles.CELL and cursor.top.styles != cursor.top.shown):
             cursor.restyle(on, 0, True)
         return True
 
@@ -308,7 +310,7 @@ class Reader(Sink):
 
     def _open_note(self, element: Element, role: i64) -> bool:
         """Open the definition of a footnote, if that is what this block is."""
-        if not self._notes.awaited or not (role == roles.BLOCK or role == roles.ITEM):
+        if role != roles.BLOCK and role != roles.ITEM:
             return False
         label = self._notes.define(element.get(attributes.ID))
         if not label:

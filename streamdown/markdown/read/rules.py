@@ -30,12 +30,12 @@ class Rules:
     """Matches the selectors of the rules against the open elements."""
 
     def __init__(self, settings: Settings, urls: Urls, meter: Meter) -> None:
-        self.settings = settings
-        self.urls = urls
-        self.meter = meter
+        self.settings: Final = settings
+        self.urls: Final = urls
+        self.meter: Final = meter
         rules = settings.options.rules or {}
-        self._functions = list(rules.values())
-        self._matcher = Matcher([settings.options.selector(text) for text in rules], meter)
+        self._functions: Final = list(rules.values())
+        self._matcher: Final = Matcher([settings.options.selector(text) for text in rules], meter)
 
     def enter(self, element: Element) -> i64:
         """The index of the first rule that matches, or -1."""
@@ -55,12 +55,12 @@ class Ruled(Hold):
 
     def __init__(self, onward: Flow, rule: Rule, element: Element, rules: Rules) -> None:
         super().__init__(onward, UNLIMITED)
-        self._rule = rule
-        self._element = start_event(element)
-        self._role = roles.ROLES[element.tag]
-        self._own_styles = roles.STYLES[element.tag]
-        self._rules = rules
-        self._meter = rules.meter
+        self._rule: Final = rule
+        self._element: Final = start_event(element)
+        self._role: Final = roles.ROLES[element.tag]
+        self._own_styles: Final = roles.STYLES[element.tag]
+        self._rules: Final = rules
+        self._meter: Final = rules.meter
         self._charged: i64 = 0
 
     def check_size(self) -> None:
@@ -108,7 +108,7 @@ class Content(Flow):
     """Takes away an element's own markup. Lists, tables and code blocks keep theirs."""
 
     def __init__(self, onward: Flow, role: i64, outer_styles: i64) -> None:
-        self._onward = onward
+        self._onward: Final = onward
         self._outer_styles = outer_styles
         self._strips_link = role == roles.LINK
         self._strips_block = (

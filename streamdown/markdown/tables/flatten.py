@@ -18,7 +18,7 @@ class Flattener(Flow):
     """Turns blocks into line breaks, list markers into text, and code blocks into code spans."""
 
     def __init__(self, onward: Flow) -> None:
-        self._onward = onward
+        self._onward: Final = onward
         self._style: i64 = 0
         self._in_code = False
         self._in_indent = False
@@ -110,7 +110,7 @@ class Squeezer(Flow):
     """Drops the blanks and breaks at the ends of a short cell, to join a sign to its number."""
 
     def __init__(self, onward: Flow) -> None:
-        self._onward = onward
+        self._onward: Final = onward
         self._started = False
         self._has_gap = False
 

@@ -1,6 +1,6 @@
 """Playing the held cells of a table onward, in the form that its verdict calls for."""
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -17,9 +17,9 @@ class Playback:
     """Knows which of the table, a row and a cell it has open."""
 
     def __init__(self, table: Table, onward: Flow) -> None:
-        self._table = table
-        self._onward = onward
-        self.flattener = Flattener(onward)
+        self._table: Final = table
+        self._onward: Final = onward
+        self.flattener: Final = Flattener(onward)
         self._has_header = False
         self._in_table = False
         self._in_row = False

@@ -30,20 +30,34 @@ class Tables(Flow):
     """Passes on layout tables as blocks, and data tables as rows of placed cells."""
 
     def __init__(self, onward: Flow, meter: Meter) -> None:
-        self._onward = onward
-        self._table = Table(meter)
-        self._playback = Playback(self._table, onward)
+        self._onward: Final = onward
+        self._table: Final = Table(meter)
+        self._playback: Final = Playback(self._table, onward)
         self._state: i64 = _PASSING
         # Where content goes: onward, onto the tape, or into the cell that is being written.
         self._target = onward
         self._cell: Cell | None = None
         self._open_layouts: i64 = 0
         self._open_inner: i64 = 0
+        self._style: i64 = 0
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._state == _PASSING:
             self._onward.text(data, start, end)
-            return
+        else:
+            self._text_in_table(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if self._state != _PASSING:
+            self._mark_in_table(operation, number)
+        elif operation >= flow.TABLE:
+            self._pass_table(operation, number)
+        else:
+            if operation == flow.STYLE:
+                self._style = number
+            self._onward.mark(operation, number)
+
+    def _text_in_table(self, data: bytes, start: i64, end: i64) -> None:
         if self._cell is None:
             start = skip_spaces(data, start, end)
             if start == end:
@@ -59,10 +73,8 @@ class Tables(Flow):
         if stop < end:
             self._target.text(data, stop, end)
 
-    def mark(self, operation: i64, number: i64) -> None:
-        if self._state == _PASSING:
-            self._pass(operation, number)
-        elif operation >= flow.TABLE and self._open_inner == 0 and operation != flow.TABLE:
+    def _mark_in_table(self, operation: i64, number: i64) -> None:
+        if operation >= flow.TABLE and self._open_inner == 0 and operation != flow.TABLE:
             self._structure(operation, number)
         else:
             if self._cell is None:
@@ -87,12 +99,9 @@ class Tables(Flow):
         self._target.put(operation, piece)
         self._check_size()
 
-    def _pass(self, operation: i64, number: i64) -> None:
-        if operation < flow.TABLE:
-            if operation == flow.STYLE:
-                self._playback.flattener.note_style(number)
-            self._onward.mark(operation, number)
-        elif operation == flow.TABLE and not number & flow.PRESENTATION:
+    def _pass_table(self, operation: i64, number: i64) -> None:
+        if operation == flow.TABLE and not number & flow.PRESENTATION:
+            self._playback.flattener.note_style(self._style)
             self._table.begin(number)
             self._state = _UNDECIDED
             self._target = self._table.tape

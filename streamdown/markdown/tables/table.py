@@ -42,8 +42,8 @@ class Table:
     """Cells in document order, with their content on one tape. Reused from table to table."""
 
     def __init__(self, meter: Meter) -> None:
-        self._meter = meter
-        self.tape = Tape()
+        self._meter: Final = meter
+        self.tape: Final = Tape()
         self.cells = vec[Cell]()
         self.count: i64 = 0
         self.flags: i64 = 0

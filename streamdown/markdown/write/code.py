@@ -24,10 +24,10 @@ class CodeBlock:
     """The code block that is being written, if any."""
 
     def __init__(self, output: Output, containers: Containers, fence: i64) -> None:
-        self._output = output
-        self._containers = containers
+        self._output: Final = output
+        self._containers: Final = containers
         self._preferred = fence
-        self._held = BytesWriter()
+        self._held: Final = BytesWriter()
         self.language = b""
         self._fence: i64 = fence
         # 0 until the opening fence has been written.

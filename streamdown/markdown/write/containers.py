@@ -45,14 +45,14 @@ class Containers:
     """The open containers, outermost first."""
 
     def __init__(self, output: Output, bullet: i64) -> None:
-        self._output = output
+        self._output: Final = output
         self._bullet = bullet
         self._levels = vec[Container]()
         self.depth: i64 = 0
         # How many levels the last block was in, and how many of those the next one shares.
         self._last_depth: i64 = 0
         self._shared: i64 = 0
-        self._prefix = BytesWriter()
+        self._prefix: Final = BytesWriter()
         self._after_paragraph = False
         # Whether the latest block began on the line of a marker.
         self.on_marker_line = False

@@ -37,10 +37,10 @@ class Escaper:
     """Holds the output of a block from its first doubt on, and then puts it right."""
 
     def __init__(self, output: Output, underscores: bool) -> None:
-        self._output = output
-        self._buffer = output.buffer
+        self._output: Final = output
+        self._buffer: Final = output.buffer
         self._underscores = underscores
-        self._emphasis = Emphasis()
+        self._emphasis: Final = Emphasis()
         self._doubts = vec[i64]()
         self._count: i64 = 0
         self._edits = vec[i64]()

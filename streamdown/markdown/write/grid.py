@@ -1,6 +1,6 @@
 """The pipes and the delimiter row of a table. Cells are not padded, so rows can go out at once."""
 
-from typing import final
+from typing import Final, final
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64
@@ -16,10 +16,10 @@ class Grid:
     """The table that is being written, if any."""
 
     def __init__(self, output: Output, containers: Containers) -> None:
-        self._output = output
-        self._buffer = output.buffer
-        self._containers = containers
-        self._alignments = BytesWriter()
+        self._output: Final = output
+        self._buffer: Final = output.buffer
+        self._containers: Final = containers
+        self._alignments: Final = BytesWriter()
         self._needs_header = False
         self._in_header = False
         self._headless = False

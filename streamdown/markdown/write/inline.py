@@ -12,7 +12,7 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.characters import ends_in_zero_width, wide_space, zero_width
 from streamdown.markdown.flow import Piece
-from streamdown.markdown.settings import DOUBTFUL, FORCED, PLAIN, SPACE, Settings
+from streamdown.markdown.settings import DOUBTFUL, FORCED, IN_CELL, IN_CODE, PLAIN, SPACE, Settings
 from streamdown.markdown.urls import Urls
 from streamdown.markdown.write import escaping
 from streamdown.markdown.write.containers import Containers
@@ -39,13 +39,14 @@ class Inline:
         urls: Urls,
         references: References | None,
     ) -> None:
-        self._output = output
-        self._buffer = output.buffer
-        self._containers = containers
-        self._settings = settings
-        self.escaper = Escaper(output, settings.underscores)
-        self.markers = Markers(output, self.escaper, urls, references)
-        self._kinds = settings.text_kinds
+        self._output: Final = output
+        self._buffer: Final = output.buffer
+        self._containers: Final = containers
+        self._settings: Final = settings
+        self.escaper: Final = Escaper(output, settings.underscores)
+        self.markers: Final = Markers(output, self.escaper, urls, references)
+        # Which of the tables in `settings.byte_kinds` applies, as an offset into it.
+        self._table: i64 = 0
         # The level of the heading that blocks belong to, or 0.
         self.heading: i64 = 0
         self.in_cell = False
@@ -54,7 +55,7 @@ class Inline:
         # Whether anything below is waiting for the next visible character.
         self._waiting = True
         self._space = False
-        self._gap = BytesWriter()
+        self._gap: Final = BytesWriter()
         self._breaks: i64 = 0
         self._soft_break = False
         self._line_start: i64 = escaping.INLINE
@@ -83,8 +84,9 @@ class Inline:
         self.in_cell = self.markers.in_cell = in_cell
 
     def space(self) -> None:
-        self._space = self._waiting = True
-        self.markers.note_gap()
+        if self.started or len(self._gap):
+            self._space = self._waiting = True
+            self.markers.note_gap()
 
     def line_break(self) -> None:
         if self.heading:
@@ -109,11 +111,16 @@ class Inline:
         self._waiting = True
 
     def end_block(self) -> None:
+        if self.started or len(self._gap):
+            self._close_block()
+
+    def _close_block(self) -> None:
         self._clear_gap()
         self._space = self._soft_break = False
         if not self.started:
             return
-        self.markers.close_all()
+        if self.markers.open:
+            self.markers.close_all()
         self.escaper.end_block()
         if self._is_underlined():
             width = min(max(self._output.size() - self._start_size, 3), 80)
@@ -129,7 +136,7 @@ class Inline:
         if self.started and self._settings.strict:
             for position in range(start, i):
                 self._strict_whitespace(data, position)
-        elif self.started or len(self._gap):
+        else:
             self.space()
         return i
 
@@ -172,14 +179,17 @@ class Inline:
         byte: i64 = data[i]
         if self._waiting:
             self._prepare(0)
-        room = self._make_room()
+        stop = end
         if self._line_start != escaping.INLINE:
-            if may_begin_block(byte) and self._kinds[byte] != FORCED:
+            if may_begin_block(byte) and self._settings.byte_kinds[byte] != FORCED:
+                self._make_room()
                 self.escaper.doubt(self._line_start, byte)
-                room = self._make_room()
             self._line_start = escaping.INLINE
-        kinds = self._kinds
-        kind: i64 = kinds[byte]
+        if self._output.held != NOTHING_HELD:
+            stop = character_end(data, min(i + self._make_room(), end), end)
+        kinds = self._settings.byte_kinds
+        table = self._table
+        kind: i64 = kinds[table + byte]
         if self.after_reference:
             self.after_reference = False
             if byte == ord("(") or byte == ord(":") or byte == ord("["):
@@ -187,12 +197,11 @@ class Inline:
         if kind >= DOUBTFUL:
             self._punctuation(byte, kind)
             return i + 1
-        stop = character_end(data, i + room, end) if room < end - i else end
         start = i
         i += 1
         previous: i64 = PLAIN
         while i < stop:
-            kind = kinds[data[i]]
+            kind = kinds[table + data[i]]
             if kind + previous > SPACE:
                 break
             previous = kind
@@ -231,33 +240,32 @@ class Inline:
 
     def _prepare(self, without: i64) -> None:
         """Write all that was waiting for a visible character."""
-        markers = self.markers
-        buffer = self._buffer
         if not self.started:
             self._begin_block()
-        elif self._space and markers.open & flow.CODE and len(buffer) - self._output.held >= BUDGET:
-            markers.end(flow.CODE)
-        markers.close_unwanted(without)
+        elif self._space and self.markers.open & flow.CODE and self._make_room() <= BUDGET:
+            self.markers.end(flow.CODE)
+        restyles = not self.markers.are_in_place() or self.markers.open & without != 0
+        if restyles:
+            self.markers.close_unwanted(without)
         if self._breaks or self._soft_break:
             self._write_break()
-        size: i64 = len(buffer)
+        size: i64 = len(self._buffer)
         if len(self._gap):
-            buffer.write(self._gap.getvalue())
+            self._buffer.write(self._gap.getvalue())
             self._clear_gap()
         if self._space:
-            buffer.append(ord(" "))
+            self._buffer.append(ord(" "))
             self._space = False
-        if markers.wanted & flow.CODE and not markers.open & flow.CODE:
-            self._make_room()
-        markers.open_wanted(without)
-        if len(buffer) != size:
+        if restyles:
+            if self.markers.wanted & ~self.markers.open & flow.CODE:
+                self._make_room()
+            self.markers.open_wanted(without)
+        if len(self._buffer) != size:
             self._line_start = escaping.INLINE
             self.after_reference = False
-        settings = self._settings
-        if markers.open & flow.CODE:
-            self._kinds = settings.cell_code_kinds if self.in_cell else settings.code_kinds
-        else:
-            self._kinds = settings.cell_kinds if self.in_cell else settings.text_kinds
+        self._table = IN_CELL if self.in_cell else 0
+        if self.markers.open & flow.CODE:
+            self._table += IN_CODE
         self._waiting = False
 
     def _begin_block(self) -> None:

@@ -29,11 +29,11 @@ class Markers:
     def __init__(
         self, output: Output, escaper: Escaper, urls: Urls, references: References | None
     ) -> None:
-        self._output = output
-        self._buffer = output.buffer
-        self._escaper = escaper
-        self._urls = urls
-        self._references = references
+        self._output: Final = output
+        self._buffer: Final = output.buffer
+        self._escaper: Final = escaper
+        self._urls: Final = urls
+        self._references: Final = references
         self.in_cell = False
         self.wanted: i64 = 0
         self._wanted_order: i64 = 0
@@ -55,20 +55,24 @@ class Markers:
         if link is not None:
             self._reorder(self.wanted | LINKED)
         if link is not self._open_link:
-            self._ended |= LINKED
+            self.end(LINKED)
+
+    def are_in_place(self) -> bool:
+        return self.open == self.wanted and not self._ended
 
     def note_gap(self) -> None:
         """Whitespace without a style keeps two runs of that style apart."""
         self._ended |= self.open & ~self.wanted
 
     def end(self, styles: i64) -> None:
-        self._ended |= styles
+        self._ended |= styles & self.open
 
     def close_unwanted(self, without: i64 = 0) -> None:
         """Close what the next character does not have, counting the styles `without` as such."""
-        link = self._wanted_link
-        if link is not None and self.wanted & LINKED and not self._urls.resolve(link):
-            self._reorder(self.wanted & ~LINKED)
+        if self.wanted & LINKED:
+            link = self._wanted_link
+            if link is not None and not self._urls.resolve(link):
+                self._reorder(self.wanted & ~LINKED)
         keep = self.open & self.wanted & ~self._ended & ~without
         self._ended = 0
         if self.open & flow.CODE and (self.wanted & ~without != self.open or keep != self.open):
@@ -87,6 +91,7 @@ class Markers:
             self.open_code()
 
     def close_all(self) -> None:
+        self._ended = 0
         if self.open & flow.CODE:
             self.close_code()
         while self.open:

@@ -18,9 +18,9 @@ class Output:
     """Bytes before `held` are settled. Those from there on may still be edited."""
 
     def __init__(self, meter: Meter) -> None:
-        self.buffer = BytesWriter()
+        self.buffer: Final = BytesWriter()
         self.held: i64 = NOTHING_HELD
-        self._meter = meter
+        self._meter: Final = meter
         self._taken: i64 = 0
         self._dropped: i64 = 0
 

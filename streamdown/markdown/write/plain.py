@@ -24,8 +24,8 @@ class PlainWriter(Writer):
     """Blocks are set apart by a blank line, items and rows by a newline, cells by a tab."""
 
     def __init__(self, settings: Settings, meter: Meter) -> None:
-        self._settings = settings
-        self._output = Output(meter)
+        self._settings: Final = settings
+        self._output: Final = Output(meter)
         self._gap: i64 = _NOTHING
         self._lists: i64 = 0
         self._in_code = False

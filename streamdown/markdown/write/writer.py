@@ -1,6 +1,6 @@
 """The Markdown writer: hands each operation of a flow to the part that writes it."""
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -24,14 +24,16 @@ class MarkdownWriter(Writer):
     """Writes CommonMark with GitHub's tables, strikethrough, tasks and footnotes."""
 
     def __init__(self, settings: Settings, urls: Urls, meter: Meter) -> None:
-        self._settings = settings
-        self._urls = urls
-        self._output = Output(meter)
-        self._containers = Containers(self._output, settings.bullet)
-        self._references = References() if settings.references else None
-        self._inline = Inline(self._output, self._containers, settings, urls, self._references)
-        self._code = CodeBlock(self._output, self._containers, settings.fence)
-        self._grid = Grid(self._output, self._containers)
+        self._settings: Final = settings
+        self._urls: Final = urls
+        self._output: Final = Output(meter)
+        self._containers: Final = Containers(self._output, settings.bullet)
+        self._references: Final = References() if settings.references else None
+        self._inline: Final = Inline(
+            self._output, self._containers, settings, urls, self._references
+        )
+        self._code: Final = CodeBlock(self._output, self._containers, settings.fence)
+        self._grid: Final = Grid(self._output, self._containers)
         self._in_code = False
         self._in_table = False
 
@@ -42,11 +44,10 @@ class MarkdownWriter(Writer):
             self._inline.text(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
-        inline = self._inline
         if operation == flow.STYLE:
-            inline.set_style(number)
+            self._inline.set_style(number)
         elif operation == flow.UNLINK:
-            inline.set_link(None)
+            self._inline.set_link(None)
         elif self._in_code:
             if operation == flow.CODE_BLOCK_END:
                 self._in_code = False
@@ -54,14 +55,14 @@ class MarkdownWriter(Writer):
             else:
                 self._code.end_line()
         elif operation == flow.BREAK:
-            inline.line_break()
+            self._inline.line_break()
         elif operation == flow.CHECKBOX:
             self._containers.set_task(number)
-        elif operation == flow.BLOCK and inline.heading:
-            inline.line_break()
+        elif operation == flow.BLOCK and self._inline.heading:
+            self._inline.line_break()
         else:
-            inline.end_block()
-            inline.heading = number if operation == flow.HEADING else i64(0)
+            self._inline.end_block()
+            self._inline.heading = number if operation == flow.HEADING else i64(0)
             if operation >= flow.TABLE:
                 self._table(operation, number)
             elif operation != flow.BLOCK:

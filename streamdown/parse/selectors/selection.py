@@ -153,7 +153,6 @@ class Selection(Sink):
             self._stand_in.copy_from(element)
             element = self._stand_in
             element.tag = tags.DIV
-            element.name = b"div"
         self._pass(element, self._open[depth])
         return True
 
