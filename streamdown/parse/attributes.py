@@ -23,5 +23,6 @@ TITLE: Final = 17
 TYPE: Final = 18
 VALUE: Final = 19
 WIDTH: Final = 20
+BORDER: Final = 21
 
-COUNT: Final = 21
+COUNT: Final = 22

@@ -91,7 +91,7 @@ class Element:
         return i, after_name, start, end, after
 
     def imply(self, tag: i64) -> None:
-        """Become a start tag that the document left out."""
+        """Become a tag without attributes."""
         self.tag = tag
         self.start = self.end = self.present = 0
         self.self_closing = False

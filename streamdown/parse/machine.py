@@ -108,7 +108,6 @@ class Machine(TokenSink):
 
     def start_tag(self, element: Element) -> i64:
         self._in_text = self._skips_newline = False
-        stack = self._stack
         tag = element.tag
         bits = TRAITS[tag]
         if self._in_foreign():
@@ -116,24 +115,27 @@ class Machine(TokenSink):
                 self._start_foreign(element)
                 return 0
             while self._in_foreign():
-                self._close(stack.size)
+                self._close(self._stack.size)
         if self._phase != _IN_BODY and not self._start_before_body(element, bits):
             return 0
-        self._leave_columns(tag)
+        if self._stack.top.tag == tags.COLGROUP:
+            self._leave_columns(tag)
         if bits & traits.CLOSES_P and tag != tags.FORM:
             if tag == tags.LI or tag == tags.DD or tag == tags.DT:
                 self._close_item(tag)
-            self._close_paragraph()
-        if bits & traits.OWN_RULE and not self._prepare(element, bits):
+            if self._stack.find(tags.P):
+                self._close_paragraph()
+        is_next_cell = (tag == tags.TD or tag == tags.TH) and self._stack.top.tag == tags.TR
+        if bits & traits.OWN_RULE and not is_next_cell and not self._prepare(element, bits):
             return 0
         if self._formatting.size and not bits & _LEAVES_FORMATTING and tag != tags.TABLE:
             self._formatting.reconstruct()
         if tag == tags.SVG or tag == tags.MATH:
             self._start_foreign(element)
         elif bits & traits.VOID or (element.self_closing and self._honours_slash(bits)):
-            stack.leaf(element)
+            self._stack.leaf(element)
         else:
-            stack.push(element, bits)
+            self._stack.push(element, bits)
             if bits & traits.FORMATTING:
                 self._formatting.add(element)
             self._skips_newline = bits & traits.SKIPS_NEWLINE != 0

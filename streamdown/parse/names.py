@@ -46,8 +46,12 @@ def names_in(module: ModuleType) -> list[bytes]:
     return [name.lower().replace("_", "-").encode() for _, name in numbered if name != "COUNT"]
 
 
+def _scatter(key: u64) -> i64:
+    return i64((key * _SCATTER & _ALL) >> (64 - _SLOT_BITS))
+
+
 def _angles_and_equals(word: u64) -> u64:
-    return lanes_below(word ^ ONES * ord("<"), 3)
+    return lanes_below(word ^ ONES * 0x3C, 3)
 
 
 def _key(word: u64, length: i64) -> u64:
@@ -56,9 +60,7 @@ def _key(word: u64, length: i64) -> u64:
     return (word | (word & ONES * 0x40) >> 1 | u64(_ALL) << half << half) & _ALL
 
 
-def _word_at(data: bytes, start: i64) -> u64:
-    if start + 8 <= len(data):
-        return read_u64_le(data, start)
+def _last_word(data: bytes, start: i64) -> u64:
     return read_u64_le(data[start:] + bytes(8), 0)
 
 
@@ -71,14 +73,14 @@ class NameTable:
         self._numbers: Final = vec[i64]([0] * len(self._keys))
         for number, name in enumerate(names):
             if number and len(name) <= KEY_LENGTH:
-                key = _key(_word_at(name, 0), len(name))
+                key = _key(_last_word(name, 0), len(name))
                 slot = self._slot(key)
                 self._keys[slot] = key
                 self._numbers[slot] = number
 
     def read(self, data: bytes, start: i64, also: i64) -> tuple[i64, i64]:
         """The number of the name at `start`, and its `name_end`."""
-        word = _word_at(data, start)
+        word = read_u64_le(data, start) if start + 8 <= len(data) else _last_word(data, start)
         # Most names are a few letters, so that one word shows their end too.
         length = first_lane(lanes_below(word, ord("0")) | _angles_and_equals(word))
         after = i64(word >> u64(8 * length) & 0xFF)
@@ -89,7 +91,30 @@ class NameTable:
         return self._numbers[self._slot(_key(word, length))], start + length
 
     def _slot(self, key: u64) -> i64:
-        slot = i64((key * _SCATTER & _ALL) >> (64 - _SLOT_BITS))
+        slot = _scatter(key)
         while self._keys[slot] != key and self._keys[slot] != 0:
             slot += 1
         return slot
+
+
+@final
+class BareTags:
+    """Short tags without attributes, such as `<p>` and `</td>`, known by their first word alone."""
+
+    def __init__(self, names: list[bytes]) -> None:
+        # Each key is followed by its entry. A tag whose slot is taken is read the long way.
+        self._slots: Final = vec[u64]([0] * (2 << _SLOT_BITS))
+        for number, name in reversed(list(enumerate(names))):
+            for is_end, tag in enumerate([b"<%s>" % name, b"</%s>" % name]):
+                if number and len(tag) <= KEY_LENGTH:
+                    key = _last_word(tag, 0)
+                    self._slots[2 * _scatter(key)] = key
+                    self._slots[2 * _scatter(key) + 1] = number << 5 | is_end << 4 | len(tag)
+
+    def at(self, data: bytes, i: i64) -> i64:
+        """The tag's number times 32, plus 16 if it is an end tag, plus its length; or else 0."""
+        word = read_u64_le(data, i)
+        flags = lanes_equal(word, ord(">"))
+        key = word & (flags ^ (flags - 1))
+        slot = 2 * _scatter(key)
+        return i64(self._slots[slot + 1]) if self._slots[slot] == key else i64(0)

@@ -41,6 +41,11 @@ def find(data: bytes, byte: i64, start: i64) -> i64:
         if flags:
             return i + first_lane(flags)
         i += 8
+    return _find_far(data, byte, i)
+
+
+def _find_far(data: bytes, byte: i64, i: i64) -> i64:
+    size: i64 = len(data)
     if size - i < 8:
         while i < size and data[i] != byte:
             i += 1
@@ -63,13 +68,17 @@ def write_byte(out: BytesWriter, byte: i64) -> None:
 def copy(out: BytesWriter, data: bytes, start: i64, end: i64) -> None:
     """Append a span to `out`."""
     if end - start > _LONG or end + 8 > len(data):
-        out.write(data[start:end])
+        _copy_slice(out, data, start, end)
         return
     size = len(out) + end - start
     while start < end:
         write_u64_le(out, read_u64_le(data, start))
         start += 8
     out.truncate(size)
+
+
+def _copy_slice(out: BytesWriter, data: bytes, start: i64, end: i64) -> None:
+    out.write(data[start:end])
 
 
 def is_space(byte: i64) -> bool:

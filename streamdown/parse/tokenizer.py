@@ -110,14 +110,20 @@ class Tokenizer:
                     self._sink.text(data, i, end)
                 i = end if end > i else self._translate(data, i)
                 continue
-            is_end = i + 2 < size and data[i + 1] == ord("/")
-            name = i + 2 if is_end else i + 1
-            if name == size or not is_letter(data[name]):
-                i = self._not_a_tag(data, i)
-                continue
-            end = self._element.read(data, name)
-            if end == UNFINISHED:
-                return self._unfinished_tag(data, i, not is_end)
+            bare = traits.BARE.at(data, i) if i + 8 <= size else i64(0)
+            if bare:
+                self._element.imply(bare >> 5)
+                is_end = bare & 16 != 0
+                end = i + (bare & 15)
+            else:
+                is_end = i + 2 < size and data[i + 1] == ord("/")
+                name = i + 2 if is_end else i + 1
+                if name == size or not is_letter(data[name]):
+                    i = self._not_a_tag(data, i)
+                    continue
+                end = self._element.read(data, name)
+                if end == UNFINISHED:
+                    return self._unfinished_tag(data, i, not is_end)
             self._meter.reach_tag(self._base + i, self._base + end)
             if is_end:
                 self._sink.end_tag(self._element)

@@ -27,7 +27,7 @@ def open_anchor(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> N
             return
     if hints & quirks.PERMALINK and b"#" in url and cursor.can_hold():
         cursor.hold(Permalink(cursor.flow, False))
-    if url and url != b"#":
+    if len(url) > 1 or (len(url) and url[0] != ord("#")):
         cursor.link(Piece(b"", url, element.get(attributes.TITLE)))
 
 

@@ -17,7 +17,7 @@ _TALLEST_SPAN: Final = 65534
 
 
 def open_block(cursor: Cursor, element: Element, role: i64, style: i64, hints: i64) -> None:
-    if role == roles.BLOCK:
+    if role == roles.BLOCK or role == roles.DIALOG:
         cursor.open(flow.BLOCK, 0)
         if element.tag == tags.P:
             cursor.top.word_level = style >> css.WORD_LEVEL & 15
@@ -39,8 +39,8 @@ def open_block(cursor: Cursor, element: Element, role: i64, style: i64, hints: i
     elif role == roles.RULE:
         cursor.flow.mark(flow.RULE, 0)
     elif role == roles.TABLE:
-        border = element.find(b"border")
-        flags: i64 = flow.BORDERED if border is not None and border != b"0" else 0
+        is_bordered = element.has(attributes.BORDER) and element.number(attributes.BORDER, 1) > 0
+        flags: i64 = flow.BORDERED if is_bordered else 0
         cursor.open(flow.TABLE, flags | flow.PRESENTATION if hints & quirks.PRESENTATION else flags)
     elif element.tag == tags.THEAD:
         cursor.flow.mark(flow.ROW_GROUP, flow.HEAD)

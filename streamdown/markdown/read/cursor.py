@@ -17,7 +17,9 @@ IN_NOTE: Final = 1 << 2
 IN_NOTE_REFERENCE: Final = 1 << 3
 IN_NOSCRIPT: Final = 1 << 4
 IN_QUOTATION: Final = 1 << 5
-KEEPS_LINES: Final = 1 << 6
+IN_FORMULA: Final = 1 << 6
+KEEPS_LINES: Final = 1 << 7
+UNDER_RULES: Final = 1 << 8
 
 # Each hold is another step for all that passes through it.
 _MOST_HOLDS: Final = 8
@@ -71,7 +73,7 @@ class Cursor:
         parent = self.top
         self.depth += 1
         if self.depth == len(self.frames):
-            self.frames = append(self.frames, Frame())
+            self._grow()
         frame = self.frames[self.depth]
         frame.tag = tag
         frame.context = parent.context
@@ -174,6 +176,9 @@ class Cursor:
 
     def innermost_hold(self) -> Hold | None:
         return self._holds[-1] if self._holds else None
+
+    def _grow(self) -> None:
+        self.frames = append(self.frames, Frame())
 
     def _finish_hold(self) -> None:
         hold = self._holds.pop()

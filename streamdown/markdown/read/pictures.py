@@ -13,8 +13,8 @@ from streamdown.markdown.urls import is_embedded
 from streamdown.parse import tags
 from streamdown.parse.element import Element
 
-# Twins are at most this many elements apart, with a `<picture>` and its sources between them.
-_TWIN_DISTANCE: Final = 8
+# Twins are at most this many nodes apart, with a `<picture>` and its sources between them.
+_TWIN_DISTANCE: Final = 12
 
 
 @final
@@ -35,7 +35,7 @@ class Pictures:
             self._offered = source_of(source)
 
     def show(self, element: Element, position: i64) -> None:
-        """Write an `img`, the `position`-th element of the document."""
+        """Write an `img`, the `position`-th node of the document."""
         cursor = self._cursor
         image = image_of(element, self._offered if cursor.top.tag == tags.PICTURE else b"")
         self._offered = b""

@@ -11,12 +11,14 @@ from streamdown.markdown.read.anchors import is_furniture, open_anchor
 from streamdown.markdown.read.blocks import open_block
 from streamdown.markdown.read.cursor import (
     IN_CODE_BLOCK,
+    IN_FORMULA,
     IN_HEADING,
     IN_NOSCRIPT,
     IN_NOTE,
     IN_NOTE_REFERENCE,
     IN_QUOTATION,
     KEEPS_LINES,
+    UNDER_RULES,
     Cursor,
 )
 from streamdown.markdown.read.formulas import DelimitedTex, Formula, is_tex_script, lay_out
@@ -39,6 +41,16 @@ from streamdown.parse.sink import Sink
 from streamdown.parse.spans import find_before
 
 _HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
+_UNUSUAL: Final = 1 << attributes.STYLE | 1 << attributes.HIDDEN
+_WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | UNDER_RULES
+_USUAL_ROLES: Final = ~(
+    1 << roles.IMAGE
+    | 1 << roles.FORMULA
+    | 1 << roles.MEDIA
+    | 1 << roles.UNSEEN
+    | 1 << roles.DIALOG
+    | 1 << roles.CODE_BLOCK
+)
 _ANY_FORMULA: Final = quirks.FORMULA | quirks.RENDERED_FORMULA
 _SHIFTED: Final = flow.SUBSCRIPT | flow.SUPERSCRIPT
 # How many levels down a wrapper's language, or an accordion's promise of a click, still applies.
@@ -66,7 +78,8 @@ class Reader(Sink):
         self._player: Piece | None = None
         # How many of the open elements are being skipped.
         self._skipped: i64 = 0
-        self._count: i64 = 0
+        if settings.has_rules:
+            self._cursor.top.context = UNDER_RULES
 
     def reads_text(self) -> bool:
         return self._skipped == 0
@@ -80,6 +93,16 @@ class Reader(Sink):
             self._cursor.flow.text(data, start, end)
 
     def start(self, element: Element) -> None:
+        role = roles.ROLES[element.tag]
+        hints = hints_of(element) if element.present & _HINTED and not self._skipped else i64(0)
+        is_usual = _USUAL_ROLES >> role & 1 != 0 and not hints and not element.present & _UNUSUAL
+        if is_usual and not self._skipped and not self._cursor.top.context & _WATCHFUL:
+            self._cursor.push(element.tag)
+            self._open(element, role, 0, 0)
+        else:
+            self._start_unusual(element, role, hints)
+
+    def _start_unusual(self, element: Element, role: i64, hints: i64) -> None:
         rules = self._rules
         rule = i64(-1) if rules is None else rules.enter(element)
         if self._skipped:
@@ -87,12 +110,9 @@ class Reader(Sink):
             if element.tag == tags.SOURCE:
                 self._play(source_of(element))
             return
-        self._count += 1
-        role = roles.ROLES[element.tag]
         style = css.read_style(element) if element.has(attributes.STYLE) else i64(0)
-        hints = hints_of(element) if element.present & _HINTED else i64(0)
         may_hide = style & css.HIDDEN != 0 or element.has(attributes.HIDDEN)
-        if (may_hide or element.tag == tags.DIALOG) and self._is_hidden(element, style):
+        if (may_hide or role == roles.DIALOG) and self._is_hidden(element, style):
             self._skipped = 1
             return
         if self._cursor.top.context & IN_NOTE and is_furniture(element, hints):
@@ -104,23 +124,28 @@ class Reader(Sink):
             self._skipped = 1
 
     def end(self, tag: i64) -> None:
-        cursor = self._cursor
+        if self._skipped or self._cursor.top.context & _WATCHFUL or self._cursor.top.word_level < 0:
+            self._end_unusual()
+        else:
+            self._cursor.pop()
+
+    def _end_unusual(self) -> None:
         if self._rules is not None:
             self._rules.leave()
         if self._skipped:
             self._skipped -= 1
             if self._skipped == 0:
                 self._player = None
-                cursor.finish_holds()
+                self._cursor.finish_holds()
             return
         formula = self._formula
         if formula is not None:
-            formula.leave(cursor.depth)
-            if cursor.depth == formula.depth:
+            formula.leave(self._cursor.depth)
+            if self._cursor.depth == formula.depth:
                 self._formula = None
-        if cursor.top.word_level < 0:
-            close_word_item(cursor)
-        cursor.pop()
+        if self._cursor.top.word_level < 0:
+            close_word_item(self._cursor)
+        self._cursor.pop()
 
     def retire(self, depth: i64) -> None:
         if depth < self._cursor.depth:
@@ -149,7 +174,7 @@ class Reader(Sink):
         if role == roles.UNSEEN:
             return self._enter_unseen(element)
         if role == roles.IMAGE:
-            self._pictures.show(element, self._count)
+            self._pictures.show(element, self._meter.nodes)
             return False
         if role == roles.MEDIA:
             self._player = player_of(element)
@@ -162,25 +187,27 @@ class Reader(Sink):
             role = self._follow_hints(element, role, hints)
         if in_code:
             self._enter_in_code(element, role, hints)
-            return True
-        if role == roles.CODE_BLOCK:
+        elif role == roles.CODE_BLOCK:
             self._open_code(element)
-            return True
+        else:
+            self._open(element, role, style, hints)
+        return True
+
+    def _open(self, element: Element, role: i64, style: i64, hints: i64) -> None:
         if role >= roles.BLOCK:
             if not self._notes.awaited or not self._open_note(element, role):
-                open_block(cursor, element, role, style, hints)
+                open_block(self._cursor, element, role, style, hints)
         elif role != roles.INLINE:
             self._open_inline(element, role, hints)
         elif element.tag == tags.NOSCRIPT:
-            cursor.top.context |= IN_NOSCRIPT
+            self._cursor.top.context |= IN_NOSCRIPT
         if self._wants_anchors:
             self._anchor(element)
         on = roles.STYLES[element.tag]
         if style:
             self._follow_style(role, style, on)
-        elif on or (role == roles.CELL and cursor.top.styles != cursor.top.shown):
-            cursor.restyle(on, 0, True)
-        return True
+        elif on or (role == roles.CELL and self._cursor.top.styles != self._cursor.top.shown):
+            self._cursor.restyle(on, 0, True)
 
     def _enter_unseen(self, element: Element) -> bool:
         if is_tex_script(element):
@@ -215,7 +242,7 @@ class Reader(Sink):
         kind = quirks.PREVIEW if hints & quirks.PREVIEW else quirks.RENDERED_FORMULA
         self._formula = formula = Formula(cursor.flow, stand_in, kind)
         formula.enter(cursor, element, hints)
-        cursor.push(element.tag)
+        cursor.push(element.tag).context |= IN_FORMULA
         cursor.hold(formula)
         return True
 

@@ -18,17 +18,18 @@ MEDIA: Final = 9
 UNSEEN: Final = 10
 # Roles from here on are blocks.
 BLOCK: Final = 11
-RULE: Final = 12
-HEADING: Final = 13
-QUOTE: Final = 14
-LIST: Final = 15
-ITEM: Final = 16
-CODE_BLOCK: Final = 17
-CELL: Final = 18
+DIALOG: Final = 12
+RULE: Final = 13
+HEADING: Final = 14
+QUOTE: Final = 15
+LIST: Final = 16
+ITEM: Final = 17
+CODE_BLOCK: Final = 18
+CELL: Final = 19
 # And from here on hold cells, not text.
-TABLE: Final = 19
-ROW_GROUP: Final = 20
-ROW: Final = 21
+TABLE: Final = 20
+ROW_GROUP: Final = 21
+ROW: Final = 22
 
 ROLES: Final = by_tag(
     {
@@ -43,9 +44,10 @@ ROLES: Final = by_tag(
         MEDIA: "audio embed frame iframe video",
         UNSEEN: "area base col colgroup datalist link meta noembed noframes param rp script select "
         "source style svg template title track",
-        BLOCK: "address article aside body caption center dd details dialog div dl dt fieldset "
+        BLOCK: "address article aside body caption center dd details div dl dt fieldset "
         "figcaption figure footer form header hgroup legend main nav option p search section "
         "summary textarea",
+        DIALOG: "dialog",
         RULE: "hr",
         HEADING: "h1 h2 h3 h4 h5 h6",
         QUOTE: "blockquote",

@@ -21,7 +21,7 @@ def tidy(table: Table, rows: list[list[Cell]]) -> None:
     for row in rows:
         width = max(width, row[-1].column + 1)
         for cell in row:
-            has_signs |= _LEADS[table.first_byte(cell)] != 0
+            has_signs |= _LEADS[cell.first_byte] != 0
     joined = has_signs and _join_signs(table, rows, width)
     if not joined and any(len(row) == width for row in rows):
         return

@@ -36,11 +36,9 @@ class Playback:
         if kind == verdict.DATA:
             tidy(self._table, rows)
             self._widen(rows)
-            for group in range(i64(flow.HEAD), flow.FOOT + 1):
-                for row in rows:
-                    if row[0].group == group:
-                        self._row(row)
-                        self.end_row()
+            for row in _in_reading_order(rows):
+                self._row(row)
+                self.end_row()
             self.end_table()
         elif kind == verdict.BULLETS:
             self._as_items(rows)
@@ -125,11 +123,12 @@ class Playback:
                     self._width = max(self._width, cell.column + 1)
 
     def _row(self, row: list[Cell]) -> None:
-        for i in range(len(row)):
+        size: i64 = len(row)
+        for i in range(size):
             cell = row[i]
             if not cell.is_joined:
                 self._begin_cell(cell)
-            if cell.is_joined or (i + 1 < len(row) and row[i + 1].is_joined):
+            if cell.is_joined or (i + 1 < size and row[i + 1].is_joined):
                 self._play(cell, Squeezer(self._onward))
             else:
                 self._play(cell, self.flattener)
@@ -166,3 +165,17 @@ class Playback:
 
     def _play(self, cell: Cell, target: Flow) -> None:
         self._table.tape.play(target, cell.start, cell.end)
+
+
+def _in_reading_order(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """Head, body and foot, which old pages give as head, foot and body."""
+    group: i64 = flow.HEAD
+    for row in rows:
+        if row[0].group < group:
+            return sorted(rows, key=_group_of)
+        group = row[0].group
+    return rows
+
+
+def _group_of(row: list[Cell]) -> int:
+    return row[0].group

@@ -49,46 +49,16 @@ class Tables(Flow):
 
     def mark(self, operation: i64, number: i64) -> None:
         if self._state != _PASSING:
-            self._mark_in_table(operation, number)
+            if operation > flow.TABLE and self._open_inner == 0:
+                self._structure(operation, number)
+            else:
+                self._mark_in_cell(operation, number)
         elif operation >= flow.TABLE:
             self._pass_table(operation, number)
         else:
             if operation == flow.STYLE:
                 self._style = number
             self._onward.mark(operation, number)
-
-    def _text_in_table(self, data: bytes, start: i64, end: i64) -> None:
-        if self._cell is None:
-            start = skip_spaces(data, start, end)
-            if start == end:
-                return
-            self._begin(self._table.add_stray())
-        room = BUDGET - self._table.size()
-        if self._state == _CELL_BY_CELL or end - start < room:
-            self._target.text(data, start, end)
-            return
-        stop = character_end(data, start + max(room, 1), end)
-        self._target.text(data, start, stop)
-        self._overflow()
-        if stop < end:
-            self._target.text(data, stop, end)
-
-    def _mark_in_table(self, operation: i64, number: i64) -> None:
-        if operation >= flow.TABLE and self._open_inner == 0 and operation != flow.TABLE:
-            self._structure(operation, number)
-        else:
-            if self._cell is None:
-                self._begin(self._table.add_stray())
-            if operation == flow.TABLE and self._state == _UNDECIDED:
-                self._decide_outer()
-                self.mark(operation, number)
-                return
-            if operation == flow.TABLE or operation == flow.TABLE_END:
-                self._open_inner += 1 if operation == flow.TABLE else -1
-            cell = self._cell
-            is_loose = operation >= flow.TABLE and cell is not None and cell.is_stray
-            self._target.mark(i64(flow.BLOCK) if is_loose else operation, number)
-            self._check_size()
 
     def put(self, operation: i64, piece: Piece) -> None:
         if self._state == _PASSING:
@@ -97,6 +67,41 @@ class Tables(Flow):
         cell = self._cell or self._begin(self._table.add_stray())
         cell.is_filled |= operation >= flow.IMAGE
         self._target.put(operation, piece)
+        self._check_size()
+
+    def _text_in_table(self, data: bytes, start: i64, end: i64) -> None:
+        if self._cell is None:
+            start = skip_spaces(data, start, end)
+            if start == end:
+                return
+            self._begin(self._table.add_stray())
+        room = BUDGET - self._table.size()
+        if self._state == _CELL_BY_CELL:
+            self._target.text(data, start, end)
+        elif end - start < room:
+            self._table.tape.text(data, start, end)
+        else:
+            self._text_past_budget(data, start, end, room)
+
+    def _text_past_budget(self, data: bytes, start: i64, end: i64, room: i64) -> None:
+        stop = character_end(data, start + max(room, 1), end)
+        self._target.text(data, start, stop)
+        self._overflow()
+        if stop < end:
+            self._target.text(data, stop, end)
+
+    def _mark_in_cell(self, operation: i64, number: i64) -> None:
+        if self._cell is None:
+            self._begin(self._table.add_stray())
+        if operation == flow.TABLE and self._state == _UNDECIDED:
+            self._decide_outer()
+            self.mark(operation, number)
+            return
+        if operation == flow.TABLE or operation == flow.TABLE_END:
+            self._open_inner += 1 if operation == flow.TABLE else -1
+        cell = self._cell
+        is_loose = operation >= flow.TABLE and cell is not None and cell.is_stray
+        self._target.mark(i64(flow.BLOCK) if is_loose else operation, number)
         self._check_size()
 
     def _pass_table(self, operation: i64, number: i64) -> None:

@@ -33,6 +33,8 @@ class Cell:
         self.text_start: i64 = 0
         self.text_end: i64 = 0
         self.is_filled = False
+        # The first byte of its text that is not blank, or 0.
+        self.first_byte: i64 = 0
         # It is written straight after the filled cell before it, as part of that.
         self.is_joined = False
 
@@ -111,13 +113,15 @@ class Table:
         end = self.tape.position()
         text = self.tape.all_text()
         text_end: i64 = len(text)
-        for i in range(self.count - 1, -1, -1):
-            cell = self.cells[i]
+        index = self.count
+        while index:
+            index -= 1
+            cell = self.cells[index]
             cell.end = end
             cell.text_end = text_end
-            cell.is_filled = (
-                cell.is_filled or skip_blank(text, cell.text_start, text_end) < text_end
-            )
+            visible = skip_blank(text, cell.text_start, text_end)
+            cell.first_byte = text[visible] if visible < text_end else 0
+            cell.is_filled |= visible < text_end
             end = cell.start
             text_end = cell.text_start
 
@@ -142,12 +146,6 @@ class Table:
                 rows.append(row)
             first = end
         return rows
-
-    def first_byte(self, cell: Cell) -> i64:
-        """The first byte of a cell's text that is not blank, or 0."""
-        text = self.tape.all_text()
-        start = skip_blank(text, cell.text_start, cell.text_end)
-        return text[start] if start < cell.text_end else 0
 
     def sign(self, cell: Cell) -> bytes:
         """The words of a cell that may hold only a bullet, a number or a unit; else nothing."""

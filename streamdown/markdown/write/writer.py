@@ -35,7 +35,6 @@ class MarkdownWriter(Writer):
         self._code: Final = CodeBlock(self._output, self._containers, settings.fence)
         self._grid: Final = Grid(self._output, self._containers)
         self._in_code = False
-        self._in_table = False
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._in_code:
@@ -44,7 +43,9 @@ class MarkdownWriter(Writer):
             self._inline.text(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
-        if operation == flow.STYLE:
+        if operation >= flow.TABLE:
+            self._table(operation, number)
+        elif operation == flow.STYLE:
             self._inline.set_style(number)
         elif operation == flow.UNLINK:
             self._inline.set_link(None)
@@ -63,9 +64,7 @@ class MarkdownWriter(Writer):
         else:
             self._inline.end_block()
             self._inline.heading = number if operation == flow.HEADING else i64(0)
-            if operation >= flow.TABLE:
-                self._table(operation, number)
-            elif operation != flow.BLOCK:
+            if operation > flow.HEADING_END or operation == flow.RULE:
                 self._structure(operation, number)
             if self._references is not None and self._references.is_full():
                 self._define_links(self._references)
@@ -130,18 +129,20 @@ class MarkdownWriter(Writer):
         if operation == flow.CELL:
             self._grid.begin_cell(number >> 2, number & 3)
         elif operation == flow.CELL_END:
+            self._inline.end_block()
             self._grid.end_cell()
         elif operation == flow.ROW:
             self._grid.begin_row(number)
         elif operation == flow.ROW_END:
             self._grid.end_row()
         else:
+            self._inline.end_block()
+            self._inline.heading = 0
+            self._inline.set_in_cell(operation == flow.TABLE)
             self._grid.begin(number)
-        self._inline.set_in_cell(operation == flow.CELL)
-        self._in_table = operation != flow.TABLE_END
 
     def _define_links(self, references: References) -> None:
-        if not self._in_table and not self._containers.depth:
+        if not self._inline.in_cell and not self._containers.depth:
             definitions = references.take_definitions()
             if definitions:
                 self._containers.begin_block(False)
