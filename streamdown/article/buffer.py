@@ -15,7 +15,7 @@ from streamdown.article import log
 from streamdown.article.spool import Spool
 from streamdown.markdown.read.formulas import is_tex_script
 from streamdown.markdown.visibility import is_hidden
-from streamdown.parse import tags, traits
+from streamdown.parse import attributes, tags, traits
 from streamdown.parse.element import Element
 from streamdown.parse.meter import Meter
 from streamdown.parse.sink import Sink
@@ -24,7 +24,8 @@ from streamdown.parse.spans import copy
 # Nearly every real page fits one window, and ranking one takes a few tens of MiB at worst.
 _WINDOW_BYTES: Final = 2**21 + 2**20
 _WINDOW_ELEMENTS: Final = 30_000
-_LONGEST_HINT: Final = 1024
+_LONGEST_TITLE: Final = 512
+_MOST_DATA: Final = 2**15
 
 _UNSEEN: Final = traits.by_tag(
     {1: "datalist link meta noembed noframes option rp script style svg template title"}
@@ -37,9 +38,9 @@ class SideBuffer(Sink):
 
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
-        # What the head says that the page is about.
-        self.title = b""
-        self.description = b""
+        self._title = BytesWriter()
+        self._description = b""
+        self._data = BytesWriter()
         self._log = BytesWriter()
         self._last_window = b""
         self._spool: Spool | None = None
@@ -49,7 +50,9 @@ class SideBuffer(Sink):
         self._depth: i64 = 0
         # How many open elements are left out of the log.
         self._unseen: i64 = 0
-        self._in_title = False
+        # Which hint the open raw text is, if any, and how long that may grow.
+        self._hint: BytesWriter | None = None
+        self._hint_limit: i64 = 0
 
     def start(self, element: Element) -> None:
         if self._unseen:
@@ -68,26 +71,30 @@ class SideBuffer(Sink):
             log.write_start(self._log, element, log.HIDDEN if is_hidden(element) else log.START)
 
     def _note_hints(self, element: Element) -> None:
-        if element.tag == tags.TITLE:
-            self._in_title = len(self.title) == 0
-        elif element.tag == tags.META and len(self.description) == 0:
+        tag = element.tag
+        if tag == tags.TITLE and len(self._title) == 0:
+            self._hint, self._hint_limit = self._title, _LONGEST_TITLE
+        elif tag == tags.SCRIPT and element.is_set_to(attributes.TYPE, b"application/ld+json"):
+            self._hint, self._hint_limit = self._data, _MOST_DATA
+        elif tag == tags.META and len(self._description) == 0:
             name = element.find(b"name") or element.find(b"property") or b""
             if name.lower().endswith(b"description"):
-                self.description = (element.find(b"content") or b"")[:_LONGEST_HINT]
+                self._description = (element.find(b"content") or b"")[:_LONGEST_TITLE]
 
     def reads_text(self) -> bool:
-        return self._unseen == 0 or self._in_title
+        return self._unseen == 0 or self._hint is not None
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
+        hint = self._hint
         if self._unseen == 0:
             copy(self._log, data, start, end)
-        elif self._in_title:
-            self.title += data[start : min(end, start + _LONGEST_HINT - len(self.title))]
+        elif hint is not None:
+            copy(hint, data, start, min(end, start + self._hint_limit - len(hint)))
 
     def end(self, tag: i64) -> None:
         if self._unseen:
             self._unseen -= 1
-            self._in_title = False
+            self._hint = None
         else:
             self._depth -= 1
             log.write_end(self._log, tag)
@@ -104,6 +111,10 @@ class SideBuffer(Sink):
     def close(self) -> None:
         self._last_window = self._log.getvalue()
         self._log = BytesWriter()
+
+    def hints(self) -> tuple[bytes, bytes, bytes]:
+        """The start of the title, of the description and of the JSON-LD."""
+        return self._title.getvalue(), self._description, self._data.getvalue()
 
     def is_spooled(self) -> bool:
         return self._spool is not None

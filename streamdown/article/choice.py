@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from streamdown.article import page
 from streamdown.article.coherence import mend
 from streamdown.article.layout import zeros
-from streamdown.article.lexicon import FORUM
+from streamdown.article.lexicon import FORUM, UNIT
 from streamdown.article.page import FULL, Page
 from streamdown.article.scales import belief
 
@@ -17,6 +17,8 @@ STRICTNESS: Final = {"balanced": 48, "precision": 80, "recall": 20}
 _SHORTEST_REPEAT: Final = 60
 _LONG_REPEAT: Final = 1000
 _SHORTEST_ARTICLE: Final = 300
+# The posts of a forum are often called comments too.
+_NO_FORUM: Final = -7 * UNIT // 2
 _NOT_COMMENTS: Final = page.FORM | page.CONTROL | page.HIDDEN | page.NAV
 
 
@@ -27,7 +29,7 @@ def choose(sheet: Page, scores: vec[i64], strictness: i64, comments: bool) -> ve
     _drop_repeats(sheet, kept)
     if comments:
         _keep_comments(sheet, kept)
-    elif sheet.kinds[FORUM] < 0:
+    elif sheet.kinds[FORUM] < _NO_FORUM:
         _drop_comments(sheet, kept)
     return kept
 

@@ -93,11 +93,15 @@ class Features:
         self._put(amount(block.runs))
         self._put(block.ending)
         self._put(signed(block.word_score))
+        self._put(signed(block.opening_score))
         self._put(signed(block.word_score - self._opinion.word_score))
         self._put(self._opinion.familiarity(block))
         self._put(block.last_context & 15)
         self._put(share(block.in_title, count))
         self._put(share(block.in_description, count))
+        self._put(share(block.in_data, count - 1))
+        self._put(self._echo(i - 2, i + 3))
+        self._put(self._echo(self._opinion.run_first, self._opinion.run_last))
         self._put(amount(texts.members[texts.of[i]]))
         self._put(0 if texts.of[i] == i else 1 + (self._opinion.beliefs[texts.of[i]] >> 1))
 
@@ -170,6 +174,7 @@ class Features:
         self._put(opinion.beliefs[heading])
         self._put(signed(self._blocks[heading].word_score))
         self._put(amount(i - heading))
+        self._put(amount(between(self._layout.rules, i - 2, i + 1)))
         self._put(self._mean_belief(heading + 1, opinion.heading_after[i]))
 
     def _neighbour(self, i: i64, node: Node) -> None:
@@ -186,6 +191,10 @@ class Features:
     def _mean_belief(self, first: i64, last: i64) -> i64:
         size = between(self._layout.size, first, last)
         return between(self._opinion.mass, first, last) // size if size > 0 else 0
+
+    def _echo(self, first: i64, last: i64) -> i64:
+        layout = self._layout
+        return share(between(layout.in_data, first, last), between(layout.words, first, last))
 
     def _group(self, i: i64, groups: Groups, mass: vec[i64]) -> None:
         group = groups.of[i]

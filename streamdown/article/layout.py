@@ -58,6 +58,9 @@ class Layout:
         self.linked = zeros(count + 1)
         self.prose = zeros(count + 1)
         self.word_score = zeros(count + 1)
+        self.words = zeros(count + 1)
+        self.in_data = zeros(count + 1)
+        self.rules = zeros(count + 1)
         self.titles = zeros(count + 1)
         # Blocks of the kinds that follow an article: in comments, footers and forms.
         self.endings = zeros(count + 1)
@@ -99,6 +102,9 @@ class Layout:
             self.linked[i + 1] = self.linked[i] + block.linked
             self.prose[i + 1] = self.prose[i] + (plain if plain >= _PROSE_SIZE else 0)
             self.word_score[i + 1] = self.word_score[i] + block.word_score
+            self.words[i + 1] = self.words[i] + block.words_end - block.words_start
+            self.in_data[i + 1] = self.in_data[i] + block.in_data
+            self.rules[i + 1] = self.rules[i] + block.rules
             is_title = nodes[nodes[block.node].holder].tag == tags.H1
             self.titles[i + 1] = self.titles[i] + (1 if is_title else 0)
             self.endings[i + 1] = self.endings[i] + (1 if context & _ENDINGS else 0)

@@ -15,8 +15,9 @@ from streamdown.article.page import Page, is_root
 from streamdown.article.words import SLOTS
 
 UNIT: Final = 32
-# The kinds of page: article, forum, product, and list of anything.
-KINDS: Final = 4
+TABLES: Final = 8
+OPENING_WORDS: Final = 2
+# The last four tables are for kinds of page: article, forum, product, and list of anything.
 FORUM: Final = 1
 KIND_GAIN: Final = 4
 _LABEL_WORDS: Final = 5
@@ -32,7 +33,8 @@ class Lexicon:
         self.alone = tables[0]
         self.along = tables[1]
         self.words = tables[2]
-        self.kinds = tables[3:]
+        self.openings = tables[3]
+        self.kinds = tables[4:]
 
     def score(self, page: Page) -> None:
         """Fill in the scores of every node and block."""
@@ -55,6 +57,8 @@ class Lexicon:
         for block in page.blocks:
             start, end = block.words_start, block.words_end
             block.word_score = _total(self.words, page.word_slots, start, end)
+            end = min(end, start + OPENING_WORDS)
+            block.opening_score = _total(self.openings, page.word_slots, start, end)
         terms = vocabulary(page)
         root = i64(int(sqrt(float(len(terms) + 1))))
         page.kinds = vec[i64](

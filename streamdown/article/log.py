@@ -8,8 +8,8 @@ Text is stored as it is, so the pieces of a run join up by themselves. Every oth
     start    MARK, START or HIDDEN, the tag's number, the size of the source in five bytes;
              then, if that size is not 0, the name spans in eight bytes and the source
 
-The source is the tag from its name to its `>`. The name spans locate the class, the id and the
-itemprop or role in it, so that the ranker need not read attributes again.
+The source is the tag from its name to its `>`. The name spans locate the class and the id in
+it, so that the ranker need not read attributes again.
 """
 
 from typing import Final
@@ -27,7 +27,7 @@ HIDDEN: Final = 1  # The start of an element that the page hides.
 END: Final = 2
 RETIRE: Final = 3
 
-NAME_SPANS: Final = 3
+CLASS_SPAN: Final = 0
 ID_SPAN: Final = 1
 _OFFSET_BITS: Final = 13
 _SPAN_BITS: Final = 21
@@ -40,10 +40,8 @@ def write_start(out: BytesWriter, element: Element, kind: i64) -> None:
         write_i64_le(out, header)
         return
     shift = len(element.name) + 1 - element.start
-    purpose = attributes.ITEMPROP if element.has(attributes.ITEMPROP) else attributes.ROLE
     spans = _span(element, attributes.CLASS, shift)
     spans |= _span(element, attributes.ID, shift) << _SPAN_BITS
-    spans |= _span(element, purpose, shift) << 2 * _SPAN_BITS
     write_i64_le(out, header | (element.end + shift + 1) << 24)
     write_i64_le(out, spans)
     out.write(element.name)
@@ -92,12 +90,16 @@ def after(log: bytes, at: i64) -> i64:
 
 
 def name_span(log: bytes, at: i64, which: i64) -> tuple[i64, i64]:
-    """Where in the log one of the `NAME_SPANS` of the start at `at` is."""
+    """Where in the log the class or the id of the start at `at` is."""
     if number_at(log, at) == 0:
         return 0, 0
     span = read_i64_le(log, at + 8) >> which * _SPAN_BITS
     start = at + 16 + (span & (1 << _OFFSET_BITS) - 1)
     return start, start + (span >> _OFFSET_BITS & _LONGEST_NAMES)
+
+
+def source_span(log: bytes, at: i64) -> tuple[i64, i64]:
+    return at + 16, at + 16 + number_at(log, at)
 
 
 def read_start(log: bytes, at: i64, element: Element) -> None:

@@ -15,7 +15,7 @@ from mypy_extensions import i64
 from streamdown.article import forest
 from streamdown.article.features import Features
 from streamdown.article.layout import Layout, zeros
-from streamdown.article.lexicon import KINDS, UNIT, Lexicon
+from streamdown.article.lexicon import TABLES, UNIT, Lexicon
 from streamdown.article.opinion import Opinion
 from streamdown.article.page import Page
 
@@ -27,8 +27,8 @@ _HOPELESS: Final = -4 * UNIT
 @final
 class Model:
     def __init__(self, parts: list[bytes]) -> None:
-        self._lexicon = Lexicon(parts[: 3 + KINDS])
-        self._forests = parts[3 + KINDS :]
+        self._lexicon = Lexicon(parts[:TABLES])
+        self._forests = parts[TABLES:]
 
     def score(self, page: Page) -> vec[i64]:
         """For each block, the log-odds that it is main content, in units of 1/`UNIT`."""

@@ -137,17 +137,22 @@ class Block:
         self.ending: i64 = 0
         # The context of its last character.
         self.last_context: i64 = 0
-        # Since the block before: elements, pictures and form fields.
+        # Since the block before: elements, pictures, form fields and rules.
         self.elements: i64 = 0
         self.pictures: i64 = 0
         self.fields: i64 = 0
+        self.rules: i64 = 0
         # Its first words are `word_slots[words_start:words_end]`.
         self.words_start: i64 = 0
         self.words_end: i64 = 0
+        # How many of them are among the page's `Hints`.
         self.in_title: i64 = 0
         self.in_description: i64 = 0
+        self.in_data: i64 = 0
         self.digest: i64 = 0
+        # What the lexicon makes of those words, and of the first two alone.
         self.word_score: i64 = 0
+        self.opening_score: i64 = 0
 
 
 @final

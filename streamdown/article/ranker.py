@@ -10,6 +10,7 @@ from mypy_extensions import i64
 
 from streamdown.article.buffer import SideBuffer
 from streamdown.article.choice import STRICTNESS, choose
+from streamdown.article.hints import Hints
 from streamdown.article.model import trained
 from streamdown.article.page import Page
 from streamdown.article.segmenter import Segmenter
@@ -25,7 +26,7 @@ class Verdict(NamedTuple):
 
 
 def rank(buffer: SideBuffer, options: Options) -> Iterator[Verdict]:
-    segmenter = Segmenter(buffer.title, buffer.description)
+    segmenter = Segmenter(Hints(*buffer.hints()))
     for window in buffer.windows():
         page = segmenter.read(window)
         scores = trained().score(page)

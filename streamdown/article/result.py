@@ -3,7 +3,8 @@
 # Not compiled: users hold it, and read its docstrings.
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Self, TypeVar
 
 import attrs
@@ -15,6 +16,8 @@ from streamdown.article.winners import Winners
 from streamdown.errors import ConfigError
 from streamdown.markdown.hooks import HookError
 from streamdown.markdown.renderer import Renderer
+from streamdown.markdown.sections.renderer import SectionRenderer
+from streamdown.markdown.sections.section import Section
 from streamdown.options import Options
 from streamdown.parse.meter import Meter
 from streamdown.report import Report
@@ -22,6 +25,8 @@ from streamdown.report import Report
 if TYPE_CHECKING:
     from streamdown.article.metadata.record import Metadata
     from streamdown.pipeline import Outlet
+
+MAX_CHARS = 2000
 
 Product = TypeVar("Product")
 
@@ -62,11 +67,19 @@ class Article:
     @cached_property
     def text(self) -> str:
         """The body alone, as plain text."""
-        return "".join(self._play(_as_text(self._options), Renderer, gathered=True))
+        options = attrs.evolve(self._options, output="text")
+        return "".join(self._play(options, Renderer, gathered=True))
 
     def chunks(self) -> Iterator[str]:
         """Yield `markdown` in pieces, in flat memory however long it is."""
         return self._chunks(gathered=False)
+
+    def sections(
+        self, max_chars: int = MAX_CHARS, length: Callable[[str], float] | None = None
+    ) -> Iterator[Section]:
+        """Yield the article in pieces for search, as `streamdown.sections` does a whole page."""
+        cutter = partial(SectionRenderer, max_chars=max_chars, length=length)
+        return chain.from_iterable(self._play(self._options, cutter))
 
     def close(self) -> None:
         """Release the document. What has been read as an attribute stays readable."""
@@ -107,11 +120,13 @@ class Article:
         meter = Meter(self._buffer.meter.bounds)
         meter.offset = self._buffer.meter.offset
         meter.keeps_output = gathered
-        outlet = new_outlet(options, meter)
+        return self._drive(new_outlet(options, meter), options.output != "text")
+
+    def _drive(self, outlet: "Outlet[Product]", trimmings: bool) -> Iterator[Product]:
         replay = Replay(outlet.sink)
         try:
             for page, _, kept in self._verdicts():
-                winners = Winners(page, kept, options.output != "text")
+                winners = Winners(page, kept, trimmings)
                 while replay.step(winners):
                     if product := outlet.take():
                         yield product
@@ -125,7 +140,3 @@ class Article:
     def _require_open(self) -> None:
         if self._closed:
             raise ConfigError("this article has been closed; read it before closing it")
-
-
-def _as_text(options: Options) -> Options:
-    return attrs.evolve(options, output="text")

@@ -10,7 +10,9 @@ from librt.vecs import append, pop, vec
 from mypy_extensions import i32, i64
 
 from streamdown.article import log, page, words
-from streamdown.article.page import BLOCKS, CONTEXTS, Block, Node, Page, is_root
+from streamdown.article.hints import Hints
+from streamdown.article.names import read_names
+from streamdown.article.page import BLOCKS, CONTEXTS, Block, Node, Page
 from streamdown.parse import tags, traits
 from streamdown.parse.spans import skip_spaces
 
@@ -24,20 +26,14 @@ _ROLES: Final = traits.by_tag(
         _COUNTS_EMPTY: "audio base hr iframe img select source td th video",
     }
 )
-_COMMENT_NAMES: Final = words.add_names(vec[i32](), b"comments commentlist disqus comment", 0, 35)
-_IN_TITLE: Final = 1
-_IN_DESCRIPTION: Final = 2
-_HINT_SLOTS: Final = 2**12
 
 
 @final
 class Segmenter:
     """Turns the windows of one document into pages, in order."""
 
-    def __init__(self, title: bytes, description: bytes) -> None:
-        self._hints = bytearray(_HINT_SLOTS)
-        self._title_words = self._add_hint(title, _IN_TITLE)
-        self._add_hint(description, _IN_DESCRIPTION)
+    def __init__(self, hints: Hints) -> None:
+        self._hints = hints
         self._page = Page(b"")
         # The innermost node, and the starts of the open elements inside it that are no nodes yet.
         self._node: i64 = 0
@@ -50,12 +46,7 @@ class Segmenter:
         self._elements: i64 = 0
         self._pictures: i64 = 0
         self._fields: i64 = 0
-
-    def _add_hint(self, text: bytes, flag: i64) -> i64:
-        slots = words.add_words(vec[i32](), 64, text, 0, len(text))
-        for slot in slots:
-            self._hints[slot & (_HINT_SLOTS - 1)] |= flag
-        return len(slots)
+        self._rules: i64 = 0
 
     def read(self, window: bytes) -> Page:
         self._begin(window)
@@ -82,7 +73,7 @@ class Segmenter:
             still_open.append(earlier.nodes[self._node])
             self._node = still_open[-1].parent
         self._page = Page(window)
-        self._page.title_words = self._title_words
+        self._page.title_words = self._hints.title_words
         self._block_start = 0
         for old in reversed(still_open):
             node = self._add_node(old.tag, -1)
@@ -106,6 +97,7 @@ class Segmenter:
             self._fields += 1
         elif role & _COUNTS_EMPTY:
             self._pictures += 1 if role & _PICTURE else 0
+            self._rules += 1 if tag == tags.HR else 0
             self._open_waiting()
         elif tag == tags.BR:
             # Two breaks make a paragraph in pages that have no others.
@@ -153,16 +145,14 @@ class Segmenter:
         block.elements = self._elements
         block.pictures = self._pictures
         block.fields = self._fields
-        self._elements = self._pictures = self._fields = 0
+        block.rules = self._rules
+        self._elements = self._pictures = self._fields = self._rules = 0
         slots = self._page.word_slots
         block.words_end = len(slots)
         block.digest = block.size & 0xFFFF
         for i in range(block.words_start, block.words_end):
-            slot = i64(slots[i])
-            hints: i64 = self._hints[slot & (_HINT_SLOTS - 1)]
-            block.in_title += hints & _IN_TITLE
-            block.in_description += hints >> 1
-            block.digest = words.mix(block.digest, slot)
+            block.digest = words.mix(block.digest, i64(slots[i]))
+        self._hints.compare(block, slots)
 
     def _open_waiting(self) -> None:
         if len(self._waiting) == 0:
@@ -172,7 +162,7 @@ class Segmenter:
             node = self._add_node(log.tag_at(window, at), at)
             if log.kind_at(window, at) == log.HIDDEN:
                 node.context |= page.HIDDEN
-            self._read_names(node, window)
+            self._page.name_slots = read_names(node, window, self._page.name_slots)
         while len(self._waiting):
             self._waiting, _ = pop(self._waiting)
 
@@ -190,23 +180,6 @@ class Segmenter:
         sheet.name_slots = append(sheet.name_slots, i32(tag))
         return node
 
-    def _read_names(self, node: Node, window: bytes) -> None:
-        slots = self._page.name_slots
-        node.style = node.tag
-        for which in range(i64(log.NAME_SPANS)):
-            start, end = log.name_span(window, node.at, which)
-            if start == end:
-                continue
-            known = len(slots)
-            slots = words.add_names(slots, window, start, end)
-            if which == 0:
-                for i in range(known, min(known + 4, len(slots))):
-                    node.style = words.mix(node.style, i64(slots[i]))
-            if len(slots) > known and slots[known] in _COMMENT_NAMES and _may_hold_comments(node):
-                node.context |= page.COMMENTS
-        node.names_end = len(slots)
-        self._page.name_slots = slots
-
     def _link_nodes(self) -> None:
         nodes = self._page.nodes
         index = self._node
@@ -221,10 +194,6 @@ class Segmenter:
 
 
 _NO_BLOCK: Final = Block(0, 0)
-
-
-def _may_hold_comments(node: Node) -> bool:
-    return BLOCKS[node.tag] != 0 and not is_root(node) and not node.context & page.CODE
 
 
 def _skip_blanks(data: bytes, start: i64, end: i64) -> i64:

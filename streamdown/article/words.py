@@ -1,4 +1,4 @@
-"""Measuring text and names, in any language, without decoding or slicing them.
+"""Measuring text, in any language, without decoding or slicing it.
 
 A word is known only by its slot, a hash that indexes the lexicon.
 """
@@ -13,10 +13,9 @@ from streamdown.article.page import Block
 from streamdown.parse.spans import is_continuation
 
 SLOTS: Final = 2**17
-# A block is judged by its first words, and an element by its first names.
+# A block is judged by its first words.
 WORDS_READ: Final = 24
-_NAMES_READ: Final = 12
-_HASH_MASK: Final = 2**31 - 1
+HASH_MASK: Final = 2**31 - 1
 
 # One addition counts a byte in five fields at once; `_STRIDE` bytes cannot overflow any.
 _BITS: Final = 12
@@ -46,7 +45,7 @@ _ELLIPSIS: Final = 9
 
 
 def mix(digest: i64, value: i64) -> i64:
-    return (digest * 1_000_003 + value) & _HASH_MASK
+    return (digest * 1_000_003 + value) & HASH_MASK
 
 
 def slot_of(digest: i64) -> i64:
@@ -112,30 +111,7 @@ def add_words(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec
             letter: i64 = letters[data[i]]
             if letter == 0:
                 break
-            digest = (digest * 131 + letter) & _HASH_MASK
+            digest = (digest * 131 + letter) & HASH_MASK
             i += 1
         slots = append(slots, i32(slot_of(digest)))
-    return slots
-
-
-def add_names(slots: vec[i32], data: bytes, i: i64, end: i64) -> vec[i32]:
-    """Append the slots of the words in a class or id: `postBody-2` has `post` and `body`."""
-    limit = len(slots) + _NAMES_READ
-    while i < end and len(slots) < limit:
-        digest: i64 = data[i] | 32
-        i += 1
-        if not ord("a") <= digest <= ord("z"):
-            continue
-        start = i
-        in_capitals = data[i - 1] < ord("a")
-        while i < end:
-            byte: i64 = data[i]
-            if ord("a") <= byte <= ord("z"):
-                in_capitals = False
-            elif not (in_capitals and ord("A") <= byte <= ord("Z")):
-                break
-            digest = (digest * 131 + (byte | 32)) & _HASH_MASK
-            i += 1
-        if i > start:
-            slots = append(slots, i32(slot_of(digest)))
     return slots

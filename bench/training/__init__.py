@@ -1,0 +1,1 @@
+"""Trains the main-content ranker; docs/main-content.md describes the method."""
