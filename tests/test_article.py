@@ -71,6 +71,16 @@ def test_a_pull_quote_is_not_said_twice():
     assert extract(page(prose(4) + quote)).text.count("part 1") == 1
 
 
+def test_a_second_copy_of_the_article_is_dropped():
+    body = "".join(map(prose, range(12)))
+    assert extract(f"<div>{body}</div><div>{body}</div>").markdown == streamdown.convert(body)
+
+
+def test_a_refrain_is_not_a_copy():
+    html = "".join(f"<section><h2>Verse {n}</h2>{prose(0)}</section>" for n in range(20))
+    assert extract(html).markdown == streamdown.convert(html)
+
+
 def test_comments_are_left_out_unless_asked_for():
     said = "I grew up there, and I think that the old wall was much nicer than this one, reader {}."
     items = "".join(f"<li class=comment><p>{said.format(n)}</p><a href=#r>Reply</a>" for n in "123")

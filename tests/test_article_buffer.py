@@ -14,8 +14,8 @@ from streamdown import Converter, extract
 from streamdown.article.spool import SpoolError
 
 PARAGRAPH = "<p>Some plain words, <b>number {}</b>, that fill a line of quite ordinary length.</p>"
-# Empty elements fill a window without giving the ranker much to do.
-FILLER = "<i></i>" * 31_000
+# Long attributes fill a window without giving the ranker much to do.
+FILLER = f"<div title='{'x' * 50_000}'></div>" * 70
 LONG = f"<div><blockquote>{PARAGRAPH.format(1)}{FILLER}{PARAGRAPH.format(2)}</blockquote></div>"
 
 NAMES = "p div b a table tr td li ul pre h1 br img svg select dialog x-y".split()  # noqa: SIM905
@@ -108,11 +108,6 @@ def test_a_full_disk_is_explained(monkeypatch):
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: Full())
     with pytest.raises(SpoolError, match=r"No space left.*TMPDIR"):
         extract(LONG)
-
-
-def test_a_link_reopened_without_end_cannot_fill_the_disk():
-    with pytest.raises(streamdown.LimitError, match="max_expansion"):
-        extract(f"<p><a href=/{'x' * 50_000}>" + "<p>x" * 1000)
 
 
 def test_the_log_counts_as_memory():

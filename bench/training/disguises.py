@@ -47,7 +47,7 @@ def _bare(example: Example, rng: random.Random) -> Iterator[Example]:
     kept = example.shares > 0.5
     kept &= np.cumsum(kept) <= rng.choice([2, 5, 20, len(kept), len(kept)])
     winners = Winners(example.page, vec[i64](kept.astype(int).tolist()), False)
-    buffer = SideBuffer(Meter(Bounds(Limits(max_expansion=None))))
+    buffer = SideBuffer(Meter(Bounds(Limits())))
     replay = Replay(buffer)
     while replay.step(winners):
         pass

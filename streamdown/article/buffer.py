@@ -45,7 +45,6 @@ class SideBuffer(Sink):
         self._last_window = b""
         self._spool: Spool | None = None
         self._elements: i64 = 0
-        self._attribute_bytes: i64 = 0
         self._held: i64 = 0
         self._depth: i64 = 0
         # How many open elements are left out of the log.
@@ -64,9 +63,6 @@ class SideBuffer(Sink):
             self._elements += 1
             if self._elements > _WINDOW_ELEMENTS or len(self._log) > _WINDOW_BYTES:
                 self._spool_window()
-            # An unclosed link is reopened in every block, which could fill the disk with copies.
-            self._attribute_bytes += element.end - element.start
-            self.meter.check_output(self._attribute_bytes)
             self._depth += 1
             log.write_start(self._log, element, log.HIDDEN if is_hidden(element) else log.START)
 

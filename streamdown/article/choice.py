@@ -10,12 +10,11 @@ from streamdown.article.coherence import mend
 from streamdown.article.layout import zeros
 from streamdown.article.lexicon import FORUM, UNIT
 from streamdown.article.page import FULL, Page
+from streamdown.article.repeats import drop_repeats
 from streamdown.article.scales import belief
 
 # The threshold, as a percentage of the F1 that the page is expected to reach. Half maximises it.
-STRICTNESS: Final = {"balanced": 48, "precision": 80, "recall": 20}
-_SHORTEST_REPEAT: Final = 60
-_LONG_REPEAT: Final = 1000
+STRICTNESS: Final = {"balanced": 46, "precision": 80, "recall": 20}
 _SHORTEST_ARTICLE: Final = 300
 # The posts of a forum are often called comments too.
 _NO_FORUM: Final = -7 * UNIT // 2
@@ -26,7 +25,7 @@ def choose(sheet: Page, scores: vec[i64], strictness: i64, comments: bool) -> ve
     """1 for each block that is kept and 0 for the others. The best block is always kept."""
     kept = _likely(sheet, scores, strictness)
     mend(sheet, scores, kept)
-    _drop_repeats(sheet, kept)
+    drop_repeats(sheet, scores, kept)
     if comments:
         _keep_comments(sheet, kept)
     elif sheet.kinds[FORUM] < _NO_FORUM:
@@ -54,30 +53,6 @@ def _likely(sheet: Page, scores: vec[i64], strictness: i64) -> vec[i64]:
         best_f1 = max(best_f1, 2 * FULL * mass[level] // (FULL * size[level] + mass[0] + 1))
     threshold = best_f1 * strictness // 100
     return vec[i64]([1 if belief(score) > threshold or score == best else 0 for score in scores])
-
-
-def _drop_repeats(sheet: Page, kept: vec[i64]) -> None:
-    """Drop a second copy that is set differently, like a pull quote, or that goes on and on."""
-    firsts: dict[int, int] = {}
-    run: i64 = 0
-    run_start: i64 = 0
-    for i in range(len(kept)):
-        block = sheet.blocks[i]
-        if not kept[i] or block.size < _SHORTEST_REPEAT or sheet.context(i) & page.CODE:
-            continue
-        first: i64 = firsts.setdefault(block.digest, i)
-        here, there = sheet.holder(i), sheet.holder(first)
-        if here.wider == there.wider:
-            run = 0
-            continue
-        run_start = run_start if run else i
-        run += block.size
-        if sheet.nodes[here.parent].style != sheet.nodes[there.parent].style:
-            kept[i] = 0
-        if run > _LONG_REPEAT:
-            while run_start <= i:
-                kept[run_start] = 0
-                run_start += 1
 
 
 def _keep_comments(sheet: Page, kept: vec[i64]) -> None:

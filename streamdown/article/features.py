@@ -67,7 +67,7 @@ class Features:
             index = node.holder
             if self._nodes[index].last - self._nodes[index].first <= 1:
                 index = self._nodes[index].wider
-            for _ in range(i64(_LEVELS)):
+            for _level in range(i64(_LEVELS)):
                 self._container(i, index)
                 index = self._nodes[index].wider
             self._whole_page()
@@ -103,7 +103,7 @@ class Features:
         self._put(self._echo(i - 2, i + 3))
         self._put(self._echo(self._opinion.run_first, self._opinion.run_last))
         self._put(amount(texts.members[texts.of[i]]))
-        self._put(0 if texts.of[i] == i else 1 + (self._opinion.beliefs[texts.of[i]] >> 1))
+        self._put(i64(0) if texts.of[i] == i else 1 + (self._opinion.beliefs[texts.of[i]] >> 1))
 
     def _markup(self, block: Block, node: Node) -> None:
         holder = self._nodes[node.holder]
@@ -167,9 +167,9 @@ class Features:
         self._put(self._mean_belief(i + 1, i + 4))
         self._put(self._mean_belief(i - 10, i))
         self._put(self._mean_belief(i + 1, i + 11))
-        self._put(amount(i - opinion.sure_before[i]) if opinion.sure_before[i] >= 0 else 255)
+        self._put(amount(i - opinion.sure_before[i]) if opinion.sure_before[i] >= 0 else i64(255))
         after = opinion.sure_after[i]
-        self._put(amount(after - i) if after < len(self._blocks) else 255)
+        self._put(amount(after - i) if after < len(self._blocks) else i64(255))
         heading = i if node.context & page.HEADING else max(opinion.heading_before[i], 0)
         self._put(opinion.beliefs[heading])
         self._put(signed(self._blocks[heading].word_score))
@@ -186,11 +186,11 @@ class Features:
         self._put(amount(block.size))
         self._put(share(block.linked, block.size))
         self._put(_KINDS[other.tag])
-        self._put(0 if other.wider == holder.wider else offset(other.depth - holder.depth))
+        self._put(i64(0) if other.wider == holder.wider else offset(other.depth - holder.depth))
 
     def _mean_belief(self, first: i64, last: i64) -> i64:
         size = between(self._layout.size, first, last)
-        return between(self._opinion.mass, first, last) // size if size > 0 else 0
+        return between(self._opinion.mass, first, last) // size if size > 0 else i64(0)
 
     def _echo(self, first: i64, last: i64) -> i64:
         layout = self._layout

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from streamdown.article.page import Block
-from streamdown.article.words import SLOTS, add_words
+from streamdown.article.words import SLOTS, UNMARKED, add_words
 
 _TITLE: Final = 1
 _DESCRIPTION: Final = 2
@@ -18,20 +18,20 @@ class Hints:
     """The words of the title and the description, and the pairs of words in the JSON-LD."""
 
     def __init__(self, title: bytes, description: bytes, data: bytes) -> None:
-        self._marks = bytearray(SLOTS)
+        self._marks = UNMARKED[:]
         title_slots = _words(title)
         self.title_words = len(title_slots)
         for slot in title_slots:
-            self._marks[slot] |= _TITLE
+            self._marks[i64(slot)] |= _TITLE
         for slot in _words(description):
-            self._marks[slot] |= _DESCRIPTION
+            self._marks[i64(slot)] |= _DESCRIPTION
         slots = _words(data)
         for i in range(i64(1), len(slots)):
             self._marks[_pair(slots, i)] |= _DATA
 
     def compare(self, block: Block, slots: vec[i32]) -> None:
         for i in range(block.words_start, block.words_end):
-            marks: i64 = self._marks[slots[i]]
+            marks = self._marks[i64(slots[i])]
             block.in_title += 1 if marks & _TITLE else 0
             block.in_description += 1 if marks & _DESCRIPTION else 0
             if i > block.words_start and self._marks[_pair(slots, i)] & _DATA:

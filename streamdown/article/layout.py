@@ -9,12 +9,14 @@ from streamdown.article import page, words
 from streamdown.article.page import Block, Page
 from streamdown.parse import tags
 
+# Slicing these is many times faster than making new ones.
+_ZEROS: Final = vec[i64]([0] * 2**14)
 _PROSE_SIZE: Final = 60
 _ENDINGS: Final = page.COMMENTS | page.FOOTER | page.FORM
 
 
 def zeros(count: i64) -> vec[i64]:
-    return vec[i64]([0] * count)
+    return _ZEROS[:count] if count <= len(_ZEROS) else vec[i64]([0] * count)
 
 
 def between(sums: vec[i64], first: i64, last: i64) -> i64:
@@ -100,7 +102,7 @@ class Layout:
             plain = block.size - block.linked
             self.size[i + 1] = self.size[i] + block.size
             self.linked[i + 1] = self.linked[i] + block.linked
-            self.prose[i + 1] = self.prose[i] + (plain if plain >= _PROSE_SIZE else 0)
+            self.prose[i + 1] = self.prose[i] + (plain if plain >= _PROSE_SIZE else i64(0))
             self.word_score[i + 1] = self.word_score[i] + block.word_score
             self.words[i + 1] = self.words[i] + block.words_end - block.words_start
             self.in_data[i + 1] = self.in_data[i] + block.in_data
@@ -110,9 +112,9 @@ class Layout:
             self.endings[i + 1] = self.endings[i] + (1 if context & _ENDINGS else 0)
             self.pictures[i + 1] = self.pictures[i] + block.pictures
             self.fields[i + 1] = self.fields[i] + block.fields
-            self.in_article += block.size if context & page.ARTICLE else 0
-            self.in_main += block.size if context & page.MAIN else 0
-            self.in_comments += block.size if context & page.COMMENTS else 0
+            self.in_article += block.size if context & page.ARTICLE else i64(0)
+            self.in_main += block.size if context & page.MAIN else i64(0)
+            self.in_comments += block.size if context & page.COMMENTS else i64(0)
             self.in_code += block.code
 
     def _find_headline(self) -> i64:

@@ -12,7 +12,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from streamdown.article.page import Page, is_root
-from streamdown.article.words import SLOTS
+from streamdown.article.words import UNMARKED
 
 UNIT: Final = 32
 TABLES: Final = 8
@@ -68,18 +68,18 @@ class Lexicon:
 
 def vocabulary(page: Page) -> vec[i32]:
     """The slots of a page's names, and of the words of its short blocks, once each."""
-    seen = bytearray(SLOTS)
+    seen = UNMARKED[:]
     terms = vec[i32]()
     for slot in page.name_slots:
-        if not seen[slot]:
-            seen[slot] = 1
+        if not seen[i64(slot)]:
+            seen[i64(slot)] = 1
             terms = append(terms, slot)
     for block in page.blocks:
         if block.words_end - block.words_start <= _LABEL_WORDS:
             for i in range(block.words_start, block.words_end):
                 slot = page.word_slots[i] ^ 1
-                if not seen[slot]:
-                    seen[slot] = 1
+                if not seen[i64(slot)]:
+                    seen[i64(slot)] = 1
                     terms = append(terms, slot)
     return terms
 

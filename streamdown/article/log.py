@@ -85,7 +85,7 @@ def after(log: bytes, at: i64) -> i64:
     kind = kind_at(log, at)
     if kind == END:
         return at + 4
-    size = 0 if kind == RETIRE else number_at(log, at)
+    size = i64(0) if kind == RETIRE else number_at(log, at)
     return at + 16 + size if size else at + 8
 
 

@@ -28,7 +28,7 @@ def offset(distance: i64) -> i64:
 
 
 def share(part: i64, whole: i64) -> i64:
-    return min(part * FULL // whole, FULL) if whole > 0 else 0
+    return min(part * FULL // whole, FULL) if whole > 0 else i64(0)
 
 
 def signed(score: i64) -> i64:

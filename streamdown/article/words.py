@@ -6,13 +6,15 @@ A word is known only by its slot, a hash that indexes the lexicon.
 from typing import Final
 
 from librt.vecs import append, vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, u8
 
 from streamdown.article import page
 from streamdown.article.page import Block
 from streamdown.parse.spans import is_continuation
 
 SLOTS: Final = 2**17
+# To be copied: a byte for each slot.
+UNMARKED: Final = vec[u8](bytes(SLOTS))
 # A block is judged by its first words.
 WORDS_READ: Final = 24
 HASH_MASK: Final = 2**31 - 1
@@ -70,10 +72,10 @@ def measure(block: Block, context: i64, data: bytes, start: i64, end: i64) -> No
         block.stops += total >> 4 * _BITS
     block.size += max(size, 1)
     block.runs += 1
-    block.linked += size if context & page.LINK else 0
-    block.bold += size if context & page.BOLD else 0
-    block.italic += size if context & page.ITALIC else 0
-    block.code += size if context & page.CODE else 0
+    block.linked += size if context & page.LINK else i64(0)
+    block.bold += size if context & page.BOLD else i64(0)
+    block.italic += size if context & page.ITALIC else i64(0)
+    block.code += size if context & page.CODE else i64(0)
     block.last_context = context
     block.ending = _ending(data, start, end)
 
