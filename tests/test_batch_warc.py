@@ -158,6 +158,18 @@ def test_reading_goes_on_after_damage(job, out, pack, index):
     assert texts(out) == TEXTS[:index] + TEXTS[index + 1 :]
 
 
+@pytest.mark.parametrize("parameters", ["charset*=x\0''a", "charset*=a; charset*0=b", "charset=é"])
+def test_a_malformed_charset_is_ignored(job, parameters):
+    assert job(record(1, b"a", media=f"text/html; {parameters}")) == (1, 0, 0)
+
+
+@PACKINGS
+def test_a_record_that_overstates_its_length_costs_no_other(job, out, pack):
+    parts = [record(50, b"a").replace(b"Length: ", b"Length: 1"), *RECORDS]
+    assert job(b"".join(map(pack, parts))) == (13, 0, 1)
+    assert texts(out)[1:] == TEXTS
+
+
 def test_a_changed_archive_replaces_its_shards(job, out):
     job(b"".join(RECORDS))
     job(b"".join(RECORDS[9:]))

@@ -51,8 +51,11 @@ class Run:
         chunks = chain([head], iter(partial(self._file.read, PIECE_SIZE), b""))
         members = Members(chunks, self.offset, self._end) if head.startswith(GZIP_MARK) else None
         feed = Feed(chunks if members is None else iter(members))
+        latest = self.offset
         try:
-            yield from self._records(feed, self._end if members is None else math.inf)
+            for entry in self._records(feed, self._end if members is None else math.inf):
+                latest = members.offset if members else self.offset
+                yield entry
         except (OSError, ValueError) as error:
             self.damage = str(error)
         if isinstance(feed.error, EOFError | zlib.error):
@@ -60,7 +63,8 @@ class Run:
         elif feed.error is not None:
             raise feed.error
         if members is not None:
-            self.offset = members.offset
+            # A record that overstates its length has run on into members that are sound.
+            self.offset = latest if self.damage and feed.error is None else members.offset
 
     def _records(self, feed: Feed, end: float) -> Iterator[tuple[WarcRecord, Block]]:
         start = self.offset

@@ -8,6 +8,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from email.message import Message
 from itertools import chain
 from typing import BinaryIO, cast
 
@@ -46,7 +47,7 @@ def page_of(record: WarcRecord, block: Block) -> Page | None:
         return None
     # WARC 1.0 put angle brackets around the address, by a slip that wget follows.
     url = (record.headers.get("WARC-Target-URI") or "").strip("<>") or None
-    body: Body[Iterable[bytes]] = Body((), _base(url), declared.get_content_charset())
+    body: Body[Iterable[bytes]] = Body((), _base(url), _charset(declared))
     page = Page(
         id=record.record_id or url or "",
         content=body,
@@ -75,6 +76,13 @@ def _base(url: str | None) -> str | None:
     try:
         return url and without_credentials(url)
     except ValueError:  # A malformed host.
+        return None
+
+
+def _charset(declared: Message) -> str | None:
+    try:
+        return declared.get_content_charset()
+    except (ValueError, TypeError):  # Malformed parameters in the style of RFC 2231.
         return None
 
 
