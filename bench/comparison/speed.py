@@ -1,0 +1,93 @@
+"""The parts that are timed within this process."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
+
+from comparison import tools, workloads
+from comparison.table import Figures, Table
+from comparison.workloads import MB
+
+Input = TypeVar("Input")
+
+ROUNDS = 9
+# A tool that has run this long on a workload takes no part in further rounds.
+BUDGET_SECONDS = 6
+FRAGMENT_CALLS = 1000
+
+
+def seconds(calls: Mapping[str, Callable[[Input], object]], inputs: Sequence[Input]) -> Figures:
+    """For each call, the sum over the inputs of its best time.
+
+    The calls take turns on each input, so a busy spell hits all alike. Who goes first, and finds
+    the input in no cache, changes with each round.
+    """
+    best = {name: [float("inf")] * len(inputs) for name in calls}
+    spent = dict.fromkeys(calls, 0.0)
+    for turn in range(ROUNDS):
+        order = deque(name for name in calls if spent[name] < BUDGET_SECONDS)
+        order.rotate(turn)
+        for index, item in enumerate(inputs):
+            for name in order:
+                start = time.perf_counter()
+                calls[name](item)
+                elapsed = time.perf_counter() - start
+                spent[name] += elapsed
+                best[name][index] = min(best[name][index], elapsed)
+    return {name: sum(times) for name, times in best.items()}
+
+
+def throughput(calls: Mapping[str, tools.Convert], pages: Sequence[bytes]) -> Figures:
+    size = sum(map(len, pages)) / MB
+    return {name: size / elapsed for name, elapsed in seconds(calls, pages).items()}
+
+
+def whole_pages() -> Table:
+    calls = {name: tools.converter(name) for name in tools.CONVERTERS}
+    columns = {name: throughput(calls, pages) for name, pages in workloads.all_pages().items()}
+    return Table("HTML to Markdown, MB/s", columns)
+
+
+def main_content() -> Table:
+    calls = {name: tools.extractor(name) for name in tools.EXTRACTORS}
+    columns = {name: throughput(calls, pages) for name, pages in workloads.real_pages().items()}
+    return Table("Main content as text, MB/s", columns)
+
+
+def small_chunks() -> Table:
+    def share(name: str, cut_pages: list[tuple[bytes, list[bytes]]]) -> float:
+        convert, stream = tools.converter(name), tools.streamer(name)
+        times = seconds(
+            {"whole": lambda page: convert(page[0]), "cut": lambda page: "".join(stream(page[1]))},
+            cut_pages,
+        )
+        return 100 * times["whole"] / times["cut"]
+
+    columns = {}
+    for workload, pages in workloads.all_pages().items():
+        cut = [(page, [page[i : i + 1024] for i in range(0, len(page), 1024)]) for page in pages]
+        columns[workload] = {name: share(name, cut) for name in tools.STREAMING}
+    return Table("Speed in 1 KiB chunks, % of that on whole pages", columns, ratios=False)
+
+
+def fragment() -> Table:
+    def repeat(convert: tools.Convert, html: bytes) -> None:
+        for _ in range(FRAGMENT_CALLS):
+            convert(html)
+
+    calls = {name: partial(repeat, tools.converter(name)) for name in tools.CONVERTERS}
+    times = seconds(calls, [workloads.FRAGMENT])
+    each = {name: elapsed / FRAGMENT_CALLS * 1e6 for name, elapsed in times.items()}
+    return Table(f"A fragment of {len(workloads.FRAGMENT)} bytes", {"µs": each})
+
+
+def first_output() -> Table:
+    def wait(stream: tools.Stream, chunks: list[bytes]) -> str:
+        return next(filter(None, stream(chunks)))
+
+    calls = {name: partial(wait, tools.streamer(name)) for name in tools.CONVERTERS}
+    times = seconds(calls, [list(workloads.long_article(10 * MB))])
+    waits = {name: elapsed * 1e3 for name, elapsed in times.items()}
+    return Table("Time to the first output of a 10 MB article", {"ms": waits})
