@@ -19,7 +19,7 @@ FORCED: Final = 5
 IN_CELL: Final = 256
 IN_CODE: Final = 512
 
-_DOUBTFUL: Final = b"\\`*_~[]<&$!#"
+_DOUBTFUL: Final = b"\\`*_~[]<&$!#^"
 _MISC: Final = b"\\&<>`[]~#=+|-"
 
 

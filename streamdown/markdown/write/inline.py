@@ -211,16 +211,21 @@ class Inline:
         return i
 
     def _punctuation(self, byte: i64, kind: i64) -> None:
-        markers = self.markers
+        buffer = self._buffer
+        in_link = self.markers.open & LINKED != 0
         if (
             kind == FORCED
             or byte == ord("`")
-            or (markers.open & LINKED and (byte == ord("[") or byte == ord("]")))
+            or (in_link and (byte == ord("[") or byte == ord("]")))
         ):
-            self._buffer.append(ord("\\"))
+            buffer.append(ord("\\"))
+        elif byte == ord("^"):
+            # A link whose text starts with it could pass for a footnote.
+            if in_link and buffer[len(buffer) - 1] == ord("["):
+                buffer.append(ord("\\"))
         elif byte != ord("#") or self.heading:
             self.escaper.doubt(escaping.INLINE, byte)
-        write_byte(self._buffer, byte)
+        write_byte(buffer, byte)
 
     def _make_room(self) -> i64:
         """Settle what is held if it has reached its budget; return how much more may be written."""

@@ -76,9 +76,9 @@ def write_label(out: BytesWriter, text: bytes, in_cell: bool) -> None:
     for i in range(size):
         byte: i64 = text[i]
         if not stops[byte]:
-            _write_escaped(out, byte, i == 0 and byte == ord("^"))
+            _write_escaped(out, byte, byte == ord("^") and out[len(out) - 1] == ord("["))
         elif byte <= 32:
-            if 0 < i < size - 1 and text[i + 1] > 32:
+            if i < size - 1 and text[i + 1] > 32 and out[len(out) - 1] != ord("["):
                 out.append(ord(" "))
         elif byte == ord("_") and 0 < i < size - 1:
             in_word = is_alphanumeric(text[i - 1]) and is_alphanumeric(text[i + 1])

@@ -1,0 +1,54 @@
+import pytest
+from conversion import converted, examples
+
+
+@examples(
+    ("<pre>\n\n a\t*b*\n\n</pre>", "```\n\n a\t*b*\n\n```"),
+    ("<pre> \n </pre>", ""),
+    ("<blockquote><pre>a&#13;b\n\nc", "> ```\n> a\n> b\n>\n> c\n> ```"),
+    ("<pre><b>a</b> <a href=/x>b</a><button>Copy</button>", "```\na b\n```"),
+    ("<pre><span class=line>a</span><span class=line>b</span>", "```\na\nb\n```"),
+    ("<pre class=line-numbers>1\n2</pre>", "```\n1\n2\n```"),
+    ("<pre><span class=ln>x</span>", "```\nx\n```"),
+    ("<div><button>Copy code</button><pre>a</pre></div>", "```\na\n```"),
+    (
+        "<table class='highlight js-file-line-container'>"
+        "<tr><td class=blob-num>1<td>a\n<tr><td class=blob-num>2<td>  b</table>",
+        "```\na\n  b\n```",
+    ),
+    ("<pre>" + "`" * 300, "~~~\n" + "`" * 300 + "\n~~~"),
+)
+def test_blocks(html, markdown):
+    assert converted(html) == markdown
+
+
+@pytest.mark.parametrize(
+    ("html", "language"),
+    [
+        ("<pre class=language-c++>", "c++"),
+        ("<pre><code data-lang=go>", "go"),
+        ("<pre lang=ruby>", "ruby"),
+        ("<pre lang=en-GB>", ""),
+        ("<pre class='brush: php; toolbar: false'>", "php"),
+        ("<pre class='sourceCode haskell'>", "haskell"),
+        ("<pre><code class='hljs rust'>", "rust"),
+        ("<div class='highlight highlight-source-js'><pre>", "js"),
+        ("<div class='highlight-python notranslate'><div class=highlight><pre>", "python"),
+        ("<div class=highlight-default><pre>", ""),
+        ("<body class=lang-en><pre>", ""),
+        ("<pre class='language-a`b'>", ""),
+    ],
+)
+def test_language(html, language):
+    assert converted(html + "x") == f"```{language}\nx\n```\n"
+
+
+@examples(
+    ("<code>a</code> <code>b</code><tt>c</tt>", "`a` `bc`"),
+    ("<code> *a*\n&lt;b&gt; </code>", "`*a* <b>`"),
+    ("<code>``a`</code>", "``` ``a` ```"),
+    ("<code><a href=/x>a</a></code>", "[`a`](/x)"),
+    ("<a href=/x><code>a]: b</code></a>", "[`a]`<em></em>`: b`](/x)"),
+)
+def test_spans(html, markdown):
+    assert converted(html) == markdown

@@ -1,0 +1,89 @@
+"""Links, images, players and footnotes."""
+
+import pytest
+from conversion import converted, examples
+
+
+@examples(
+    ("<a href=' /a\n b ' title='c \"d\"'>e</a>", '[e](/a%20b "c \\"d\\"")'),
+    ("<a href='/a_(b)?c&amp;amp;'>d</a>", "[d](/a_(b)?c&amp;amp;)"),
+    ("<a href=/a>b</a><a href=/a>c</a>", "[b](/a)[c](/a)"),
+    ("<a href=/a> </a><a>b</a> <a href=#>c</a>", "b c"),
+    ("<a href=/a><div>b</a>c</div>", "[b](/a)c"),
+    ("<a href=/a>^b</a>", "[\\^b](/a)"),
+    ("<h2>a<a href=#a>¶</a></h2><h2><a href=#b>b</a></h2>", "## a\n\n## b"),
+    ("<h2>a <a href=#a><span>Permalink</span></a></h2>", "## a"),
+    ("<base href=//x.org/a/><base href=/b><a href=../c>d</a>", "[d](//x.org/c)"),
+    ("<base href=javascript:a//><a href=b>c</a>", "[c](b)"),
+)
+def test_links(html, markdown):
+    assert converted(html) == markdown
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "javascript:a",
+        "\x01 JaVa&#9;ScRiPt&colon;a",
+        "&nbsp;javascript:a",
+        "vbscript:a",
+        "data:text/html,a",
+        "DATA:,a",
+    ],
+)
+def test_script_urls_are_dropped_and_their_text_kept(url):
+    html = f'<a href="{url}">a</a> <img src="{url}" alt=b><iframe src="{url}"></iframe>'
+    assert converted(html) == "a b\n"
+
+
+PIXEL = "data:image/png;base64,iVBORw0KGgo="
+
+
+@examples(
+    (f"<img src='{PIXEL}' alt=a>", f"![a]({PIXEL})"),
+    ("<img src='data:image/svg+xml,<svg onload=x>' alt=a>", "![a]()"),
+    ("<img src=a.png alt=' b\n*c* '>", "![b \\*c\\*](a.png)"),
+    ("a<img src=t.gif width=1 height=1><img src=/spacer.gif>b", "a b"),
+    ("<img src=low.png data-lazy-src=a.png data-lazy=true>", "![](a.png)"),
+    (f"<img src='{PIXEL}' data-own-src=/a.png>", "![](/a.png)"),
+    ("<img srcset='a.png, b,c.png 1.5x,d.png 1.2x'>", "![](b,c.png)"),
+    ("<picture><source srcset=a.webp><img alt=b></picture>", "![b](a.webp)"),
+    ("<img data-src=a.png><noscript><img src=a.png></noscript>", "![](a.png)"),
+    ("<body><noscript><img src=a.png></noscript><img data-src=a.png>", "![](a.png)"),
+    (f"<img src='{PIXEL}'> <noscript><img src=a.png></noscript>", "![](a.png)"),
+    ("<img src=a.png><img src=a.png>", "![](a.png)![](a.png)"),
+)
+def test_images(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("<video><source src=a.mp4><source src=a.ogv>No support</video>", "[Video](a.mp4)"),
+    ("<audio src=a.mp3></audio>", "[Audio](a.mp3)"),
+    ("<iframe src=/map title='A ] map'></iframe>", "[A \\] map](/map)"),
+    ("<iframe src=/t width=0 height=0></iframe><iframe src=about:blank></iframe>", ""),
+)
+def test_players_become_links(html, markdown):
+    assert converted(html) == markdown
+
+
+MARK = "<sup><a href=#fn{0}>{1}</a></sup>".format
+
+
+@examples(
+    (f"a{MARK(1, 1)}{MARK(1, 1)}<p id=fn1>b <a href=#fnref1>↩</a>", "a[^1][^1]\n\n[^1]: b"),
+    (
+        f"a{MARK(2, 2)}<ol><li id=fn1>b<li id=fn2><p>c<p>d<li id=fn3>e</ol>",
+        "a[^2]\n\n1. b\n\n[^2]: c\n\n    d\n\n3. e",
+    ),
+    (f"a{MARK('a', 1)}{MARK('b', 1)}{MARK('c', '*')}", "a[^1][^note-2][^note-3]"),
+    (f"{MARK(1, 1)}: a{MARK(1, 1)}(b)", "[^1]\\: a[^1]\\(b)"),
+    (
+        "a<sup class=reference><a href=#cite_note-7>[7]</a></sup><ol><li id=cite_note-7>"
+        "<span class=mw-cite-backlink><a href=#cite_ref-7>^</a></span> b",
+        "a[^7]\n\n[^7]: b",
+    ),
+    ("<a href=#fn.main>main</a>", "[main](#fn.main)"),
+)
+def test_footnotes(html, markdown):
+    assert converted(html) == markdown

@@ -1,0 +1,41 @@
+from conversion import converted, examples
+
+
+@examples(
+    ("<ul><li>a<ol><li>b<li>c</ol>d<li>e", "- a\n  1. b\n  2. c\n\n  d\n- e"),
+    ("<ul><li>a<ol start=3><li>b", "- a\n\n  3. b"),
+    ("<ol start=9><li>a<li><p>b<p>c", "9. a\n10. b\n\n    c"),
+    ("<ul><li>a</ul><ul></ul><ul><li>b</ul><ul><li>c", "- a\n\n* b\n\n- c"),
+    ("<li>a</li><li>b</li>", "- a\n- b"),
+    ("<ul>a<li>b", "a\n\n- b"),
+    ("<ul><li><hr>", "- ___"),
+    ("<ul><li><blockquote>a<p>b", "- > a\n  >\n  > b"),
+    ("<ul><li>a <input type=checkbox checked>", "- a"),
+)
+def test_nesting(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("<ol><li>a<li value=7>b<li>c", "1. a\n\n7) b\n8) c"),
+    ("<ol reversed><li>a<li>b<ul><li>x</ul><li>c</ol>", "3. a\n\n2) b\n   - x\n\n1. c"),
+    ("<ol reversed start=9><li>a<li>b", "9. a\n\n8) b"),
+    ("<ol start=-1><li>a<li>b", "- -1\\. a\n\n0. b"),
+    (f"<ol start={'9' * 30}><li>a", "- 999999999999\\. a"),
+)
+def test_numbers(html, markdown):
+    assert converted(html) == markdown
+
+
+def word(level, marker, text):
+    marker = f"<span style='mso-list:Ignore'>{marker}<span>&nbsp; </span></span>"
+    return f"<p style='mso-list:l0 level{level} lfo1'>{marker}{text}</p>\n"
+
+
+@examples(
+    (word(1, "1.", "a") + word(2, "a.", "b") + word(1, "2.", "c"), "1. a\n   1. b\n2. c"),
+    (word(1, "·", "a") + "<p>b</p>" + word(2, "o", "c"), "- a\n\nb\n\n- c"),
+    ("".join(f"<ol class=numbered-list start={n}><li>a</ol>" for n in (1, 2)), "1. a\n2. a"),
+)
+def test_lists_that_editors_fake(html, markdown):
+    assert converted(html) == markdown

@@ -1,0 +1,40 @@
+from conversion import converted, examples
+
+TEX = "<annotation encoding=application/x-tex>{}</annotation>".format
+SCRIPT = "<script type='math/tex'>{}</script>".format
+
+
+@examples(
+    (f"a<math display=block><mi>x</mi>{TEX('x_1')}</math>b", "a\n\n$$x_1$$\n\nb"),
+    ("<math alttext='x^2'><mi>x</mi></math>", "$x^2$"),
+    ("<script type='math/tex; mode=display'>a % note\n + b</script>", "$$a + b$$"),
+    (
+        f"<div class=MathJax_Display><span class=MathJax>x2</span></div>\n{SCRIPT('x^2')}",
+        "$x^2$",
+    ),
+    ("<span class=MathJax>x</span> <span class=MathJax>y</span>", "x y"),
+    ("<mjx-container><mjx-math>x</mjx-math><math><mi>x</mi></math></mjx-container>", "x"),
+    ("<span class=katex><span class=katex-html>x</span></span>", "x"),
+    ("<div class=arithmatex>\\[a\\]</div>", "$$a$$"),
+    ("<div class=math><h2>Sums</h2>cost $5</div>", "## Sums\n\ncost $5"),
+)
+def test_a_formula_is_written_once(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("<math><msup><mi>x</mi><mn>2</mn></msup></math>", "x<sup>2</sup>"),
+    ("<math><mfrac><mn>1</mn><mrow><mi>a</mi><mo>+</mo><mi>b</mi></mrow></mfrac>", "1/(a+b)"),
+    ("<math><msqrt><mi>k</mi></msqrt></math>", "√(k)"),
+)
+def test_mathml_without_tex_keeps_its_meaning(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    (SCRIPT("a<b [c](d) $ `e\\"), "$a< b [c] (d) \\$ ‘e$"),
+    (SCRIPT("a") + " for $5", "$a$ for \\$5"),
+    (f"<a href=/x>{SCRIPT('[a')}</a>", "[$\\lbrack a$](/x)"),
+)
+def test_tex_cannot_break_out(html, markdown):
+    assert converted(html) == markdown

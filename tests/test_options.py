@@ -1,0 +1,127 @@
+"""The effect of each option of the Markdown stage, and the refusal of bad ones."""
+
+import pytest
+from conversion import converted
+
+from streamdown import ConfigError, LimitError, Limits, convert
+
+IMAGES = "<img src=a.png alt=a> <img src='data:image/png;base64,AA' alt=b>"
+FORMULA = "<script type=math/tex>a*b*</script>"
+
+
+@pytest.mark.parametrize(
+    ("options", "html", "markdown"),
+    [
+        ({"heading_style": "setext"}, "<h1>- ab</h1><h3>c</h3>", "\\- ab\n====\n\n### c"),
+        ({"bullet": "+"}, "<ul><li>a</ul><ul><li>b", "+ a\n\n- b"),
+        ({"emphasis": "_"}, "<b>a</b> b<i>c</i>", "__a__ b*c*"),
+        ({"fence": "~~~"}, "<pre>a", "~~~\na\n~~~"),
+        ({"link_style": "text"}, "<a href=/a>[b]</a>", "[b]"),
+        (
+            {"link_style": "reference"},
+            "<a href=/a>b</a> [1] <a href=/a><img src=/c title=d></a>",
+            '[b][1] \\[1\\] [![][2]][1]\n\n[1]: /a\n[2]: /c "d"',
+        ),
+        ({"images": "linked"}, IMAGES, "![a](a.png) b"),
+        ({"images": "alt"}, IMAGES, "a b"),
+        ({"images": "none"}, IMAGES, ""),
+        ({"math": "brackets"}, FORMULA, "\\(a*b*\\)"),
+        ({"math": "text"}, FORMULA, "a\\*b\\*"),
+        ({"infer_headings": True}, "<p><b>a <i>b</i></b><p><b>c</b> d", "## a *b*\n\n**c** d"),
+        (
+            {"infer_headings": True},
+            "<b>a<ul><li>b</ul>" + "c" * 200,
+            f"## a\n\n- **b**\n\n**{'c' * 200}**",
+        ),
+        ({"keep_hidden": True}, "<p hidden>a<script>b</script>", "a"),
+        ({"whitespace_mode": "strict"}, "<p> a  b\n    # c </p>", "a  b\n\\# c"),
+        (
+            {"output": "text"},
+            "<h1>*a*</h1><ul><li><a href=/x>b</a><li>c</ul><pre> d\n\ne</pre><table><td>f<td>g",
+            "*a*\n\nb\nc\n\n d\n\ne\n\nf\tg",
+        ),
+        ({"base_url": "https://x.org/a/b"}, "<a href=c>d</a>", "[d](https://x.org/a/c)"),
+        ({"base_url": "https://x.org/a"}, "<base href=b/><img src=/c>", "![](https://x.org/c)"),
+        ({"escape": False}, "<p>1. *a* &lt;b&gt;", "1. *a* <b>"),
+        ({"escape_misc": True}, "a & b-c <code>-</code>", "a \\& b\\-c `-`"),
+        ({"escape_asterisks": True}, "2 * 3", "2 \\* 3"),
+        ({"escape_underscores": True}, "a_b", "a\\_b"),
+        ({"escape_ascii": True}, "1. a, b!", "1\\. a\\, b\\!"),
+        ({"rewrite_url": str.upper}, "<a href=/a>b</a><img src=c>", "[b](/A)![](C)"),
+        ({"rewrite_url": lambda url: None}, "<a href=/a>b</a>", "[b](/a)"),
+        ({"rewrite_url": lambda url: ""}, "<a href=/a>b</a>", "b"),
+        ({"rewrite_url": lambda url: "javascript:a"}, "<a href=/a>b</a>", "b"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_effect(options, html, markdown):
+    assert converted(html, **options) == markdown + "\n"
+
+
+def bracket(element, markdown):
+    return f"{element.tag}{{{markdown}}}"
+
+
+@pytest.mark.parametrize(
+    ("selector", "html", "markdown"),
+    [
+        ("b", "a<b> b <i>c</i> </b>d", "a b{b *c*} d"),
+        ("a", "<a href=/x>a</a>", "a{a}"),
+        ("span", "<b>a <span>b <span>c</span></span></b>", "**a span{b span{c}}**"),
+        ("h2", "a<h2>b</h2>c", "a\n\nh2{b}\n\nc"),
+        ("div", "<blockquote><div><p>a<p>b", "> div{a\n>\n> b}"),
+        ("li", "<ol><li>a<li>b", "1. li{a}\n2. li{b}"),
+        ("td", "<table><tr><th>a<tr><td>b|", "| a |\n| --- |\n| td{b\\|} |"),
+        ("pre", "<pre>*a*</pre>", "pre{```\n*a*\n```}"),
+        ("img", "a<img src=b>c", "aimg{![](b)}c"),
+        ("svg", "<svg><title>a</title></svg>", "svg{}"),
+        ("p", "<p hidden>a", ""),
+    ],
+)
+def test_a_rule_replaces_its_element(selector, html, markdown):
+    assert converted(html, rules={selector: bracket}) == markdown + "\n"
+
+
+def test_a_rule_may_decline():
+    html = "<ul><li>a <b>b</b><li><a href=/x>c</a></ul><table><tr><th>d<tr><td>e</table>"
+    assert converted(html, rules={"*": lambda element, markdown: None}) == convert(html)
+
+
+def test_what_a_rule_holds_counts_as_memory():
+    with pytest.raises(LimitError, match="max_memory"):
+        convert(
+            "<div>" + "a " * 10**5, rules={"div": lambda *_: ""}, limits=Limits(max_memory=10**5)
+        )
+
+
+@pytest.mark.parametrize("hook", ["rules", "rewrite_url"])
+def test_the_error_of_a_hook_passes_through(hook):
+    def fail(*arguments):
+        raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        convert("<a href=/a>b</a>", **{hook: {"a": fail} if hook == "rules" else fail})
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"bulet": "-"}, "did you mean 'bullet'"),
+        ({"bullet": "x"}, "one of '-'"),
+        ({"bullet": ["-"]}, "one of '-'"),
+        ({"escape": 1}, "True or False"),
+        ({"encoding": "nonsense"}, "text encoding"),
+        ({"base_url": "//[x"}, "a URL"),
+        ({"rules": {"p": 1}}, "selector: function"),
+        ({"limits": None}, "a Limits"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(ConfigError, match=message):
+        convert("", **options)
+
+
+@pytest.mark.parametrize("value", [-1, 1.5, float("nan"), True, "1"])
+def test_bad_limits_are_named(value):
+    with pytest.raises(ConfigError, match="max_depth"):
+        Limits(max_depth=value)

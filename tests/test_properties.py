@@ -1,0 +1,111 @@
+"""What holds for every document, tried on generated ones."""
+
+import os
+from html import escape
+
+from conversion import assert_inert, converted, styled_characters, tree
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
+
+seeded = settings(
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("STREAMDOWN_EXAMPLES", "200")),
+    suppress_health_check=list(HealthCheck),
+)
+
+ATOMS = [
+    *"\\`*_~[]()<>&$!#|-+=:.;^\"'/@ \n\xa0aB7é「€",
+    *["word", "1.", "2)", "```", "~~~", "---", "&amp;", "&#35;", "[x]", "[^1]", "](", "]:", "<b>"],
+    *["<img src=x onerror=y>", "[a](javascript:b)", "<a@b.c>", "    ", "**", "__"],
+]
+words = st.lists(st.sampled_from(ATOMS), min_size=1, max_size=5).map("".join).map(escape)
+
+
+def wrapped(tags, content):
+    return st.builds(lambda tag, inner: f"<{tag}>{inner}</{tag}>", st.sampled_from(tags), content)
+
+
+def several(strategy, most=3):
+    return st.lists(strategy, min_size=1, max_size=most).map("".join)
+
+
+def styled(leaves):
+    tags = ["b", "i", "b", "i", "s", "code", "sup", "mark", "span"]
+    return several(st.recursive(leaves, lambda inner: wrapped(tags, several(inner)), max_leaves=6))
+
+
+image = st.builds('<img src="/i{}" alt="{}" title="{}">'.format, words, words, words)
+unlinked = styled(st.one_of(words, words, words, st.just("<br>"), image))
+link = st.builds('<a href="/{}" title="{}">{}</a>'.format, words, words, unlinked)
+inline = styled(st.one_of(unlinked, link))
+table = st.builds(
+    "<table><tr><th>h<th>i{}<tr><td>j{}<td>k{}</table>".format, unlinked, inline, unlinked
+)
+leaf_block = st.one_of(wrapped(["p", "p", "h2", "div"], inline), wrapped(["pre"], words), table)
+documents = several(
+    st.recursive(
+        leaf_block,
+        lambda inner: st.one_of(
+            wrapped(["blockquote"], several(inner)),
+            wrapped(["ul", "ol"], several(wrapped(["li"], st.one_of(inline, several(inner))))),
+        ),
+        max_leaves=4,
+    )
+)
+dialects = st.fixed_dictionaries(
+    {},
+    optional={
+        "emphasis": st.just("_"),
+        "bullet": st.just("*"),
+        "fence": st.just("~~~"),
+        "heading_style": st.just("setext"),
+        "link_style": st.just("reference"),
+        "whitespace_mode": st.just("strict"),
+        "escape_misc": st.just(True),
+    },
+)
+
+TAGS = ["a", "b", "i", "s", "p", "div", "span", "h1", "pre", "code", "ul", "ol", "li", "table", "tr", "td", "th", "caption", "blockquote", "br", "hr", "img", "sup", "q", "rt", "button", "select", "svg", "math", "mi", "annotation", "noscript", "script", "textarea", "form", "video", "source", "input", "font"]
+ATTRIBUTES = [
+    *["", "", "", " hidden", " colspan=2", " rowspan=2", " reversed", " value=3", " id=fn1"],
+    *[" href=/x", " href=#fn1", " href='java\tscript:x'", " src=data:text/html,x", " src=/y alt=]"],
+    *[" type=math/tex", " type=checkbox", " encoding=application/x-tex", " role=presentation"],
+    *[f" class={name}" for name in ("katex", "MathJax", "math", "gutter", "lang-`x", "copy")],
+    *[f" style='{rule}'" for rule in ("font-weight:400", "mso-list:l0 level2", "mso-list:Ignore")],
+]
+soup = several(
+    st.one_of(
+        st.builds("<{}{}>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES)),
+        st.builds("</{}>".format, st.sampled_from(TAGS)),
+        st.sampled_from([*ATOMS, "<!--", "-->", "&not", "\r\n", "\\(", "\\)", "•"]),
+        words,
+    ),
+    most=40,
+).map("<body>{}".format)
+
+
+@seeded
+@given(documents, dialects)
+def test_text_and_formatting_survive_rendering(html, options):
+    markdown = converted(html, **options)
+    said = list(styled_characters(LexborHTMLParser(html).body))
+    assert list(styled_characters(tree(markdown).body)) == said, markdown
+    assert_inert(markdown)
+
+
+@seeded
+@given(soup, dialects)
+def test_tag_soup_stays_text_wherever_it_is_cut(html, options):
+    markdown = converted(html, **options)
+    assert markdown.endswith("\n")
+    assert not markdown.endswith("\n\n")
+    assert_inert(markdown)
+
+
+@seeded
+@given(soup, st.sampled_from([{"output": "text"}, {"infer_headings": True}, {"math": "brackets"}]))
+def test_cuts_do_not_matter_under_other_options(html, options):
+    assert converted(html, **options).endswith("\n")

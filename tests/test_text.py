@@ -1,0 +1,90 @@
+"""Paragraphs, emphasis, escaping, and what is visible."""
+
+from conversion import converted, examples
+
+
+@examples(
+    ("", ""),
+    ("<p> a \n b </p>\n<div>c</div>d", "a b\n\nc\n\nd"),
+    ("<h1>a</h1><h6>b<br>c</h6><h2> </h2>", "# a\n\n###### b c"),
+    ("<h2><div>a</div><div>b</div></h2>", "## a b"),
+    ("a<br>b<br><br>c<br>", "a\\\nb\n\nc"),
+    ("<p>&nbsp;</p><p>\u200b</p><p>a&nbsp;b&nbsp;</p>", "a\xa0b"),
+    ("a<hr>b", "a\n\n---\n\nb"),
+    ("<blockquote>a<blockquote>b</blockquote>c</blockquote>", "> a\n>\n> > b\n>\n> c"),
+    ("<blockquote>a</blockquote><blockquote>b</blockquote>", "> a\n\n> b"),
+    ("<details><summary>a</summary>b</details>", "a\n\nb"),
+    ("<button>Yes</button><button>No</button>", "Yes No"),
+    ("a<span style='display:block'>b</span>c", "a\n\nb\n\nc"),
+    ("<div style='white-space: pre-wrap'>a\nb\n\nc</div>", "a\\\nb\n\nc"),
+    ("a\x1b[0m\x0bb", "a [0m b"),
+)
+def test_blocks(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("<b>a <i>b</i> c</b>", "**a *b* c**"),
+    ("<i><b>a</b> b</i>", "***a** b*"),
+    ("<b><b>a</b></b><b></b>", "**a**"),
+    ("un<b>believ</b>able", "un**believ**able"),
+    ("<b>a</b><i>b</i>", "**a***b*"),
+    ("<b>a&nbsp;</b>b", "**a**\xa0b"),
+    ("<b>a:</b> b <b>c:</b>d", "**a:** b <strong>c:</strong>d"),
+    ("<b><p>a</b>b</p>", "**a**b"),
+    ("<p><b>a<p>b", "**a**\n\n**b**"),
+    ("<s>a</s> <del>b</del>", "~~a~~ ~~b~~"),
+    ("<kbd>Ctrl</kbd>+<kbd>C</kbd> <mark>a</mark>", "<kbd>Ctrl</kbd>+<kbd>C</kbd> <mark>a</mark>"),
+    ("<q>a <q>b</q></q>", "“a ‘b’”"),
+    ("<ruby>漢<rp>(</rp><rt>kan</rt><rp>)</rp></ruby>", "漢(kan)"),
+    ("<b>a <span style='font-weight: 400'>b</span> c</b>", "**a** b **c**"),
+    ("<p style='font: italic bold 10pt Times'>a", "***a***"),
+    ("a<span style='vertical-align:super'>1</span>", "a<sup>1</sup>"),
+    ("a<span style='position:relative;top:-3.5pt'>(1)</span>", "a<sup>(1)</sup>"),
+    ("<h2><span style='font-weight:700'>a</span></h2>", "## a"),
+)
+def test_emphasis(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("2 * 3 * 4 and snake_case_name", "2 * 3 * 4 and snake_case_name"),
+    ("AT&amp;T, a &lt; b, a[0], C#, ~5, $5, C:\\dir!", "AT&T, a < b, a[0], C#, ~5, $5, C:\\dir!"),
+    ("Terms* apply", "Terms* apply"),
+    ("[1] Smith", "[1] Smith"),
+    ("<p>1.5 litres<p>-4 degrees<p>#hashtag", "1.5 litres\n\n-4 degrees\n\n#hashtag"),
+)
+def test_harmless_punctuation_is_left_alone(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("*a* _b_ ~c~", "\\*a\\* \\_b\\_ \\~c\\~"),
+    ("$5 or $6", "\\$5 or \\$6"),
+    ("&lt;b&gt; &amp;amp; &lt;1@b.c&gt;", "\\<b> \\&amp; \\<1@b.c>"),
+    ("[a](b) [^1]", "[a\\](b) \\[^1]"),
+    ("[a]: /b", "\\[a]: /b"),
+    ("Look!<a href=/a>b</a>", "Look\\![b](/a)"),
+    ("<h2>1. Issue #</h2>", "## 1. Issue \\#"),
+    ("<ul><li>[x] a<li>--", "- \\[x] a\n- \\--"),
+    ("a | b<br>--- | ---", "a | b\\\n\\--- | ---"),
+    ("<blockquote>[!NOTE]", "> \\[!NOTE]"),
+    ("a\\<br>b", "a\\\\\\\nb"),
+)
+def test_syntax_is_escaped(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("a<dialog>b</dialog><dialog open>c</dialog>", "a\n\nc"),
+    ("<body hidden><main style='display:none'>a", "a"),
+    ("<p hidden=until-found>a", "a"),
+    ("<p hidden style='display:block'>a", "a"),
+    ("<p style='visibility:hidden'>a", "a"),
+    ("<div class=faq-answer style='display:none'>a", "a"),
+    ("<div class=accordion><h3>a</h3><div hidden>b</div></div><div hidden>c</div>", "### a\n\nb"),
+    ("<noscript><iframe src=/t hidden/></noscript><p>a", "a"),
+    ("<noscript><div hidden></noscript><p>a", "a"),
+)
+def test_what_is_visible(html, markdown):
+    assert converted(html) == markdown
