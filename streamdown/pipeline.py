@@ -4,10 +4,8 @@ Whatever goes wrong inside leaves the pipeline released and closed to further in
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Protocol, TypeVar
-
-import attrs
 
 from streamdown.decode.decoder import Decoder
 from streamdown.decode.target import Target
@@ -42,17 +40,20 @@ class Outlet(Protocol[Product]):
 class Pipeline(Generic[Product]):
     """Takes a document in chunks, and hands back what its outlet makes of each."""
 
+    _buffer: "SideBuffer | None" = None
+    _collector: "MetadataCollector | None" = None
+    _article: "Article | None" = None
+    _metadata: "Metadata | None" = None
+    _takes_text: bool | None = None
+    # What the decoder knew when it was released, which is when the document ended or failed.
+    _decoded: tuple[str | None, str | None, int] | None = None
+
     def __init__(
         self, options: Options, outlet: Callable[[Options, Meter], Outlet[Product]]
     ) -> None:
         self._options = options
-        self._meter = meter = Meter(Bounds(options.limits))
+        self._meter = meter = Meter(_bounds(options))
         self._outlet = outlet(options, meter)
-        self._buffer: SideBuffer | None = None
-        self._collector: MetadataCollector | None = None
-        self._article: Article | None = None
-        self._final_report: Report | None = None
-        self._takes_text: bool | None = None
         self._sink = self._wire(self._outlet.sink)
         self._decoder = Decoder(
             self._parser(),
@@ -74,13 +75,10 @@ class Pipeline(Generic[Product]):
         if type(chunk) is not bytes or self._takes_text is not False:
             chunk = self._admit(chunk)
         try:
-            if len(chunk) > CHECKPOINT:
-                for start in range(0, len(chunk), CHECKPOINT):
-                    self._decode(chunk[start : start + CHECKPOINT])
-            elif type(chunk) is bytes:
+            if type(chunk) is bytes and len(chunk) <= CHECKPOINT:
                 self._decoder.feed(chunk)
             else:
-                self._decode(chunk)
+                self._feed_in_pieces(chunk)
             return self._outlet.take()
         except BaseException as error:
             self._fail(error)
@@ -109,7 +107,7 @@ class Pipeline(Generic[Product]):
 
     def abandon(self) -> None:
         """Give up a document that has not ended, and release what was held for it."""
-        if self._final_report is None:
+        if self._decoded is None:
             if self._buffer is not None:
                 self._buffer.discard()
             self._collector = None
@@ -122,17 +120,17 @@ class Pipeline(Generic[Product]):
     @property
     def report(self) -> Report:
         """The encoding, the counts and the problems, so far."""
-        if self._final_report is not None:
-            return self._final_report
-        meter, decoder = self._meter, self._decoder
+        meter = self._meter
+        encoding, encoding_source, bytes_read = self._decoded or self._decoding()
         return Report(
-            encoding=decoder.encoding,
-            encoding_source=decoder.encoding_source,
-            bytes_read=decoder.bytes_read,
+            encoding=encoding,
+            encoding_source=encoding_source,
+            bytes_read=bytes_read,
             nodes=meter.nodes,
             depth=meter.depth,
             error_count=meter.error_count,
             problems=tuple(Problem(*problem) for problem in meter.problems),
+            metadata=self._metadata,
         )
 
     @property
@@ -176,7 +174,7 @@ class Pipeline(Generic[Product]):
     def _admit(self, chunk: Chunk) -> str | bytes | memoryview:
         self._require_open()
         is_text = isinstance(chunk, str)
-        if not isinstance(chunk, str | bytes):
+        if not isinstance(chunk, (str, bytes)):
             chunk = as_bytes(chunk)
         if len(chunk):
             if self._takes_text not in (None, is_text):
@@ -184,12 +182,13 @@ class Pipeline(Generic[Product]):
             self._takes_text = is_text
         return chunk
 
-    def _decode(self, chunk: Chunk) -> None:
-        if isinstance(chunk, str):
-            if chunk:
-                self._decoder.feed_text(chunk)
-        elif chunk:
-            self._decoder.feed(bytes(chunk))
+    def _feed_in_pieces(self, chunk: Chunk) -> None:
+        for start in range(0, len(chunk), CHECKPOINT):
+            piece = chunk[start : start + CHECKPOINT]
+            if isinstance(piece, str):
+                self._decoder.feed_text(piece)
+            else:
+                self._decoder.feed(bytes(piece))
 
     def _finish(self) -> Product:
         rest = self._outlet.take()
@@ -198,20 +197,23 @@ class Pipeline(Generic[Product]):
         if collector is not None:
             metadata = partial(_resolve, collector, options.base_url)
             if options.metadata:
-                self._final_report = attrs.evolve(self.report, metadata=metadata())
+                self._metadata = metadata()
             if buffer is not None:
                 from streamdown.article.result import Article
 
                 self._article = Article(buffer, options, self.report, metadata)
         return rest
 
+    def _decoding(self) -> tuple[str | None, str | None, int]:
+        return self._decoder.encoding, self._decoder.encoding_source, self._decoder.bytes_read
+
     def _release(self) -> None:
-        self._final_report = self.report
+        self._decoded = self._decoding()
         self._takes_text = self._buffer = None
         del self._decoder, self._sink, self._outlet
 
     def _require_open(self) -> None:
-        if self._final_report is not None:
+        if self._decoded is not None:
             raise ConfigError("this converter has ended or failed; use a new one for each document")
 
     def _fail(self, error: BaseException) -> NoReturn:
@@ -225,6 +227,11 @@ class Pipeline(Generic[Product]):
         raise InternalError(
             f"a bug in streamdown ({error!r}); please report it, with the input if you can"
         ) from error
+
+
+@lru_cache(maxsize=64)
+def _bounds(options: Options) -> Bounds:
+    return Bounds(options.limits)
 
 
 def as_bytes(source: Any) -> memoryview:

@@ -18,7 +18,10 @@ STYLES = {"b": "strong", "i": "em", "s": "del"} | {
 }
 # All that a renderer makes of Markdown, and the few tags that we write ourselves.
 ALLOWED_TAGS = set(STYLES.values()) | set(
-    ["html", "head", "body", "p", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "ul", "ol", "li", "pre", "a", "img", "input", "section", "table", "thead", "tbody", "tr", "th", "td", "span"]
+    (
+        "html head body p br hr h1 h2 h3 h4 h5 h6 blockquote ul ol li pre a img input section "
+        "table thead tbody tr th td span"
+    ).split()
 )
 SCRIPT_URL = re.compile(r"(?i)[\x00-\x20]*(javascript:|vbscript:|data:(?!image/(?!svg)))")
 

@@ -18,7 +18,7 @@ PARAGRAPH = "<p>Some plain words, <b>number {}</b>, that fill a line of quite or
 FILLER = f"<div title='{'x' * 50_000}'></div>" * 70
 LONG = f"<div><blockquote>{PARAGRAPH.format(1)}{FILLER}{PARAGRAPH.format(2)}</blockquote></div>"
 
-NAMES = "p div b a table tr td li ul pre h1 br img svg select dialog x-y".split()  # noqa: SIM905
+NAMES = "p div b a table tr td li ul pre h1 br img svg select dialog x-y".split()
 SOUP = st.lists(
     st.sampled_from(
         [form.format(name) for name in NAMES for form in ("<{}>", "</{}>", "<{} hidden>")]

@@ -33,7 +33,7 @@ def test_mathml_without_tex_keeps_its_meaning(html, markdown):
 
 @examples(
     (SCRIPT("a<b [c](d) $ `e\\"), "$a< b [c] (d) \\$ ‘e$"),
-    (SCRIPT("a") + " for $5", "$a$ for \\$5"),
+    (f"b {SCRIPT('a')} for $5", "b $a$ for \\$5"),
     (f"<a href=/x>{SCRIPT('[a')}</a>", "[$\\lbrack a$](/x)"),
 )
 def test_tex_cannot_break_out(html, markdown):

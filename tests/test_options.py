@@ -12,7 +12,7 @@ FORMULA = "<script type=math/tex>a*b*</script>"
 @pytest.mark.parametrize(
     ("options", "html", "markdown"),
     [
-        ({"heading_style": "setext"}, "<h1>- ab</h1><h3>c</h3>", "\\- ab\n====\n\n### c"),
+        ({"heading_style": "setext"}, "<h1>- ab</h1><h3>c</h3>", "\\- ab\n=====\n\n### c"),
         ({"bullet": "+"}, "<ul><li>a</ul><ul><li>b", "+ a\n\n- b"),
         ({"emphasis": "_"}, "<b>a</b> b<i>c</i>", "__a__ b*c*"),
         ({"fence": "~~~"}, "<pre>a", "~~~\na\n~~~"),

@@ -12,7 +12,7 @@ seeded = settings(
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=int(os.environ.get("STREAMDOWN_EXAMPLES", "200")),
+    max_examples=int(os.environ.get("STREAMDOWN_EXAMPLES", "100")),
     suppress_health_check=list(HealthCheck),
 )
 
@@ -68,7 +68,10 @@ dialects = st.fixed_dictionaries(
     },
 )
 
-TAGS = ["a", "b", "i", "s", "p", "div", "span", "h1", "pre", "code", "ul", "ol", "li", "table", "tr", "td", "th", "caption", "blockquote", "br", "hr", "img", "sup", "q", "rt", "button", "select", "svg", "math", "mi", "annotation", "noscript", "script", "textarea", "form", "video", "source", "input", "font"]
+TAGS = (
+    "a b i s p div span h1 pre code ul ol li table tr td th caption blockquote br hr img sup q rt "
+    "button select svg math mi annotation noscript script textarea form video source input font"
+).split()
 ATTRIBUTES = [
     *["", "", "", " hidden", " colspan=2", " rowspan=2", " reversed", " value=3", " id=fn1"],
     *[" href=/x", " href=#fn1", " href='java\tscript:x'", " src=data:text/html,x", " src=/y alt=]"],

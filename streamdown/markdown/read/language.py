@@ -36,5 +36,5 @@ def language_of(element: Element) -> bytes:
 
 def _unless_human(language: bytes | None) -> bytes | None:
     """GitHub names the programming language in `lang`, which everyone else uses for prose."""
-    is_human = language is not None and (language == b"en" or language[2:3] == b"-")
+    is_human = language is not None and language[2:3] == b"-"
     return None if is_human else language

@@ -131,5 +131,6 @@ LANGUAGE_ATTRIBUTES: Final = (
 LANGUAGE_PARAMETERS: Final = b"data-syntaxhighlighter-params"
 NO_LANGUAGE: Final = frozenset(
     b"none nohighlight no-highlight plain plaintext default generic undefined null auto fallback "
-    b"wrapper container code line block notranslate highlight hljs".split()
+    b"wrapper container code line block notranslate highlight hljs "
+    b"de en es fr it ja ko nl pt ru zh".split()
 )

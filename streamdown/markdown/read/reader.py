@@ -251,7 +251,7 @@ class Reader(Sink):
         frame = cursor.top
         if hints & quirks.DISCLOSURE:
             frame.disclosure = _WRAPPER_REACH
-        if hints & quirks.LANGUAGE and not frame.context & IN_CODE_BLOCK:
+        if hints & quirks.LANGUAGE and element.tag != tags.BODY and role >= roles.BLOCK:
             frame.language = language_of(element)
             frame.language_frame = cursor.depth
         if hints & quirks.NOTE_REFERENCE and role == roles.INLINE:
