@@ -25,6 +25,7 @@ def test_a_formula_is_written_once(html, markdown):
 @examples(
     ("<math><msup><mi>x</mi><mn>2</mn></msup></math>", "x<sup>2</sup>"),
     ("<math><mfrac><mn>1</mn><mrow><mi>a</mi><mo>+</mo><mi>b</mi></mrow></mfrac>", "1/(a+b)"),
+    ("<math> <munderover> <mo>∑</mo> <mi>i</mi> <mi>n</mi></math>", "∑<sub>i</sub><sup>n</sup>"),
     ("<math><msqrt><mi>k</mi></msqrt></math>", "√(k)"),
 )
 def test_mathml_without_tex_keeps_its_meaning(html, markdown):

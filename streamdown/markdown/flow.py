@@ -6,7 +6,7 @@ that closes is always the next number. Styles and links are states, so they need
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 # Operations for `Flow.mark`, with the meaning of their number.
 STYLE: Final = 1  # The styles from here on.
@@ -88,6 +88,7 @@ def placed_cell(column: i64, alignment: i64) -> i64:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Piece:
     """What an operation needs beyond a number."""
 

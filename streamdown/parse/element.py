@@ -6,7 +6,7 @@ The parser reuses `Element` objects, so a sink copies whatever it needs beyond i
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.parse import attributes, tags, traits
 from streamdown.parse.names import NameTable, ends_name, name_end, names_in
@@ -19,6 +19,7 @@ _NO_SPANS: Final = vec[i64]([0] * (2 * attributes.COUNT))
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Element:
     """One start or end tag. `data[start:end]` is the source of its attributes."""
 

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.parse import traits
 from streamdown.parse.element import Element
@@ -18,6 +18,7 @@ _REOPENING_PER_BYTE: Final = 8
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Entry:
     """A formatting element, and the frame that it last had."""
 

@@ -115,8 +115,10 @@ class Machine(TokenSink):
                 self._repairs.close(self._stack.size)
         if self._phase != _IN_BODY and not self._start_before_body(element, bits):
             return 0
-        if self._stack.top.tag == tags.COLGROUP:
+        if self._stack.top.traits & traits.HOLDS_ROWS:
             self._repairs.leave_columns(tag)
+            if not bits & (traits.TABLE_PART | traits.IN_HEAD):
+                self._meter.problem("element-in-table", element.name)
         if bits & traits.CLOSES_P and tag != tags.FORM:
             if tag == tags.LI or tag == tags.DD or tag == tags.DT:
                 self._repairs.close_item(tag)

@@ -8,7 +8,7 @@ import re
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.parse import attributes, tags, traits
 from streamdown.parse.element import Element
@@ -29,6 +29,7 @@ def may_be_hidden(element: Element) -> bool:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Frame:
     """An open element. Frames are reused; index 0 stands below the root and means "none"."""
 

@@ -170,8 +170,13 @@ MJX_CONTAINER: Final = 150
 MFRAC: Final = 151
 MSQRT: Final = 152
 MTD: Final = 153
-MSUB: Final = 154
-MSUBSUP: Final = 155
-MSUP: Final = 156
+MTR: Final = 154
+# Those whose second child is lowered, then those whose second child is raised.
+MSUB: Final = 155
+MSUBSUP: Final = 156
+MUNDER: Final = 157
+MUNDEROVER: Final = 158
+MOVER: Final = 159
+MSUP: Final = 160
 
-COUNT: Final = 157
+COUNT: Final = 161

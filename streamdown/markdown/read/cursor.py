@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece
@@ -26,6 +26,7 @@ _MOST_HOLDS: Final = 8
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Frame:
     """An open element that is shown. Frames are reused."""
 

@@ -14,7 +14,7 @@ from streamdown.markdown.read.cursor import Cursor
 from streamdown.markdown.read.provisional import Provisional
 from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
-from streamdown.parse.spans import copy
+from streamdown.parse.spans import copy, skip_spaces
 
 _BUDGET: Final = 2**18
 _DELIMITED: Final = re.compile(
@@ -45,6 +45,8 @@ class Formula(Hold):
         self._tex_depth: i64 = 0
         self._math_depth: i64 = 0
         self._math_ended = False
+        # MathML's indentation is not space.
+        self._between_tokens = False
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._tex_depth and self.holding:
@@ -54,7 +56,11 @@ class Formula(Hold):
                 self.release()
                 self.onward.say(self._tex.getvalue())
         elif not self._math_ended:
-            super().text(data, start, end)
+            if self._between_tokens:
+                start = skip_spaces(data, start, end)
+                self._between_tokens = start == end
+            if start < end:
+                super().text(data, start, end)
 
     def enter(self, cursor: Cursor, element: Element, hints: i64) -> bool:
         """Read an element of the formula, or the one that is it; return False to skip it."""
@@ -76,11 +82,13 @@ class Formula(Hold):
             self._alternative = element.find(b"alttext") or self._alternative
             self._math_depth = cursor.depth + 1
             self.tape.clear()
+        self._between_tokens = self._math_depth > 0 and tag != tags.MTEXT
         return tag != tags.SVG and tag != tags.STYLE and element.name != b"mphantom"
 
     def leave(self, depth: i64) -> None:
         if depth == self._tex_depth:
             self._tex_depth = 0
+        self._between_tokens = self._math_depth > 0
         self._math_ended |= depth == self._math_depth
 
     def finish(self) -> None:
@@ -106,16 +114,16 @@ def _is_tex_annotation(element: Element) -> bool:
 def lay_out(cursor: Cursor) -> None:
     """Keep what the shape of MathML says, since `x2` is not x squared and `12` is not a half."""
     parent = cursor.parent()
+    if parent.tag == tags.MFRAC and parent.children == 2:
+        cursor.flow.say(b"/")
     if cursor.top.tag == tags.MSQRT:
         cursor.enclose("√(".encode(), b")")
     elif parent.tag == tags.MFRAC and cursor.top.tag == tags.MROW:
-        cursor.enclose(b"/(" if parent.children == 2 else b"(", b")")
-    elif parent.tag == tags.MFRAC and parent.children == 2:
-        cursor.flow.say(b"/")
-    elif cursor.top.tag == tags.MTD:
-        cursor.flow.say(b" ")
+        cursor.enclose(b"(", b")")
+    elif parent.children > 1 and (cursor.top.tag == tags.MTD or cursor.top.tag == tags.MTR):
+        cursor.flow.say(b" " if cursor.top.tag == tags.MTD else b"; ")
     if parent.children > 1 and tags.MSUB <= parent.tag <= tags.MSUP:
-        is_low = parent.children == 2 and parent.tag != tags.MSUP
+        is_low = parent.children == 2 and parent.tag < tags.MOVER
         cursor.restyle(flow.SUBSCRIPT if is_low else flow.SUPERSCRIPT, 0, True)
 
 

@@ -24,7 +24,9 @@ class Flattener(Flow):
         self._in_indent = False
         # The next number of each open list.
         self._lists: list[int] = []
+        # An item's marker waits for its first character, and styles and links wait for the marker.
         self._marker = b""
+        self._link: Piece | None = None
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._in_code:
@@ -41,11 +43,14 @@ class Flattener(Flow):
         onward = self._onward
         if operation == flow.STYLE:
             self._style = number
-            onward.mark(operation, number | flow.CODE if self._in_code else number)
+            if not len(self._marker):
+                self._restyle()
         elif operation == flow.UNLINK:
+            self._link = None
             onward.mark(operation, 0)
         elif operation == flow.CHECKBOX:
-            self._marker += b"[x] " if number else b"[ ] "
+            self._show()
+            onward.say(b"[x] " if number else b"[ ] ")
         elif operation == flow.CELL or operation == flow.CELL_END:
             onward.say(b" ")
         else:
@@ -57,6 +62,8 @@ class Flattener(Flow):
         if operation == flow.NOTE:
             self._onward.mark(flow.BREAK, 0)
             self._marker = piece.text + b". "
+        elif operation == flow.LINK and len(self._marker):
+            self._link = piece
         elif operation != flow.LANGUAGE:
             if operation >= flow.IMAGE:
                 self._show()
@@ -69,7 +76,17 @@ class Flattener(Flow):
     def _show(self) -> None:
         if len(self._marker):
             self._onward.say(self._marker)
-            self._marker = b""
+            self._drop_marker()
+
+    def _drop_marker(self) -> None:
+        self._marker = b""
+        self._restyle()
+        if self._link is not None:
+            self._onward.put(flow.LINK, self._link)
+            self._link = None
+
+    def _restyle(self) -> None:
+        self._onward.mark(flow.STYLE, self._style | flow.CODE if self._in_code else self._style)
 
     def _structure(self, operation: i64, number: i64) -> None:
         lists = self._lists
@@ -84,7 +101,7 @@ class Flattener(Flow):
                 self._marker = b"%d. " % value
                 lists[-1] = value + 1
         elif operation == flow.ITEM_END or operation == flow.NOTE_END:
-            self._marker = b""
+            self._drop_marker()
         elif operation == flow.CODE_BLOCK or operation == flow.CODE_BLOCK_END:
             self._in_code = self._in_indent = operation == flow.CODE_BLOCK
             self.mark(flow.STYLE, self._style)

@@ -100,6 +100,8 @@ class Tables(Flow):
         if operation == flow.TABLE or operation == flow.TABLE_END:
             self._open_inner += 1 if operation == flow.TABLE else -1
         cell = self._cell
+        if cell is not None and operation == flow.CHECKBOX:
+            cell.is_filled |= not cell.is_stray
         is_loose = operation >= flow.TABLE and cell is not None and cell.is_stray
         self._target.mark(i64(flow.BLOCK) if is_loose else operation, number)
         self._check_size()

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.markdown import flow
 from streamdown.markdown.characters import skip_blank, trimmed
@@ -16,6 +16,7 @@ _LONGEST_SIGN: Final = 200
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Cell:
     """A cell, or a stray: a caption or other content that lies in the table outside any cell."""
 
@@ -103,7 +104,7 @@ class Table:
         cell = self._add()
         cell.is_stray = False
         cell.is_header = number & 4 != 0 or self.group == flow.HEAD
-        cell.alignment = number & 3
+        cell.alignment = number & 3 if colspan == 1 else i64(0)
         cell.column = column
         cell.colspan = colspan
         return cell

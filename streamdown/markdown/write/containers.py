@@ -7,7 +7,7 @@ from typing import Final, final
 
 from librt.strings import BytesWriter
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.markdown import flow
 from streamdown.markdown.write.output import Output
@@ -18,6 +18,7 @@ _NOTE_INDENT: Final = 4
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Container:
     """One level of nesting. The object stays at its depth and is reused."""
 

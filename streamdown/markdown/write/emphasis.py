@@ -7,7 +7,7 @@ from typing import Final, final
 
 from librt.strings import BytesWriter
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.markdown import flow
 from streamdown.markdown.write import flanking
@@ -17,6 +17,7 @@ _UNPAIRED: Final = -1
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Delimiter:
     """One opener or closer. Its position counts from the start of the held output."""
 
