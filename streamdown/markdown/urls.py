@@ -15,6 +15,7 @@ _NOT_LETTERS: Final = bytes([byte for byte in range(256) if not is_letter(byte)]
 _RASTER: Final = (b"png", b"gif", b"jpeg", b"jpg", b"webp", b"avif", b"bmp", b"apng", b"x-icon")
 # Every relative link pays for the length of the base.
 LONGEST_BASE: Final = 2048
+_REMEMBERED: Final = 256
 
 
 def cleaned(url: bytes) -> bytes:
@@ -66,6 +67,7 @@ class Urls:
     def __init__(self, base: bytes, rewrite: Callable[[str], str | None] | None) -> None:
         self._base = base
         self._origin = b""
+        self._joined: Final[dict[bytes, bytes]] = {}
         self._has_base_element = False
         self._rewrite: Final = rewrite
 
@@ -74,6 +76,7 @@ class Urls:
         if not self._has_base_element and is_safe(href) and not is_embedded(href):
             self._base = _join(self._base, href)
             self._origin = b""
+            self._joined.clear()
         self._has_base_element = True
 
     def resolve(self, piece: Piece) -> bool:
@@ -94,7 +97,11 @@ class Urls:
             if not self._origin:
                 self._origin = _join(self._base, b"/")
             return self._origin[:-1] + url
-        return _join(self._base, url)
+        if url not in self._joined:
+            if len(self._joined) == _REMEMBERED or len(url) > LONGEST_BASE:
+                self._joined.clear()
+            self._joined[url] = _join(self._base, url)
+        return self._joined[url]
 
 
 def _rewritten(rewrite: Callable[[str], str | None], url: bytes) -> bytes:

@@ -12,7 +12,7 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece
 from streamdown.markdown.sections.atoms import Atom, Context, restore
-from streamdown.markdown.sections.frames import close, reopen
+from streamdown.markdown.sections.frames import close, columns, reopen
 from streamdown.markdown.settings import Settings
 from streamdown.markdown.urls import Urls
 from streamdown.markdown.write.choice import new_writer
@@ -76,6 +76,9 @@ class Drafts:
 
     def leaves_room(self, context: Context, without: i64) -> bool:
         """Whether the markup that `context` calls for leaves enough of a piece for text."""
+        # Writing out a giant row for each of its pieces would take quadratic time.
+        if not without & _TABLES and columns(context.top) > 4 * self.max_length:
+            return False
         return self.share(self.write([Atom(context, 0, b"x")], 0, 1, without)) <= _MOST_MARKUP
 
     def sacrifice(self, context: Context) -> i64:

@@ -44,6 +44,13 @@ def after(top: Frame | None, operation: i64, number: i64) -> Frame | None:
     return Frame(top, operation, number)
 
 
+def columns(top: Frame | None) -> i64:
+    """How many columns the row that is open has, at the least."""
+    if top is None or top.operation != flow.CELL or top.parent is None:
+        return 0
+    return max(top.number >> 2, top.parent.number)
+
+
 def reopen(top: Frame | None, onward: Flow, with_header: bool) -> None:
     frames: list[Frame] = []
     while top is not None:

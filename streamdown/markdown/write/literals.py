@@ -20,7 +20,7 @@ _DEEPEST_PARENTHESES: Final = 3
 _LONGEST_BACKTICKS: Final = 62
 _URL_STOPS: Final = bytes([byte <= 32 or byte in b"\x7f<>()\\&|" for byte in range(256)])
 _ALT_STOPS: Final = bytes([byte <= 32 or byte in b"\\`*_~[]<&$|" for byte in range(256)])
-_TEX_COMMENT: Final = re.compile(rb"(\\.)|%[^\n]*\n", re.DOTALL)
+_TEX_COMMENT: Final = re.compile(rb"(\\.|%[^\n]*+\Z)|%[^\n]*\n", re.DOTALL)
 _TEX_DOLLAR: Final = re.compile(rb"\\.|\\$|\$", re.DOTALL)
 _TEX_MARKUP: Final = re.compile(rb"<(?=\S)|\](?=[(\[:])|!(?=\[)|\[(?=\^)")
 
