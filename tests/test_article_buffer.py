@@ -62,6 +62,14 @@ def test_open_elements_carry_on_into_the_next_window(files):
     assert "".join(article.chunks()) == article.markdown
 
 
+def test_a_crowd_of_blocks_is_still_told_apart():
+    links = "".join(f"<li><a href=/{n}>Page {n}</a>" for n in range(4200))
+    body = "".join(map(PARAGRAPH.format, range(30)))
+    assert extract(f"<nav><ul>{links}</ul></nav><div>{body}</div>").markdown == streamdown.convert(
+        body
+    )
+
+
 def test_a_long_article_comes_in_pieces():
     html = "<pre>" + "é and a line of text\n" * 10_000
     chunks = list(extract(html).chunks())

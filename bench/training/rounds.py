@@ -19,30 +19,29 @@ FOREST_SIZES = (48, 160)
 _HEAVY_PAGE = 3
 
 
-def fit(examples: list[Example], final: bool = True) -> tuple[list[bytes], list[Ranking]]:
+def fit(examples: list[Example]) -> tuple[list[bytes], list[Ranking]]:
     """The parts of the weights file, and each example's ranking by a model without its fold."""
     folds = np.array([example.fold for example in examples])
     real = np.array([not example.disguise for example in examples])
     problems = linear.problems(examples)
-    parts = [problem.fit(real) for problem in problems if final]
+    parts = [problem.fit(real) for problem in problems]
     lexicons = {
         fold: Lexicon([problem.fit(real & (folds != fold)) for problem in problems])
         for fold in set(folds)
     }
     rankings = [Ranking(example.page, lexicons[example.fold]) for example in examples]
     for size in FOREST_SIZES:
-        rows = [ranking.rows() for ranking in rankings]
+        rows = [ranking.features().rows(ranking.contenders) for ranking in rankings]
         shares, weights, row_folds = map(
             np.concatenate, zip(*_targets(examples, rankings), strict=True)
         )
         table = np.frombuffer(b"".join(rows), np.uint8).reshape(len(shares), -1)
-        if final:
-            parts.append(trees.fit(table, shares, weights, size))
+        parts.append(trees.fit(table, shares, weights, size))
         forests = {
             fold: trees.fit(table, shares, weights * (row_folds != fold), size) for fold in lexicons
         }
-        for example, ranking, own_rows in zip(examples, rankings, rows, strict=True):
-            ranking.revise(forests[example.fold], own_rows)
+        for example, ranking in zip(examples, rankings, strict=True):
+            ranking.revise(forests[example.fold])
     return parts, rankings
 
 

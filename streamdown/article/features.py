@@ -55,6 +55,7 @@ class Features:
 
     def rows(self, chosen: vec[i64]) -> bytes:
         """The rows of the blocks with these numbers, one after another."""
+        self._out.truncate(0)
         for i in chosen:
             block = self._blocks[i]
             node = self._nodes[block.node]

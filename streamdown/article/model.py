@@ -17,11 +17,15 @@ from streamdown.article.features import Features
 from streamdown.article.layout import Layout, zeros
 from streamdown.article.lexicon import TABLES, UNIT, Lexicon
 from streamdown.article.opinion import Opinion
-from streamdown.article.page import Page
+from streamdown.article.page import Block, Page
 
 WEIGHTS: Final = "weights.bin"
 # A block that a forest scores below this is not looked at again.
 _HOPELESS: Final = -4 * UNIT
+_BATCH: Final = 256
+# More blocks than this make a long table, a list or a book, whose parts need not be judged singly.
+_CROWD: Final = 4096
+_REACH: Final = 64
 
 
 @final
@@ -34,7 +38,7 @@ class Model:
         """For each block, the log-odds that it is main content, in units of 1/`UNIT`."""
         ranking = Ranking(page, self._lexicon)
         for trees in self._forests:
-            ranking.revise(trees, ranking.rows())
+            ranking.revise(trees)
         return ranking.scores
 
 
@@ -46,25 +50,52 @@ class Ranking:
         lexicon.score(page)
         self._layout = Layout(page)
         self.scores = zeros(len(page.blocks))
-        self.contenders = zeros(len(page.blocks))
+        self.contenders = vec[i64]()
+        self._proxies = _proxies(self._layout)
         for i in range(len(page.blocks)):
             block = page.blocks[i]
             self.scores[i] = page.nodes[block.node].path_score + block.word_score
-            self.contenders[i] = i
+            if self._proxies[i] == i:
+                self.contenders = append(self.contenders, i)
 
-    def rows(self) -> bytes:
-        return Features(self._layout, Opinion(self._layout, self.scores)).rows(self.contenders)
+    def features(self) -> Features:
+        return Features(self._layout, Opinion(self._layout, self.scores[:]))
 
-    def revise(self, trees: bytes, rows: bytes) -> None:
+    def revise(self, trees: bytes) -> None:
+        features = self.features()
         contenders = vec[i64]()
-        width = len(rows) // max(len(self.contenders), 1)
-        row: i64 = 0
-        for i in self.contenders:
-            self.scores[i] = forest.score(trees, rows, row)
-            if self.scores[i] > _HOPELESS:
-                contenders = append(contenders, i)
-            row += width
+        for start in range(i64(0), len(self.contenders), _BATCH):
+            batch = self.contenders[start : start + _BATCH]
+            rows = features.rows(batch)
+            width = len(rows) // len(batch)
+            for place in range(len(batch)):
+                i = batch[place]
+                self.scores[i] = forest.score(trees, rows, place * width)
+                if self.scores[i] > _HOPELESS:
+                    contenders = append(contenders, i)
         self.contenders = contenders
+        for i in range(len(self.scores)):
+            self.scores[i] = self.scores[self._proxies[i]]
+
+
+def _proxies(layout: Layout) -> vec[i64]:
+    """The block whose score each block takes: itself, or in a crowd a recent one that is like it."""
+    blocks = layout.page.blocks
+    proxies = zeros(len(blocks))
+    latest = zeros(len(blocks))
+    for i in range(len(blocks)):
+        group = layout.styles.of[i]
+        other = latest[group]
+        is_near = len(blocks) > _CROWD and group != i and i - other < _REACH
+        if not (is_near and _are_alike(blocks[i], blocks[other])):
+            latest[group] = i
+        proxies[i] = latest[group]
+    return proxies
+
+
+def _are_alike(one: Block, other: Block) -> bool:
+    is_as_long = one.size <= 2 * other.size and other.size <= 2 * one.size
+    return is_as_long and (2 * one.linked > one.size) == (2 * other.linked > other.size)
 
 
 def pack(parts: list[bytes]) -> bytes:

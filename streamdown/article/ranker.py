@@ -32,3 +32,4 @@ def rank(buffer: SideBuffer, options: Options) -> Iterator[Verdict]:
         scores = trained().score(page)
         kept = choose(page, scores, STRICTNESS[options.favor], options.comments)
         yield Verdict(page, scores, kept)
+        del page

@@ -127,6 +127,7 @@ class Article:
         try:
             for page, _, kept in self._verdicts():
                 winners = Winners(page, kept, trimmings)
+                del page  # Or two windows would be in memory while the next is ranked.
                 while replay.step(winners):
                     if product := outlet.take():
                         yield product
