@@ -118,6 +118,12 @@ def test_a_full_disk_is_explained(monkeypatch):
         extract(LONG)
 
 
+def test_formatting_that_reopens_without_end_cannot_fill_the_disk():
+    opening = "".join(f"<{name} a>" for name in "b i u s tt em big font".split() * 3)  # noqa: SIM905
+    with pytest.raises(streamdown.LimitError, match="max_expansion"):
+        extract(f"<p>{opening}" + "<p>x" * 100_000)
+
+
 def test_the_log_counts_as_memory():
     limits = streamdown.Limits(max_memory=100_000)
     with pytest.raises(streamdown.LimitError, match="max_memory"):

@@ -13,6 +13,7 @@ from mypy_extensions import i64
 
 from streamdown.article import log
 from streamdown.article.spool import Spool
+from streamdown.errors import LimitError
 from streamdown.markdown.read.formulas import is_tex_script
 from streamdown.markdown.visibility import is_hidden
 from streamdown.parse import attributes, tags, traits
@@ -24,6 +25,7 @@ from streamdown.parse.spans import copy
 # Nearly every real page fits one window, and ranking one takes a few tens of MiB at worst.
 _WINDOW_BYTES: Final = 2**21 + 2**20
 _WINDOW_ELEMENTS: Final = 30_000
+_LEAST_EXPANSION: Final = 32
 _LONGEST_TITLE: Final = 512
 _MOST_DATA: Final = 2**15
 
@@ -44,6 +46,7 @@ class SideBuffer(Sink):
         self._log = BytesWriter()
         self._last_window = b""
         self._spool: Spool | None = None
+        self._spooled: i64 = 0
         self._elements: i64 = 0
         self._held: i64 = 0
         self._depth: i64 = 0
@@ -129,6 +132,13 @@ class SideBuffer(Sink):
         self._hold(0)
 
     def _spool_window(self) -> None:
+        self._spooled += len(self._log)
+        # Formatting that reopens in every block can make a small page fill the disk. A log is at
+        # most a few times the size of an honest page, so it gets half the room that output has.
+        allowed = self.meter.bounds.expansion
+        growth = 2 * (self._spooled - _WINDOW_BYTES) // max(self.meter.offset, 1)
+        if growth > max(allowed, _LEAST_EXPANSION):
+            raise LimitError("max_expansion", allowed, growth)
         if self._spool is None:
             self._spool = Spool()
         self._spool.add(self._log.getvalue())

@@ -36,7 +36,7 @@ def choose(sheet: Page, scores: vec[i64], strictness: i64, comments: bool) -> ve
 def _likely(sheet: Page, scores: vec[i64], strictness: i64) -> vec[i64]:
     """A page whose content is in doubt gets a lower threshold than one where it stands out."""
     count = len(scores)
-    # Text by belief, and then how much of it is at each belief or above, and how much is content.
+    # For each level of belief: the text at it or above, and how much of that is content.
     size = zeros(FULL + 2)
     mass = zeros(FULL + 2)
     best: i64 = -(2**31)

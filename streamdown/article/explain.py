@@ -40,7 +40,8 @@ h1 {{ font-size: 1.4rem; overflow-wrap: anywhere }}
 table {{ border-collapse: collapse; width: 100%; margin-top: 1rem }}
 th {{ position: sticky; top: 0; background: Canvas; text-align: left }}
 th, td {{ padding: .3rem .6rem; border-bottom: 1px solid #8884; vertical-align: top }}
-td:last-child {{ overflow-wrap: anywhere; width: 60%; min-width: 14rem }}
+td {{ white-space: nowrap }}
+td:last-child {{ white-space: normal; overflow-wrap: anywhere; width: 60%; min-width: 14rem }}
 .number {{ text-align: right; font-variant-numeric: tabular-nums }}
 .kept {{ background: #2a52 }}
 .kept td:first-child {{ font-weight: 600; box-shadow: inset 4px 0 #2a5 }}

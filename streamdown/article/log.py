@@ -54,7 +54,7 @@ def _span(element: Element, attribute: i64, shift: i64) -> i64:
     start, end = element.span(attribute)
     if start == end or (start + shift) >> _OFFSET_BITS:
         return 0
-    return start + shift | min(end - start, _LONGEST_NAMES) << _OFFSET_BITS
+    return start + shift | min(end - start, i64(_LONGEST_NAMES)) << _OFFSET_BITS
 
 
 def write_end(out: BytesWriter, tag: i64) -> None:

@@ -14,10 +14,12 @@ from mypy_extensions import i64
 
 from streamdown.article import forest
 from streamdown.article.features import Features
-from streamdown.article.layout import Layout, zeros
+from streamdown.article.layout import Groups, Layout, zeros
 from streamdown.article.lexicon import TABLES, UNIT, Lexicon
 from streamdown.article.opinion import Opinion
-from streamdown.article.page import Block, Page
+from streamdown.article.page import Page
+from streamdown.article.scales import amount
+from streamdown.article.words import mix
 
 WEIGHTS: Final = "weights.bin"
 # A block that a forest scores below this is not looked at again.
@@ -25,11 +27,13 @@ _HOPELESS: Final = -4 * UNIT
 _BATCH: Final = 256
 # More blocks than this make a long table, a list or a book, whose parts need not be judged singly.
 _CROWD: Final = 4096
-_REACH: Final = 64
+_STRETCH: Final = 128
 
 
 @final
 class Model:
+    """`parts` are the tables of a lexicon, and then the forests."""
+
     def __init__(self, parts: list[bytes]) -> None:
         self._lexicon = Lexicon(parts[:TABLES])
         self._forests = parts[TABLES:]
@@ -79,23 +83,18 @@ class Ranking:
 
 
 def _proxies(layout: Layout) -> vec[i64]:
-    """The block whose score each block takes: itself, or in a crowd a recent one that is like it."""
+    """The block whose score each one takes: itself, or in a crowd a nearby block like it."""
     blocks = layout.page.blocks
-    proxies = zeros(len(blocks))
-    latest = zeros(len(blocks))
+    keys = zeros(len(blocks))
+    if len(blocks) <= _CROWD:
+        for i in range(len(blocks)):
+            keys[i] = i
+        return keys
     for i in range(len(blocks)):
-        group = layout.styles.of[i]
-        other = latest[group]
-        is_near = len(blocks) > _CROWD and group != i and i - other < _REACH
-        if not (is_near and _are_alike(blocks[i], blocks[other])):
-            latest[group] = i
-        proxies[i] = latest[group]
-    return proxies
-
-
-def _are_alike(one: Block, other: Block) -> bool:
-    is_as_long = one.size <= 2 * other.size and other.size <= 2 * one.size
-    return is_as_long and (2 * one.linked > one.size) == (2 * other.linked > other.size)
+        block = blocks[i]
+        shape = (amount(block.size) >> 4) * 4 + 3 * block.linked // block.size
+        keys[i] = mix(mix(mix(layout.styles.of[i], shape), i // _STRETCH), 0)
+    return Groups(keys, blocks).of
 
 
 def pack(parts: list[bytes]) -> bytes:

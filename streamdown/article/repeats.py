@@ -71,4 +71,4 @@ def _originals(sheet: Page, kept: vec[i64]) -> vec[i64]:
 
 def _setting(sheet: Page, i: i64) -> i64:
     holder = sheet.holder(i)
-    return tags.LI if holder.tag == tags.LI else sheet.nodes[holder.parent].style
+    return holder.tag if holder.tag == tags.LI else sheet.nodes[holder.parent].style
