@@ -71,6 +71,7 @@ class Settings:
             ]
         )
         doubtful = _DOUBTFUL if self.escape else b""
+        self.has_plain_prose = not options.escape_ascii and not options.escape_misc
         self.byte_kinds: Final = (
             _byte_kinds(doubtful, forced, SPACE)
             + _byte_kinds(doubtful, forced + b"|", SPACE)

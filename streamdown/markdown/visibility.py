@@ -9,7 +9,7 @@ from streamdown.markdown.read import css, quirks
 from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
 
-_AWAITS_CLICK: Final = re.compile(quirks.AWAITS_CLICK, re.IGNORECASE)
+_AWAITS_CLICK: Final = re.compile(quirks.AWAITS_CLICK)
 _STREAMED_ID: Final = re.compile(quirks.STREAMED_ID)
 
 
@@ -40,4 +40,4 @@ def _is_waiting(element: Element) -> bool:
     if role == b"region" and element.find(b"aria-labelledby") is not None:
         return True
     names = [identifier, role, element.get(attributes.CLASS), element.get(attributes.ITEMPROP)]
-    return _AWAITS_CLICK.search(b" ".join(names)) is not None
+    return _AWAITS_CLICK.search(b" ".join(names).lower()) is not None

@@ -10,12 +10,12 @@ from librt.strings import read_u64_le
 from librt.vecs import vec
 from mypy_extensions import i64, u64
 
-from streamdown.parse.spans import ONES, first_lane, is_space, lanes_below, lanes_equal
+from streamdown.parse.spans import ONES, first_lane, is_space, lanes_below, lanes_equal, word_at
 
 KEY_LENGTH: Final = 8
 _ALL: Final = 2**64 - 1
 _SCATTER: Final = 0x9E3779B97F4A7C15
-_SLOT_BITS: Final = 10
+_BARE_SHIFT: Final = 54
 
 
 def ends_name(byte: i64) -> bool:
@@ -46,8 +46,9 @@ def names_in(module: ModuleType) -> list[bytes]:
     return [name.lower().replace("_", "-").encode() for _, name in numbered if name != "COUNT"]
 
 
-def _scatter(key: u64) -> i64:
-    return i64((key * _SCATTER & _ALL) >> (64 - _SLOT_BITS))
+def _scatter(key: u64, shift: u64) -> i64:
+    """An even position in a table of `2 ** (64 - shift)` pairs."""
+    return 2 * i64((key * _SCATTER & _ALL) >> shift)
 
 
 def _angles_and_equals(word: u64) -> u64:
@@ -60,27 +61,26 @@ def _key(word: u64, length: i64) -> u64:
     return (word | (word & ONES * 0x40) >> 1 | u64(_ALL) << half << half) & _ALL
 
 
-def _last_word(data: bytes, start: i64) -> u64:
-    return read_u64_le(data[start:] + bytes(8), 0)
-
-
 @final
 class NameTable:
     """An open-addressed map from short names to numbers. 0 means that a name is not in it."""
 
     def __init__(self, names: list[bytes]) -> None:
-        self._keys: Final = vec[u64]([0] * (2**_SLOT_BITS + len(names)))
-        self._numbers: Final = vec[i64]([0] * len(self._keys))
+        # Each key is followed by its number. The table is small so that it stays in the cache.
+        self._shift: Final = u64(62 - len(names).bit_length())
+        self._slots: Final = vec[u64]([0] * (2 * len(names) + (8 << len(names).bit_length())))
         for number, name in enumerate(names):
             if number and len(name) <= KEY_LENGTH:
-                key = _key(_last_word(name, 0), len(name))
-                slot = self._slot(key)
-                self._keys[slot] = key
-                self._numbers[slot] = number
+                key = _key(word_at(name, 0), len(name))
+                slot = _scatter(key, self._shift)
+                while self._slots[slot]:
+                    slot += 2
+                self._slots[slot] = key
+                self._slots[slot + 1] = number
 
     def read(self, data: bytes, start: i64, also: i64) -> tuple[i64, i64]:
         """The number of the name at `start`, and its `name_end`."""
-        word = read_u64_le(data, start) if start + 8 <= len(data) else _last_word(data, start)
+        word = word_at(data, start)
         # Most names are a few letters, so that one word shows their end too.
         length = first_lane(lanes_below(word, ord("0")) | _angles_and_equals(word))
         after = i64(word >> u64(8 * length) & 0xFF)
@@ -88,13 +88,11 @@ class NameTable:
             length = name_end(data, start + 1, also) - start
             if length > KEY_LENGTH:
                 return 0, start + length
-        return self._numbers[self._slot(_key(word, length))], start + length
-
-    def _slot(self, key: u64) -> i64:
-        slot = _scatter(key)
-        while self._keys[slot] != key and self._keys[slot] != 0:
-            slot += 1
-        return slot
+        key = _key(word, length)
+        slot = _scatter(key, self._shift)
+        while self._slots[slot] != key and self._slots[slot] != 0:
+            slot += 2
+        return i64(self._slots[slot + 1]), start + length
 
 
 @final
@@ -103,18 +101,22 @@ class BareTags:
 
     def __init__(self, names: list[bytes]) -> None:
         # Each key is followed by its entry. A tag whose slot is taken is read the long way.
-        self._slots: Final = vec[u64]([0] * (2 << _SLOT_BITS))
+        self._slots: Final = vec[u64]([0] * (2 << 64 - _BARE_SHIFT))
         for number, name in reversed(list(enumerate(names))):
             for is_end, tag in enumerate([b"<%s>" % name, b"</%s>" % name]):
                 if number and len(tag) <= KEY_LENGTH:
-                    key = _last_word(tag, 0)
-                    self._slots[2 * _scatter(key)] = key
-                    self._slots[2 * _scatter(key) + 1] = number << 5 | is_end << 4 | len(tag)
+                    key = word_at(tag, 0)
+                    self._slots[_scatter(key, _BARE_SHIFT)] = key
+                    self._slots[_scatter(key, _BARE_SHIFT) + 1] = (
+                        number << 5 | is_end << 4 | len(tag)
+                    )
 
     def at(self, data: bytes, i: i64) -> i64:
         """The tag's number times 32, plus 16 if it is an end tag, plus its length; or else 0."""
         word = read_u64_le(data, i)
         flags = lanes_equal(word, ord(">"))
+        if not flags:
+            return 0
         key = word & (flags ^ (flags - 1))
-        slot = 2 * _scatter(key)
+        slot = _scatter(key, _BARE_SHIFT)
         return i64(self._slots[slot + 1]) if self._slots[slot] == key else i64(0)

@@ -26,9 +26,25 @@ def lanes_below(word: u64, byte: u64) -> u64:
     return (word - byte * ONES) & ~word & HIGH_BITS
 
 
+def lanes_between(word: u64, low: u64, high: u64) -> u64:
+    """Flag exactly the bytes from `low` to `high`, which are ASCII."""
+    ascii_part = word & ONES * 0x7F
+    above_low = ascii_part + ONES * (0x80 - low)
+    return above_low & ~(ascii_part + ONES * (0x7F - high)) & ~word & HIGH_BITS
+
+
 def first_lane(flags: u64) -> i64:
     """The position of the lowest flag, or 0 if there is none."""
     return i64((((flags & -flags) >> 7) * _LANE_NUMBERS >> 56) & 7)
+
+
+def word_at(data: bytes, i: i64) -> u64:
+    """The eight bytes from `i` on, with zeros for those past the end."""
+    return read_u64_le(data, i) if i + 8 <= len(data) else _last_word(data, i)
+
+
+def _last_word(data: bytes, i: i64) -> u64:
+    return read_u64_le(data[i:] + bytes(8), 0)
 
 
 def find(data: bytes, byte: i64, start: i64) -> i64:

@@ -7,9 +7,9 @@ from mypy_extensions import i64
 from streamdown.markdown.read import quirks
 from streamdown.parse import attributes
 from streamdown.parse.element import Element
-from streamdown.parse.spans import word_end
+from streamdown.parse.spans import first_lane, lanes_below, word_at, word_end
 
-_FILTER_MASK: Final = 2**13 - 1
+_FILTER_MASK: Final = 2**12 - 1
 
 
 def _by_name(table: dict[int, str]) -> dict[bytes, int]:
@@ -20,12 +20,9 @@ def _by_name(table: dict[int, str]) -> dict[bytes, int]:
     return hints
 
 
-def _slot(data: bytes, start: i64, end: i64) -> i64:
+def _slot(first_bytes: i64) -> i64:
     """A hash of a name's first three bytes, which is all that most names are read for."""
-    first: i64 = data[start]
-    second: i64 = data[start + 1] if end - start > 1 else 0
-    third: i64 = data[start + 2] if end - start > 2 else 0
-    return ((first * 37 + second) * 37 + third) & _FILTER_MASK
+    return (first_bytes & 0xFFFFFF) * 0x9E3779B1 >> 19 & _FILTER_MASK
 
 
 _CLASSES: Final = _by_name(quirks.CLASSES)
@@ -39,7 +36,7 @@ def _filter() -> bytes:
     table = bytearray(_FILTER_MASK + 1)
     for kind, names in [(_EXACT, _CLASSES), (_PREFIX, _PREFIXES)]:
         for name in names:
-            table[_slot(name, 0, len(name))] |= kind
+            table[_slot(int.from_bytes(name[:3], "little"))] |= kind
     return bytes(table)
 
 
@@ -54,11 +51,12 @@ def hints_of(element: Element) -> i64:
     data = element.data
     while i < end:
         start = i
-        i = word_end(data, i, end)
-        if i > start:
-            kinds: i64 = _FILTER[_slot(data, start, i)]
-            if kinds:
-                hints |= _look_up(data[start:i], kinds)
+        word = word_at(data, i)
+        spaces = lanes_below(word, 33)
+        i = min(i + first_lane(spaces), end) if spaces else word_end(data, i + 8, end)
+        kinds: i64 = _FILTER[_slot(i64(word & (0xFFFFFF if i - start > 2 else 0xFFFF)))]
+        if kinds and i > start:
+            hints |= _look_up(data[start:i], kinds)
         i += 1
     return hints
 

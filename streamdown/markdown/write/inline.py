@@ -10,7 +10,7 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.markdown import flow
-from streamdown.markdown.characters import ends_in_zero_width, wide_space, zero_width
+from streamdown.markdown.characters import ends_in_zero_width, prose_end, wide_space, zero_width
 from streamdown.markdown.flow import Piece
 from streamdown.markdown.settings import DOUBTFUL, FORCED, IN_CELL, IN_CODE, PLAIN, SPACE, Settings
 from streamdown.markdown.urls import Urls
@@ -199,7 +199,9 @@ class Inline:
             return i + 1
         start = i
         i += 1
-        previous: i64 = PLAIN
+        if self._settings.has_plain_prose and table < IN_CODE:
+            i = prose_end(data, i, stop)
+        previous: i64 = SPACE if data[i - 1] == ord(" ") else PLAIN
         while i < stop:
             kind = kinds[table + data[i]]
             if kind + previous > SPACE:

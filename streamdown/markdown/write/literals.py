@@ -6,12 +6,12 @@ Each function takes text from the page, and makes sure that it cannot end its co
 import re
 from typing import Final
 
-from librt.strings import BytesWriter
+from librt.strings import BytesWriter, read_u64_le
 from mypy_extensions import i64
 
 from streamdown.markdown.characters import is_punctuation
 from streamdown.markdown.flow import Piece
-from streamdown.parse.spans import copy, is_alphanumeric, write_byte
+from streamdown.parse.spans import HIGH_BITS, ONES, copy, is_alphanumeric, lanes_between, write_byte
 
 # Shows nothing, and keeps two code spans apart.
 SEAM: Final = b"<em></em>"
@@ -32,7 +32,7 @@ def write_target(out: BytesWriter, piece: Piece, in_cell: bool) -> None:
     stops = _URL_STOPS
     done: i64 = 0
     balanced: i64 = -1
-    for i in range(size):
+    for i in range(_plain_url_end(url), size):
         byte: i64 = url[i]
         if not stops[byte]:
             continue
@@ -51,6 +51,19 @@ def write_target(out: BytesWriter, piece: Piece, in_cell: bool) -> None:
     copy(out, url, done, size)
     if len(piece.title):
         _write_title(out, piece.title, in_cell)
+
+
+def _plain_url_end(url: bytes) -> i64:
+    """Skip words of eight bytes that hold only letters, digits, `_` and `*+,-./:;`."""
+    i: i64 = 0
+    while i + 8 <= len(url):
+        word = read_u64_le(url, i)
+        letters = lanes_between(word | ONES * 0x20, ord("a"), ord("z"))
+        others = lanes_between(word, ord("*"), ord(";")) | lanes_between(word, ord("_"), ord("_"))
+        if letters | others != HIGH_BITS:
+            break
+        i += 8
+    return i
 
 
 def _write_title(out: BytesWriter, title: bytes, in_cell: bool) -> None:
