@@ -4,6 +4,7 @@ import errno
 import gc
 import io
 import tempfile
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
@@ -119,7 +120,7 @@ def test_a_full_disk_is_explained(monkeypatch):
 
 
 def test_formatting_that_reopens_without_end_cannot_fill_the_disk():
-    opening = "".join(f"<{name} a>" for name in "b i u s tt em big font".split() * 3)  # noqa: SIM905
+    opening = "".join(f"<{name} a>" for name in "b i u s tt em big font".split() * 3)
     with pytest.raises(streamdown.LimitError, match="max_expansion"):
         extract(f"<p>{opening}" + "<p>x" * 100_000)
 
@@ -128,3 +129,15 @@ def test_the_log_counts_as_memory():
     limits = streamdown.Limits(max_memory=100_000)
     with pytest.raises(streamdown.LimitError, match="max_memory"):
         extract("<p>" + "word " * 100_000, limits=limits)
+
+
+def test_nothing_of_an_article_outlives_it():
+    html = "".join(map(PARAGRAPH.format, range(200)))
+    assert extract(html).markdown
+    tracemalloc.start()
+    for _ in range(5):
+        assert extract(html).markdown
+    gc.collect()
+    held = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/article/*")])
+    tracemalloc.stop()
+    assert max((trace.size for trace in held.traces), default=0) < 1000

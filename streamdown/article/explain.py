@@ -11,7 +11,6 @@ from streamdown.article.lexicon import UNIT
 from streamdown.article.ranker import Verdict
 from streamdown.article.result import Article
 from streamdown.article.scales import belief
-from streamdown.article.winners import Winners
 from streamdown.parse import traits
 
 _LONGEST_TEXT = 600
@@ -64,7 +63,7 @@ def explain(article: Article) -> Iterator[str]:
     """Yield the report in pieces. Nothing in it can run or load anything."""
     yield _OPENING.format(title=escape(article.metadata.title or "an untitled page"))
     for verdict in article._verdicts():
-        kept = Winners(verdict.page, verdict.kept, True).kept
+        kept = verdict.winners(True).kept
         for i in range(len(kept)):
             yield _row(verdict, i, "kept" if kept[i] else "dropped")
     yield "</table>\n"

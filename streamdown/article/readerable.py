@@ -1,8 +1,9 @@
 """Whether a page has enough prose to be worth a reader view, by the rule that Firefox uses.
 
-Paragraphs, preformatted blocks and `div`s with line breaks of their own earn the square root of
-their length beyond 140 characters, unless they are hidden, in a list, or named like page furniture.
-A page is readerable once they have earned more than 20.
+Paragraphs outside lists, articles, preformatted blocks and `div`s with line breaks of their own
+earn the square root of their length beyond 140 characters, unless they are hidden or named like
+page furniture. A page is readerable once they have earned more than 20. Unlike in Firefox, scripts
+do not count, and an ideograph counts as three characters.
 """
 
 import re
@@ -11,6 +12,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.article.words import begins_ideograph
 from streamdown.markdown.visibility import is_hidden
 from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
@@ -58,8 +60,8 @@ class Readerable(Sink):
         self._depth += 1
         if tag == tags.LI:
             self._items += 1
-        is_paragraph = tag == tags.P and self._items == 0
-        if (is_paragraph or tag == tags.DIV or tag == tags.PRE) and _may_be_content(element):
+        is_prose = tag == tags.PRE or tag == tags.ARTICLE or (tag == tags.P and self._items == 0)
+        if (is_prose or tag == tags.DIV) and _may_be_content(element):
             self._candidates.append(_Candidate(self._depth, tag != tags.DIV))
 
     def reads_text(self) -> bool:
@@ -71,6 +73,7 @@ class Readerable(Sink):
                 self._length += 1
                 if not is_space(data[i]):
                     self._begin_candidates()
+                    self._length += 2 if begins_ideograph(data[i]) else 0
                     self._trimmed = self._length
         self.verdict = self.verdict or self._earned + self._earning() > _ENOUGH
 

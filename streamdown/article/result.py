@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Self, TypeVar
 import attrs
 
 from streamdown.article.buffer import SideBuffer
-from streamdown.article.ranker import Verdict, rank
+from streamdown.article.ranker import Ranker, Verdict
 from streamdown.article.replay import Replay
-from streamdown.article.winners import Winners
 from streamdown.errors import ConfigError
 from streamdown.markdown.hooks import HookError
 from streamdown.markdown.renderer import Renderer
@@ -106,9 +105,9 @@ class Article:
         """A document that went to disk is ranked anew each time, to keep memory flat."""
         self._require_open()
         if self._buffer.is_spooled():
-            return rank(self._buffer, self._options)
+            return Ranker(self._buffer, self._options)
         if self._ranked is None:
-            self._ranked = list(rank(self._buffer, self._options))
+            self._ranked = list(Ranker(self._buffer, self._options))
         return self._ranked
 
     def _play(
@@ -125,9 +124,9 @@ class Article:
     def _drive(self, outlet: "Outlet[Product]", trimmings: bool) -> Iterator[Product]:
         replay = Replay(outlet.sink)
         try:
-            for page, _, kept in self._verdicts():
-                winners = Winners(page, kept, trimmings)
-                del page  # Or two windows would be in memory while the next is ranked.
+            for verdict in self._verdicts():
+                winners = verdict.winners(trimmings)
+                del verdict  # Or two windows would be in memory while the next is ranked.
                 while replay.step(winners):
                     if product := outlet.take():
                         yield product

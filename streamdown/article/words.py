@@ -25,8 +25,13 @@ _FIELD: Final = 2**_BITS - 1
 _STRIDE: Final = 1024
 
 
+def begins_ideograph(byte: i64) -> bool:
+    """Whether this is the first byte of a Chinese, Japanese or Korean character."""
+    return 0xE3 <= byte <= 0xED
+
+
 def _counts(byte: int) -> int:
-    size = 3 if 0xE3 <= byte <= 0xED else int(byte > 32 and not 0x80 <= byte < 0xC0)
+    size = 3 if begins_ideograph(byte) else int(byte > 32 and not 0x80 <= byte < 0xC0)
     fields = [size, 65 <= byte <= 90, 48 <= byte <= 57, byte in b",;", byte in b".!?"]
     return sum(int(count) << _BITS * place for place, count in enumerate(fields))
 
@@ -108,7 +113,7 @@ def add_words(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec
             if data[i - 1] == ord("$") or data[i - 1] == ord("|") or data[i - 1] == ord("@"):
                 slots = append(slots, i32(data[i - 1]))
             continue
-        stop = min(i + 5, end) if 0xE3 <= digest <= 0xED else end
+        stop = min(i + 5, end) if begins_ideograph(digest) else end
         while i < stop:
             letter: i64 = letters[data[i]]
             if letter == 0:
