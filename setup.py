@@ -50,6 +50,8 @@ def extensions() -> list[Extension]:
         # A newer compiler's warning about generated code must not cost a user the fast build.
         arguments = extension.extra_compile_args
         extension.extra_compile_args = [argument for argument in arguments if argument != "-Werror"]
+        if "-O3" in arguments:  # The flag of GCC and Clang, which both take this one too.
+            extension.extra_compile_args += ["-include", "cold_errors.h"]
     return compiled
 
 

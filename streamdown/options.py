@@ -94,7 +94,7 @@ class Options:
     emphasis: Literal["*", "_"] = _choice("*", "_", help="The marker of italic and bold text.")
     fence: Literal["```", "~~~"] = _choice("```", "~~~", help="The fence of code blocks.")
     link_style: Literal["inline", "reference", "text"] = _choice(
-        "inline", "reference", "text", help="Put URLs in place, after the block, or nowhere."
+        "inline", "reference", "text", help="Put URLs in place, at the end, or nowhere."
     )
     images: Literal["keep", "linked", "alt", "none"] = _choice(
         *("keep", "linked", "alt", "none"),

@@ -59,7 +59,7 @@ def outcome(body, step, options):
 
     try:
         converter = streamdown.Converter(**options)
-        cuts = [0, *range(min(1024, len(body) // 2), len(body), step), len(body)]
+        cuts = [0, *range(1024 if len(body) > 1024 else 0, len(body), step), len(body)]
         output = [converter.feed(body[start:end]) for start, end in pairwise(cuts)]
         markdown = "".join(output) + converter.close()
         article = converter.article.markdown if options.get("article") else ""

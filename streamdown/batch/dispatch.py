@@ -1,7 +1,7 @@
 """Keeping the workers busy with a bounded number of tasks, and outliving any of them.
 
 When a worker dies, every task in flight may be lost with it. Each is then run again by itself,
-leaving a trail, so that only a page which kills a second worker is given up.
+leaving a trail, so that only a page which kills two more workers is given up.
 """
 
 from collections.abc import Callable, Iterable
@@ -74,6 +74,7 @@ class Dispatcher:
         trail = self._recipe.out / STATE_FOLDER / "trail"
         task = attrs.evolve(task, trail=trail)
         tries = 0
+        suspects: set[int] = set()
         trail.unlink(missing_ok=True)
         self._submit(task)
         while error := self._collect():
@@ -81,7 +82,9 @@ class Dispatcher:
             has_begun = trail.exists()
             page = int(trail.read_text() or NO_PAGE) if has_begun else NO_PAGE
             trail.unlink(missing_ok=True)
-            if page != NO_PAGE and page not in task.fatal:
+            if page != NO_PAGE and page not in suspects:
+                suspects.add(page)  # Once may be chance, such as the system running out of memory.
+            elif page != NO_PAGE and page not in task.fatal:
                 task = attrs.evolve(task, fatal=task.fatal | {page})
             elif (tries := tries + 1) == _TRIES:
                 if not has_begun:
