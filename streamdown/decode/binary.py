@@ -16,6 +16,7 @@ from streamdown.errors import InvalidInputError
 _DECOMPRESS: Final = "decompress it first"
 _UNPACK: Final = "unpack it and convert the HTML inside"
 _NOT_HTML: Final = "check the path or the Content-Type, and pass only HTML"
+_SAVE_AS_HTML: Final = "open it and save it again as HTML"
 # Kind, remedy, then the bytes that such a file begins with. A `?` stands for any byte.
 _SIGNATURES: Final = [
     ("gzip", _DECOMPRESS, b"\x1f\x8b"),
@@ -24,6 +25,11 @@ _SIGNATURES: Final = [
     ("xz", _DECOMPRESS, b"\xfd7zXZ\0"),
     ("zip", _UNPACK, b"PK\x03\x04"),
     ("zip", _UNPACK, b"PK\x05\x06"),
+    ("WARC", "convert it with streamdown batch", b"WARC/?.?\r\n"),
+    ("MHTML", _SAVE_AS_HTML, b"From: <Saved by "),
+    ("Safari web archive", _SAVE_AS_HTML, b"bplist00"),
+    ("Microsoft Office", _SAVE_AS_HTML, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
+    ("RTF", _SAVE_AS_HTML, b"{\\rtf1"),
     ("PDF", _NOT_HTML, b"%PDF-"),
     ("PNG", _NOT_HTML, b"\x89PNG"),
     ("JPEG", _NOT_HTML, b"\xff\xd8\xff"),
@@ -49,6 +55,10 @@ def check_signature(sample: bytes) -> None:
         for kind, remedy, signature in _SIGNATURES:
             if _begins_with(sample, signature):
                 raise InvalidInputError(f"the input is {kind} data, not HTML; {remedy}", kind)
+        if _has_mime_header(sample):
+            raise InvalidInputError(
+                f"the input is MHTML or an email, not HTML; {_SAVE_AS_HTML}", "MHTML"
+            )
 
 
 def check_opening(sample: bytes) -> None:
@@ -86,6 +96,13 @@ def _begins_with(sample: bytes, signature: bytes) -> bool:
     while i < size and (sample[i] == signature[i] or signature[i] == ord("?")):
         i += 1
     return i == size
+
+
+def _has_mime_header(sample: bytes) -> bool:
+    # The plain search spares nearly every page the pattern.
+    if sample.find(b"MIME-Version:") < 0:
+        return False
+    return re.match(rb"([\w-]+:.*\n([ \t].*\n)*)*MIME-Version: 1\.0\r?\n", sample) is not None
 
 
 def _has_tag(sample: bytes) -> bool:
