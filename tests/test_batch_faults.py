@@ -1,5 +1,6 @@
 """Batch jobs whose workers, parent or disk give out. These start real processes."""
 
+import io
 import resource
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import time
 import pytest
 from batches import failures, kill_worker, record, rows, run, tree, write
 
+from streamdown import ConfigError
 from streamdown.batch import convert_all
 
 
@@ -45,15 +47,22 @@ def test_only_the_page_that_kills_its_worker_fails(tmp_path):
 )
 def test_a_stopped_job_is_finished_by_the_same_command(tmp_path, format, how):
     folder, out = pages(tmp_path / "in", 150), tmp_path / "out"
-    arguments = command(folder, out, "--format", format)
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE) as job:
+    # While its standard input is open, the job cannot end before the signal comes.
+    arguments, archive = command(folder, out, "--format", format, "-"), record(1, b"piped")
+    with subprocess.Popen(
+        arguments,
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A test run in the background has SIGINT ignored, which a child would inherit.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as job:
         wait_until(lambda: any(out.glob(f"*.{format}")))
         job.send_signal(how)
         # The pipe ends only when the workers, which share it, have ended too.
         job.communicate(timeout=60)
     assert job.returncode == (130 if how == signal.SIGINT else -how)
-    subprocess.run(arguments, check=True)
-    run(folder, tmp_path / "whole", format=format)
+    subprocess.run(arguments, input=archive, check=True)
+    run([folder, io.BytesIO(archive)], tmp_path / "whole", format=format)
     assert tree(out) == tree(tmp_path / "whole")
 
 
@@ -71,6 +80,12 @@ def test_a_job_without_room_stops_and_can_be_finished(tmp_path, room):
     run(folder, out, format="jsonl")
     run(folder, tmp_path / "whole", format="jsonl")
     assert tree(out) == tree(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("address", ["nonsense://127.0.0.1:1", "127.0.0.1"])
+def test_a_malformed_scheduler_address_is_refused(tmp_path, address):
+    with pytest.raises(ConfigError, match="tcp://HOST:PORT"):
+        convert_all(pages(tmp_path / "in", 1), tmp_path / "out", scheduler=address)
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_output(tmp_path):

@@ -150,6 +150,11 @@ class TestResults:
         assert (rows[-1]["headings"], rows[-1]["anchor"]) == (["Harbour", '"Later"'], "later")
         assert ("Home" in lines[0]) == (not words)
 
+    def test_a_section_is_one_line_to_any_reader(self, run, page):
+        page.write_text("<p>a\u2028b\u2029c", encoding="utf-8")
+        (line,) = run(page, "--sections").out.splitlines()
+        assert json.loads(line)["markdown"] == convert(page)
+
     def test_explain(self, run, page, tmp_path):
         assert run("explain", page, "-o", tmp_path / "why.html") == (0, "", "")
         report = (tmp_path / "why.html").read_text("utf-8")

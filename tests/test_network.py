@@ -230,6 +230,7 @@ def test_a_password_stays_out_of_links(server, client):
         ("text/html; charset=latin1", "<p>café".encode("utf-8-sig")),
         ("text/html; charset=latin1, text/html", b"<p>caf\xe9"),
         ("text/html; charset=nonsense", "<p>café".encode()),
+        ("text/html; charset*=a; charset*0=b", "<p>café".encode()),
     ],
 )
 def test_only_a_stated_charset_counts(server, client, label, body):

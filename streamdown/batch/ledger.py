@@ -15,17 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from streamdown.batch.names import make_folder
-from streamdown.batch.work import (
-    FAILURES,
-    FORMAT_VERSION,
-    STATE_FOLDER,
-    Outcome,
-    Summary,
-    Unit,
-    json_bytes,
-)
+from streamdown.batch.work import FAILURES, FORMAT_VERSION, STATE_FOLDER, Outcome, Summary, Unit
 from streamdown.errors import ConfigError
 from streamdown.sources.atomic import replacing
+from streamdown.sources.json_lines import json_bytes
 
 WAITING, DONE, WORTH_RETRYING = range(3)
 

@@ -10,19 +10,11 @@ from typing import Any, BinaryIO
 import attrs
 
 from streamdown.batch import names
-from streamdown.batch.work import (
-    FOLDER,
-    FORMAT_VERSION,
-    SHARD,
-    Page,
-    Recipe,
-    Unit,
-    json_bytes,
-    printable,
-)
+from streamdown.batch.work import FOLDER, FORMAT_VERSION, SHARD, Page, Recipe, Unit, printable
 from streamdown.report import Report
 from streamdown.sources.api import extract, stream
 from streamdown.sources.atomic import replacing
+from streamdown.sources.json_lines import json_bytes
 
 Write = Callable[[Page, Unit], None]
 

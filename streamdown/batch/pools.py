@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 from types import ModuleType
+from typing import Any
 
 from streamdown.batch.work import Recipe
 from streamdown.errors import ConfigError
@@ -56,7 +57,7 @@ def open_pool(
     if executor is not None:
         yield Pool(executor, jobs or _cores())
     elif scheduler is not None:
-        with require("distributed", "dask").Client(scheduler, set_as_default=False) as client:
+        with _dask_client(scheduler) as client:
             # Workers may still be on their way.
             threads = max(sum(client.nthreads().values()), _cores())
             yield Pool(client.get_executor(pure=False), jobs or threads)
@@ -76,6 +77,18 @@ def require(module: str, extra: str) -> ModuleType:
         raise ConfigError(
             f"this needs {module}; install it with: pip install 'streamdown-html[{extra}]'"
         ) from error
+
+
+def _dask_client(address: str) -> Any:
+    distributed = require("distributed", "dask")
+    try:
+        # The client would meet a malformed address only after waiting for a minute.
+        distributed.comm.get_address_host(address)
+    except ValueError as error:
+        raise ConfigError(
+            f"{address!r} is not a scheduler's address ({error}); write it as tcp://HOST:PORT"
+        ) from error
+    return distributed.Client(address, set_as_default=False)
 
 
 def _require_portable(recipe: Recipe) -> None:

@@ -11,7 +11,8 @@ _WAITING = f"FROM units WHERE named_in = :run AND state = {WAITING}"
 # Enough that handing a task over costs little beside doing it.
 _MOST_UNITS = 32
 _MOST_BYTES = 2 * MIB
-_TASKS_FOR_EACH_WORKER = 8
+# Enough that the workers end at about the same time.
+_FEWEST_TASKS_FOR_A_WORKER = 8
 
 
 def waiting_bytes(ledger: Ledger) -> int:
@@ -20,7 +21,7 @@ def waiting_bytes(ledger: Ledger) -> int:
 
 def waiting_tasks(ledger: Ledger, jobs: int) -> Iterator[Task]:
     count = ledger.count(f"SELECT count(*) {_WAITING}")
-    most = min(count // (jobs * _TASKS_FOR_EACH_WORKER), _MOST_UNITS)
+    most = min(count // (jobs * _FEWEST_TASKS_FOR_A_WORKER), _MOST_UNITS)
     units: list[Unit] = []
     claim = ""
     while row := ledger.query(

@@ -1,6 +1,5 @@
 """What the parent and its workers tell each other. All of it is small, and can be pickled."""
 
-import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -125,12 +124,3 @@ class Outcome:
 def printable(path: str) -> str:
     """A file's name as Unicode, which on most systems it need not be."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
-
-
-def json_bytes(value: object) -> bytes:
-    """JSON on one line, even for a reader that splits at Unicode's other line ends."""
-    text = json.dumps(value, ensure_ascii=False)
-    for line_end in "\x85\u2028\u2029":
-        text = text.replace(line_end, f"\\u{ord(line_end):04x}")
-    # Half a surrogate pair can come from a page's JSON-LD, and strict readers refuse it.
-    return text.encode("utf-8", "replace")

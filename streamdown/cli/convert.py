@@ -13,6 +13,7 @@ import streamdown
 from streamdown.cli import ends
 from streamdown.cli.flags import conversion_flags, options_of
 from streamdown.parse import tokenizer
+from streamdown.sources.json_lines import json_bytes
 from streamdown.sources.pipelines import MAX_CHARS
 
 _BUILD = "interpreted" if tokenizer.__file__.endswith(".py") else "compiled"
@@ -113,4 +114,4 @@ def _json_line(section: "streamdown.Section") -> str:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return json_bytes(value).decode()

@@ -107,8 +107,7 @@ def output_to(target: str) -> Iterator[BinaryIO]:
 def write_all(texts: Iterable[str], file: BinaryIO) -> None:
     """Write each text as soon as it comes, in UTF-8 whatever the locale."""
     for text in texts:
-        # Only JSON can hold a lone surrogate, and there this escape is the right one.
-        file.write(text.encode(errors="backslashreplace"))
+        file.write(text.encode())
         file.flush()
 
 

@@ -19,9 +19,9 @@ from streamdown import __version__
 from streamdown.errors import StreamdownError
 from streamdown.pipeline import Chunk
 from streamdown.sources.body import Body
-from streamdown.sources.responses import content_type, urllib3_body
+from streamdown.sources.headers import HTML_TYPES, media_type
+from streamdown.sources.responses import urllib3_body
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
 _PORTS = {"http": 80, "https": 443}
 # Only these go to every host, with the user's values if there are any.
 _PUBLIC_HEADERS = {
@@ -148,9 +148,9 @@ def _require_html(response: urllib3.BaseHTTPResponse, url: str) -> None:
         elif status == 429 or status >= 500:
             remedy = "try again later"
         raise FetchError(f"{url} answered {status} {responses.get(status, '(unknown)')}; {remedy}")
-    label = content_type(response.headers)
-    if "Content-Type" in label and label.get_content_type() not in _HTML_TYPES:
+    label = media_type(response.headers)
+    if label is not None and label not in HTML_TYPES:
         raise FetchError(
-            f"{url} is {label.get_content_type()}, not HTML; "
+            f"{url} is {label}, not HTML; "
             "if it is wrongly labelled, download it and convert the file"
         )

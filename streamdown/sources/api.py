@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from streamdown.converter import Converter
 from streamdown.parse.events import Event
 from streamdown.sources import pipelines
 from streamdown.sources.streams import Stream, open_stream
@@ -27,8 +26,7 @@ def convert(source: Any, **options: Any) -> str:
     """
     if type(source) is bytes or type(source) is str:
         # Setting up a stream would cost more than converting a small fragment.
-        converter = Converter(**options)
-        converter.count_output_as_memory()
+        converter = pipelines.for_whole_markdown(options)
         return converter.feed(source) + converter.close()
     return "".join(
         open_stream(source, options, pipelines.for_whole_markdown, pipelines.unless_empty)

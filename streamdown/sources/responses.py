@@ -6,14 +6,13 @@ raises the client's own error, and a body that has been read and not kept is a `
 
 import sys
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
-from email.message import Message
 from functools import partial
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 from streamdown.pipeline import Chunk
 from streamdown.sources.body import PIECE_SIZE, Body, is_a
 from streamdown.sources.codings import can_undo, codings_in, unpacker_for
+from streamdown.sources.headers import base_url, charset
 
 Chunks = TypeVar("Chunks")
 
@@ -40,26 +39,11 @@ def async_response_body(source: Any) -> Body[AsyncIterable[Chunk]] | None:
     return None
 
 
-def content_type(headers: Any) -> Message:
-    """The Content-Type header, parsed. A response without one gives an empty message."""
-    message = Message()
-    if value := headers.get("Content-Type"):
-        # Most clients join a header that was sent twice with a comma.
-        message["Content-Type"] = value.replace(",", ";")
-    return message
-
-
-def without_credentials(url: str) -> str:
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
-
-
 def _body(chunks: Chunks, response: Any, url: object, is_raw: bool) -> Body[Chunks]:
     return Body(
         chunks,
-        # A password in the base would be copied into every relative link.
-        without_credentials(str(url)) if url else None,
-        content_type(response.headers).get_content_charset(),
+        base_url(str(url or "")),
+        charset(response.headers),
         unpacker_for(_codings(response)) if is_raw else None,
     )
 

@@ -8,7 +8,6 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from email.message import Message
 from itertools import chain
 from typing import BinaryIO, cast
 
@@ -21,9 +20,8 @@ from streamdown.batch.work import Page
 from streamdown.errors import InvalidInputError
 from streamdown.sources.body import PIECE_SIZE, Body
 from streamdown.sources.codings import codings_in, damaged, unpacker_for
-from streamdown.sources.responses import content_type, without_credentials
+from streamdown.sources.headers import HTML_TYPES, base_url, charset, media_type
 
-_HTML = ("text/html", "application/xhtml+xml")
 _CHUNK_SIZE = re.compile(rb"\s*([0-9A-Fa-f]{1,15})[ \t]*(;.*)?\r?\n")
 _LONGEST_SIZE_LINE = 1024
 # FastWARC drops what a read has decoded if the data stops during that read.
@@ -41,13 +39,12 @@ def page_of(record: WarcRecord, block: Block) -> Page | None:
     if not is_response(record):
         return None
     headers = _http_headers(block)
-    declared = content_type(headers)
     identified = record.headers.get("WARC-Identified-Payload-Type")
-    if (declared.get_content_type() if declared else identified) not in _HTML:
+    if (media_type(headers) or identified) not in HTML_TYPES:
         return None
     # WARC 1.0 put angle brackets around the address, by a slip that wget follows.
     url = (record.headers.get("WARC-Target-URI") or "").strip("<>") or None
-    body: Body[Iterable[bytes]] = Body((), _base(url), _charset(declared))
+    body: Body[Iterable[bytes]] = Body((), base_url(url), charset(headers))
     page = Page(
         id=record.record_id or url or "",
         content=body,
@@ -70,20 +67,6 @@ def _http_headers(block: Block) -> HeaderMap:
     with suppress(OSError):
         headers.parse(io.BytesIO(head))
     return headers
-
-
-def _base(url: str | None) -> str | None:
-    try:
-        return url and without_credentials(url)
-    except ValueError:  # A malformed host.
-        return None
-
-
-def _charset(declared: Message) -> str | None:
-    try:
-        return declared.get_content_charset()
-    except (ValueError, TypeError):  # Malformed parameters in the style of RFC 2231.
-        return None
 
 
 def _content(page: Page, headers: HeaderMap, block: Block) -> Iterator[bytes]:
