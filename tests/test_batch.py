@@ -201,3 +201,13 @@ def test_the_command_sums_up_and_tells_its_endings_apart(site, out, capsys):
     assert main(command) == 3
     assert "20 up to date, 1 failed; see" in capsys.readouterr().err
     assert main([*command, str(site / "missing")]) == 1
+
+
+def test_a_page_that_fails_removes_only_its_own_output(tmp_path):
+    folder = write(tmp_path / "in", {"a.html": "<p>a", "b.html": "%PDF-1.7"})
+    out = write(tmp_path / "out", {"b.md": "my notes"})
+    assert run(folder, out) == (1, 0, 1)
+    write(folder, {"a.html": "%PDF-1.7", "b.html": "%PDF-2.0 "})
+    assert run(folder, out) == (0, 0, 2)
+    assert set(tree(out)) == {"b.md", "failures.jsonl"}
+    assert (out / "b.md").read_text() == "my notes"

@@ -66,6 +66,22 @@ def test_a_stopped_job_is_finished_by_the_same_command(tmp_path, format, how):
     assert tree(out) == tree(tmp_path / "whole")
 
 
+def test_ctrl_c_is_quiet_while_a_worker_starts(tmp_path):
+    # A spawned worker imports the main script before anything of ours has run in it.
+    (script := tmp_path / "script.py").write_text(
+        "import os, signal, sys\n"
+        "from streamdown.cli import main\n"
+        "if __name__ == '__main__':\n"
+        "    signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "    sys.exit(main())\n"
+        "os.kill(os.getppid(), signal.SIGINT)\n"
+        "os.kill(os.getpid(), signal.SIGINT)\n"
+    )
+    arguments = ["batch", pages(tmp_path / "in", 1), "-o", tmp_path / "out", "-j", "1"]
+    job = subprocess.run([sys.executable, script, *arguments], capture_output=True)
+    assert (job.returncode, job.stderr) == (130, b"")
+
+
 @pytest.mark.parametrize("room", [1000, 300_000], ids=["for the ledger", "for a shard"])
 def test_a_job_without_room_stops_and_can_be_finished(tmp_path, room):
     folder, out = write(pages(tmp_path / "in", 20), {"big.html": "x" * 400_000}), tmp_path / "out"

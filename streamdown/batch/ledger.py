@@ -15,7 +15,16 @@ from pathlib import Path
 from typing import Any
 
 from streamdown.batch.names import make_folder
-from streamdown.batch.work import FAILURES, FORMAT_VERSION, STATE_FOLDER, Outcome, Summary, Unit
+from streamdown.batch.work import (
+    FAILURES,
+    FOLDER,
+    FORMAT_VERSION,
+    SHARD,
+    STATE_FOLDER,
+    Outcome,
+    Summary,
+    Unit,
+)
 from streamdown.errors import ConfigError
 from streamdown.sources.atomic import replacing
 from streamdown.sources.json_lines import json_bytes
@@ -95,6 +104,7 @@ def unit_of(row: sqlite3.Row) -> Unit:
         path=os.fsdecode(row["path"]),
         name=os.fsdecode(row["name"]),
         output=os.fsdecode(row["output"]),
+        owns_output=bool(row["converted"]) or row["suffix"] in (SHARD, FOLDER),
         is_archive=bool(row["is_archive"]),
         start=row["start"],
         end=row["stop"],

@@ -4,9 +4,10 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -32,12 +33,25 @@ class Pool:
         """End the tasks that are running, if that can be done."""
 
 
+class _Spawner(ProcessPoolExecutor):
+    """Starts its workers with SIGINT blocked, or Ctrl-C would get a traceback from each new one."""
+
+    if sys.platform != "win32":
+
+        def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            try:
+                return super().submit(fn, *args, **kwargs)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class _Processes(Pool):
     def __init__(self, jobs: int) -> None:
         # A forked worker would inherit the ledger's connection, and locks held by other threads.
         context = multiprocessing.get_context("spawn")
         self._lifeline = context.Pipe(duplex=False)
-        super().__init__(ProcessPoolExecutor(jobs, context, _begin, self._lifeline[:1]), jobs)
+        super().__init__(_Spawner(jobs, context, _begin, self._lifeline[:1]), jobs)
 
     def restart(self) -> bool:
         self.stop()

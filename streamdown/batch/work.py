@@ -54,13 +54,14 @@ class Unit:
 
     A slice has the records that begin from `start` up to `end`. The first is at `began`, if that
     is known. A `spool` holds the records in place of `path`, which was a stream that may have
-    ended in `damage`.
+    ended in `damage`. Unless it `owns_output`, a file of that name may be someone else's.
     """
 
     key: int
     path: str
     name: str
     output: str
+    owns_output: bool
     is_archive: bool
     start: int
     end: int

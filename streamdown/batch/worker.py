@@ -32,7 +32,7 @@ def perform(recipe: Recipe, task: Task) -> list[Outcome]:
             for outcome in group:
                 for page in _pages(outcome):
                     _convert(page, next(numbers), write, task, outcome)
-        if not any(outcome.converted for outcome in group):
+        if group[0].unit.owns_output and not any(outcome.converted for outcome in group):
             names.remove(recipe.out, output)
     return outcomes
 
@@ -41,7 +41,8 @@ def abandon(recipe: Recipe, task: Task, error: BaseException) -> list[Outcome]:
     """The outcomes of a task that no worker can finish."""
     outcomes = []
     for unit in task.units:
-        names.remove(recipe.out, unit.output)
+        if unit.owns_output:
+            names.remove(recipe.out, unit.output)
         outcomes.append(outcome := Outcome(unit, is_final=False, began=unit.began))
         outcome.fail(_WORKER_LOST, f"no worker could finish {printable(unit.output)}: {error!r}")
     return outcomes
