@@ -52,3 +52,36 @@ def test_language(html, language):
 )
 def test_spans(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    ("<pre><span style='user-select:none'>7</span>a</pre>", "```\na\n```"),
+    ("<table><tr><td class=gutter><pre>9<br>10</pre><td><pre>a</pre></table>", "```\na\n```"),
+    ("<div class='row gutter'>2031</div>", "2031"),
+    ("<table><tr><td>a.c<td class=lineno>12</table>", "| a.c | 12 |\n| --- | --- |"),
+    ("<table><tr><td class=lineno>7<td><pre>a</pre></table>", "```\na\n```"),
+)
+def test_line_numbers_go_and_other_numbers_stay(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    (
+        "<table class=js-file-line-container>\n <tr>\n  <td class=blob-code>a</td>\n </tr>\n"
+        " <tr>\n  <td class=blob-code>  b</td>\n </tr>\n</table>",
+        "```\na\n  b\n```",
+    ),
+    ("<code style='display:block;white-space:pre'> a\n  b</code>", "```\n a\n  b\n```"),
+)
+def test_code_without_pre_keeps_its_own_indents_only(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("<pre class='code python literal-block'>a</pre>", "```python\na\n```"),
+    ("<figure class='highlight js'><pre>a</pre></figure>", "```js\na\n```"),
+    ("<div class='highlight box'><pre>a</pre></div>", "```\na\n```"),
+    ("<div class='mw-highlight mw-highlight-lang-c'><pre>a</pre></div>", "```c\na\n```"),
+)
+def test_a_well_known_language_needs_no_prefix(html, markdown):
+    assert converted(html) == markdown

@@ -87,3 +87,31 @@ MARK = "<sup><a href=#fn{0}>{1}</a></sup>".format
 )
 def test_footnotes(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    (f"a{MARK(1, 1)}<p><a name=fn1 href=#back>[1]</a> b<p>c", "a[^1]\n\n[^1]: b\n\nc"),
+    (f"a{MARK(1, 1)}<div><a id=fn1>1</a><div><p>b<p>c</div></div>", "a[^1]\n\n[^1]: b\n\n    c"),
+    (f"a{MARK(1, 1)}<ol><li><a name=fn1></a>b<li>c</ol>", "a[^1]\n\n[^1]: b\n\n2. c"),
+    (f"a{MARK(1, 1)}<table id=fn1><tr><td class=label>[1]<td>b</table>", "a[^1]\n\n[^1]: b"),
+    (
+        f"a{MARK(1, 1)}{MARK(2, 2)}<dl><dt id=fn1>1<dd>b<dt id=fn2>2<dd>c</dl>",
+        "a[^1][^2]\n\n[^1]: b\n\n[^2]: c",
+    ),
+    (f"a{MARK(1, 1)}<span id=fn1 class=sidenote>b</span>c", "a[^1] b c"),
+    (f"a{MARK(1, 1)}{MARK(1, 2)}", "a[^1]<sup>[2](#fn1)</sup>"),
+)
+def test_a_reference_may_point_at_the_label_of_its_note(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    (f"a{MARK(2, 2)}<p id=fn2><sup>2</sup> 10<sup>2</sup>", "a[^2]\n\n[^2]: 10<sup>2</sup>"),
+    (f"a{MARK(2, 2)}<p id=fn2><b class=label>New</b> <a href=#r>↩</a>", "a[^2]\n\n[^2]: **New**"),
+)
+def test_a_note_loses_only_its_own_mark_and_its_way_back(html, markdown):
+    assert converted(html) == markdown
+
+
+def test_a_placeholder_yields_to_the_source_set():
+    assert converted("<img src=/blank.png srcset='a.jpg 2x'>") == "![](a.jpg)\n"

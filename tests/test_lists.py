@@ -39,3 +39,8 @@ def word(level, marker, text):
 )
 def test_lists_that_editors_fake(html, markdown):
     assert converted(html) == markdown
+
+
+def test_a_marker_from_word_that_no_list_can_count_stays_text():
+    html = "<p style='mso-list:l0 level1'><span style='mso-list:Ignore'>Step 2: </span>Stir"
+    assert converted(html) == "Step 2: Stir\n"

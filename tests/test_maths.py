@@ -39,3 +39,20 @@ def test_mathml_without_tex_keeps_its_meaning(html, markdown):
 )
 def test_tex_cannot_break_out(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    (SCRIPT("% <![CDATA[\na & b %]]>"), "$a & b$"),
+    ("<mjx-container><mjx-math data-latex='a^2'>a2</mjx-math></mjx-container>", "$a^2$"),
+)
+def test_tex_is_found_in_wrappers_and_attributes(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("a<math display=block><mi>x</mi></math>b", "a\n\nx\n\nb"),
+    ("<math><mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>2</mn></mtd></mtr></mtable>", "1 2"),
+    ("<math><mi>f</mi><mfenced><mi>x</mi></mfenced></math>", "f(x)"),
+)
+def test_mathml_without_tex_does_not_run_together(html, markdown):
+    assert converted(html) == markdown

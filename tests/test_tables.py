@@ -66,3 +66,31 @@ def test_layout_dissolves(html, markdown):
 )
 def test_spacer_grids_read_as_they_look(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    ("<table><tr><td>a</table>", "a"),
+    ("<table><tr><td>Item 1A.<td>Risks</table>", "Item 1A. Risks"),
+    ("<table><tr><td>(1)<td>a<tr><td>(2)<td>b</table>", "(1) a\n\n(2) b"),
+    ("<table><tr><td><math display=block alttext=x></math><td>(1)</table>", "$$x$$\n\n(1)"),
+    (
+        "<table><tr><td>a<td><h1>b</h1><p>c<p>d<tr><td colspan=2>e</table>",
+        "a\n\n# b\n\nc\n\nd\n\ne",
+    ),
+)
+def test_a_table_that_only_places_text_dissolves(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    (
+        "<table><tr><td>a<td>$<td>1<tr><td>b<td>2<td></table>",
+        "| a | $1 |\n| --- | --- |\n| b | 2 |",
+    ),
+    (
+        "<table><tr><td>a<td>(1<td>)<tr><td>b<td>2<td>bps</table>",
+        "| a | (1) |  |\n| --- | --- | --- |\n| b | 2 | bps |",
+    ),
+)
+def test_a_sign_joins_its_number_in_a_column_that_it_shares(html, markdown):
+    assert converted(html) == markdown

@@ -88,3 +88,14 @@ def test_syntax_is_escaped(html, markdown):
 )
 def test_what_is_visible(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    ("<span>(a)</span><span style='padding-left:14pt'>b</span>", "(a) b"),
+    ("<span style='display:inline-block;width:18pt'>(a)</span>b", "(a) b"),
+    ("<span style='display:inline-block'>a</span>b", "ab"),
+    ("<span role=cell>a</span><span role=cell>b</span>", "a b"),
+    ("in <div style='display:inline'>2031</div>, a", "in 2031, a"),
+)
+def test_words_are_as_far_apart_as_their_style_sets_them(html, markdown):
+    assert converted(html) == markdown

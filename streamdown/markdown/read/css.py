@@ -21,9 +21,17 @@ KEEPS_LINES: Final = 1 << 23
 WORD_MARKER: Final = 1 << 24  # The bullet or number of a list that Word has faked.
 _RELATIVE: Final = 1 << 25
 _LIFTED: Final = 1 << 26
+UNSELECTABLE: Final = 1 << 27
 ALIGNMENT: Final = 28  # Two bits from here.
 WORD_LEVEL: Final = 30  # Four bits from here.
+INLINE: Final = 1 << 34
+BOX: Final = 1 << 35  # It stands apart from the words on both sides.
+INDENTED: Final = 1 << 36  # It stands apart from the word before it.
+_INLINE_BLOCK: Final = 1 << 37
+_SIZED: Final = 1 << 38
 _BOLD_WEIGHT: Final = 600
+# In points or pixels, about the width of a space.
+_GAP: Final = 4
 
 
 def read_style(element: Element) -> i64:
@@ -40,6 +48,8 @@ def read_style(element: Element) -> i64:
         if value < i:
             found = _apply(found, data, name, skip_spaces(data, value, i), i)
         i += 1
+    if found & _INLINE_BLOCK and found & _SIZED:
+        found |= BOX
     # Filings raise footnote marks by nudging them.
     return found | flow.SUPERSCRIPT if found & _RELATIVE and found & _LIFTED else found
 
@@ -57,10 +67,7 @@ def _apply(found: i64, data: bytes, name: i64, value: i64, end: i64) -> i64:
     if first == ord("f"):
         return _font(found, data, name, value, end)
     if first == ord("d") and _is(data, name, value, b"display"):
-        found &= ~(HIDDEN | DISPLAYED | BLOCK)
-        if starts_with(data, value, end, b"none"):
-            return found | HIDDEN
-        return found | DISPLAYED | (BLOCK if starts_with(data, value, end, b"block") else 0)
+        return found & ~(HIDDEN | DISPLAYED | BLOCK | INLINE) | _display(data, value, end)
     if first == ord("t"):
         if _is(data, name, value, b"text-align"):
             return found & ~(3 << ALIGNMENT) | alignment(data, value, end) << ALIGNMENT
@@ -75,6 +82,12 @@ def _apply(found: i64, data: bytes, name: i64, value: i64, end: i64) -> i64:
             return found | flow.SUBSCRIPT
     elif first == ord("p") and _is(data, name, value, b"position"):
         return found | _RELATIVE if starts_with(data, value, end, b"relative") else found
+    elif first == ord("p") and _is(data, name, value, b"padding-left"):
+        return found | INDENTED if integer(data, value, end, 0) >= _GAP else found
+    elif first == ord("u") and _is(data, name, value, b"user-select"):
+        return found | UNSELECTABLE if starts_with(data, value, end, b"none") else found
+    elif first == ord("w") and _is(data, name, value, b"width"):
+        return found | _SIZED if value < end and is_digit(data[value]) else found
     elif first == ord("w") and _is(data, name, value, b"white-space"):
         return found | KEEPS_LINES if starts_with(data, value, end, b"pre") else found
     elif first == ord("m") and _is(data, name, value, b"mso-list"):
@@ -84,6 +97,20 @@ def _apply(found: i64, data: bytes, name: i64, value: i64, end: i64) -> i64:
         if level >= 0:
             return found | min(max(integer(data, level + 5, end, 1), 1), 9) << WORD_LEVEL
     return found
+
+
+def _display(data: bytes, value: i64, end: i64) -> i64:
+    if starts_with(data, value, end, b"none"):
+        return HIDDEN
+    if starts_with(data, value, end, b"block") or starts_with(data, value, end, b"flex"):
+        return DISPLAYED | BLOCK
+    if starts_with(data, value, end, b"table"):
+        return DISPLAYED | BOX
+    if starts_with(data, value, end, b"inline-"):
+        return DISPLAYED | _INLINE_BLOCK
+    if starts_with(data, value, end, b"inline"):
+        return DISPLAYED | INLINE
+    return DISPLAYED
 
 
 def _font(found: i64, data: bytes, name: i64, value: i64, end: i64) -> i64:

@@ -20,6 +20,11 @@ IN_QUOTATION: Final = 1 << 5
 IN_FORMULA: Final = 1 << 6
 KEEPS_LINES: Final = 1 << 7
 UNDER_RULES: Final = 1 << 8
+IN_NOTE_TABLE: Final = 1 << 9  # A table that only sets a note beside its mark.
+BETWEEN_LINES: Final = 1 << 10  # In code that is no `pre`, where blanks only indent the HTML.
+
+# How many levels down a wrapper's language, or an accordion's promise of a click, still applies.
+WRAPPER_REACH: Final = 4
 
 # Each hold is another step for all that passes through it.
 _MOST_HOLDS: Final = 8

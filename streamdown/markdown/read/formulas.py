@@ -23,6 +23,8 @@ _DELIMITED: Final = re.compile(
     re.DOTALL,
 )
 _WIKIPEDIA_WRAPPER: Final = b"{\\displaystyle "
+# Kramdown wraps a script's TeX for XHTML.
+_CDATA: Final = (b"% <![CDATA[", b"%]]>")
 _TEX_ENCODINGS: Final = (b"application/x-tex", b"application/x-latex", b"tex", b"latex")
 
 
@@ -70,6 +72,8 @@ class Formula(Hold):
             self._is_display |= element.find(b"display") in (b"block", b"true")
         if tag == tags.IMG:
             self._alternative = self._alternative or element.get(attributes.ALT)
+        elif not self._alternative and element.name == b"mjx-math":
+            self._alternative = element.find(b"data-latex") or b""
         is_annotation = tag == tags.ANNOTATION
         if is_tex_script(element) or (is_annotation and _is_tex_annotation(element)):
             self._is_display |= b"mode=display" in element.get(attributes.TYPE)
@@ -82,7 +86,7 @@ class Formula(Hold):
             self._alternative = element.find(b"alttext") or self._alternative
             self._math_depth = cursor.depth + 1
             self.tape.clear()
-        self._between_tokens = self._math_depth > 0 and tag != tags.MTEXT
+        self._between_tokens = self._math_depth > 0 and tag != tags.MTEXT and tag != tags.MTD
         return tag != tags.SVG and tag != tags.STYLE and element.name != b"mphantom"
 
     def leave(self, depth: i64) -> None:
@@ -100,10 +104,15 @@ class Formula(Hold):
 
     def settle(self) -> bool:
         tex = self._tex.getvalue().strip() or self._alternative.strip()
+        tex = tex.removeprefix(_CDATA[0]).removesuffix(_CDATA[1])
         if tex.startswith(_WIKIPEDIA_WRAPPER) and tex.endswith(b"}"):
             tex = tex[len(_WIKIPEDIA_WRAPPER) : -1]
         if tex:
             self.onward.put(flow.DISPLAY_MATH if self._is_display else flow.MATH, Piece(tex))
+        elif self._is_display:
+            self.onward.mark(flow.BLOCK, 0)
+            self.release()
+            self.onward.mark(flow.BLOCK, 0)
         return len(tex) > 0
 
 
@@ -111,13 +120,16 @@ def _is_tex_annotation(element: Element) -> bool:
     return (element.find(b"encoding") or b"").lower() in _TEX_ENCODINGS
 
 
-def lay_out(cursor: Cursor) -> None:
+def lay_out(cursor: Cursor, element: Element) -> None:
     """Keep what the shape of MathML says, since `x2` is not x squared and `12` is not a half."""
     parent = cursor.parent()
     if parent.tag == tags.MFRAC and parent.children == 2:
         cursor.flow.say(b"/")
     if cursor.top.tag == tags.MSQRT:
         cursor.enclose("√(".encode(), b")")
+    elif element.name == b"mfenced":
+        opening, closing = element.find(b"open"), element.find(b"close")
+        cursor.enclose(b"(" if opening is None else opening, b")" if closing is None else closing)
     elif parent.tag == tags.MFRAC and cursor.top.tag == tags.MROW:
         cursor.enclose(b"(", b")")
     elif parent.children > 1 and (cursor.top.tag == tags.MTD or cursor.top.tag == tags.MTR):

@@ -5,17 +5,39 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow
 from streamdown.markdown.hold import Hold
-from streamdown.markdown.read import quirks
+from streamdown.markdown.read import quirks, roles
+from streamdown.markdown.read.cursor import IN_CODE_BLOCK
+from streamdown.parse import tags
+from streamdown.parse.element import Element
 
 _SHORT: Final = 2048
+_WIDEST_LINE_NUMBER: Final = 6
 _PERMALINK_LABEL: Final = re.compile(quirks.PERMALINK_LABEL)
+
+
+def may_be_gutter(element: Element, role: i64, context: i64) -> bool:
+    """A number in running text is never one, whatever its class."""
+    return context & IN_CODE_BLOCK != 0 or role == roles.CELL or element.tag == tags.DIV
 
 
 @final
 class Gutter(Hold):
-    """The line numbers beside code."""
+    """The line numbers beside code. Away from their usual place, they must count lines."""
+
+    def __init__(self, onward: Flow, is_in_place: bool) -> None:
+        super().__init__(onward)
+        self._is_in_place = is_in_place
+        self._has_lines = False
+        self._cell: i64 = 0
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if operation == flow.CELL and not self.tape.size:
+            self._cell = number
+        self._has_lines |= flow.BREAK <= operation < flow.TABLE
+        super().mark(operation, number)
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         # "gutter" also names whole columns of a page, which should not have to wait.
@@ -24,7 +46,29 @@ class Gutter(Hold):
         super().text(data, start, end)
 
     def settle(self) -> bool:
-        return self.holds_only("0123456789 .:|")
+        if not self.holds_only("0123456789 .:|"):
+            return False
+        if not (self._is_in_place or (self._has_lines and _counts_lines(self.words()))):
+            return False
+        if self._cell:
+            # An empty cell keeps the columns beside it in line.
+            self.onward.mark(flow.CELL, self._cell)
+            self.onward.mark(flow.CELL_END, 0)
+        return True
+
+
+def _counts_lines(words: bytes) -> bool:
+    """Whether the digits, which may have run together, count up: from 1, or for several lines."""
+    digits = words.translate(None, b" .:|")
+    for width in range(1, min(len(digits), _WIDEST_LINE_NUMBER) + 1):
+        number = int(digits[:width])
+        at = 0
+        while digits.startswith(b"%d" % number, at):
+            at += len(str(number))
+            number += 1
+        if at == len(digits) and (at > width or digits == b"1"):
+            return True
+    return False
 
 
 @final

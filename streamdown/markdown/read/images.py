@@ -122,7 +122,7 @@ def _is_speck(element: Element) -> bool:
 
 
 def _is_spacer(url: bytes) -> bool:
-    return url.endswith(b".gif") and url.rpartition(b"/")[2] in quirks.SPACER_IMAGES
+    return url[url.rfind(b"/") + 1 :] in quirks.SPACER_IMAGES
 
 
 def _is_placeholder(url: bytes, alt: bytes, element: Element) -> bool:

@@ -24,7 +24,10 @@ def language_of(element: Element) -> bytes:
     if element.tag == tags.PRE:
         candidates.append(_unless_human(element.find(b"lang")))
     names = classes.split()
-    if len(names) == 2 and (names[0] in quirks.LANGUAGE_BESIDE or names[1] == b"hljs"):
+    candidates += [name for name in names if name in quirks.LANGUAGES]
+    # Beside "highlight", a mere wrapper's other class is as likely to be "box".
+    is_code = element.tag == tags.PRE or element.tag == tags.CODE or b"highlight" not in names
+    if is_code and len(names) == 2 and (names[0] in quirks.LANGUAGE_BESIDE or names[1] == b"hljs"):
         candidates += [
             name for name in names if name.isalnum() and name not in quirks.LANGUAGE_BESIDE
         ]

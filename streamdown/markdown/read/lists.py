@@ -64,9 +64,12 @@ class WordMarker(Hold):
 
     def settle(self) -> bool:
         level = self._paragraph.word_level
+        number = _word_number(self.words())
+        if number < 0 and len(self.words().decode()) > 1:
+            # No list can count "Article IV." or "Step 2:", so these stay words.
+            return False
         for _ in range(level - 1):
             self.onward.mark(flow.LIST, flow.CONTINUES)
-        number = _word_number(self.words())
         flags = flow.CONTINUES if number < 0 else flow.CONTINUES | flow.ORDERED
         self.onward.mark(flow.LIST, flags + flow.LIST_START * number)
         self.onward.mark(flow.ITEM, flow.NO_NUMBER)

@@ -9,7 +9,8 @@ from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece
 from streamdown.markdown.hold import Hold
 
-_MARK: Final = re.compile(r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})\s*[\])]?")
+_MARK: Final = re.compile(r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+)?\s*[\]).]?")
+_ARROWS_AND_BRACKETS: Final = "[]↩↵↑⤴^\ufe0e\ufe0f "
 # Past this many, references stay links, so that memory stays flat.
 _MOST_NOTES: Final = 20_000
 _LONGEST_ID: Final = 200
@@ -21,16 +22,21 @@ class Notes:
 
     def __init__(self) -> None:
         self._labels: dict[bytes, bytes] = {}
+        self._marks: dict[bytes, bytes] = {}
         self._used: set[bytes] = set()
         self._defined: set[bytes] = set()
         self.awaited: i64 = 0
+        # What the references to the open note read, until the note has shown some text.
+        self.current_mark = b""
 
     def refer(self, identifier: bytes, mark: bytes) -> bytes:
         """The label for a reference that reads `mark`, or nothing if it cannot have one."""
         if identifier in self._labels:
-            return self._labels[identifier]
+            # Different marks that share a target point at a list of notes, not at one.
+            return self._labels[identifier] if mark == self._marks[identifier] else b""
         if len(self._labels) == _MOST_NOTES or len(identifier) > _LONGEST_ID:
             return b""
+        self._marks[identifier] = mark
         if not mark.isalnum() or mark.lower() in self._used:
             mark = b"note-%d" % (len(self._labels) + 1)
         self._labels[identifier] = mark
@@ -38,10 +44,12 @@ class Notes:
         self.awaited += 1
         return mark
 
+    def awaits(self, identifier: bytes) -> bool:
+        return identifier in self._labels and identifier not in self._defined
+
     def define(self, identifier: bytes) -> bytes:
-        """The label of the note with this id, if it is one and has no definition yet."""
-        if identifier not in self._labels or identifier in self._defined:
-            return b""
+        """The label of the awaited note with this id."""
+        self.current_mark = self._marks[identifier]
         self._defined.add(identifier)
         self.awaited -= 1
         return self._labels[identifier]
@@ -70,3 +78,18 @@ class NoteReference(Hold):
         if label:
             self.onward.put(flow.NOTE_REFERENCE, Piece(label))
         return len(label) > 0
+
+
+@final
+class OwnMark(Hold):
+    """A part of a note that is dropped if it only repeats `mark`, or is an arrow back."""
+
+    def __init__(self, onward: Flow, mark: bytes) -> None:
+        super().__init__(onward, 2048)
+        self._mark: Final = mark
+
+    def settle(self) -> bool:
+        match = _MARK.fullmatch(self.words().decode())
+        if match is None:
+            return len(self.words()) > 0 and self.holds_only(_ARROWS_AND_BRACKETS)
+        return match.group(1).encode() == self._mark

@@ -17,13 +17,15 @@ LANGUAGE: Final = 1 << 7
 COPY_BUTTON: Final = 1 << 8
 PERMALINK: Final = 1 << 9
 NOTE_REFERENCE: Final = 1 << 10
-NOTE_FURNITURE: Final = 1 << 11  # A footnote's own number, or its link back.
+BACKLINK: Final = 1 << 11  # From a footnote to its reference.
 CHECKED: Final = 1 << 12
 UNCHECKED: Final = 1 << 13
 ONE_ITEM_LIST: Final = 1 << 14
 PRESENTATION: Final = 1 << 15
 DISCLOSURE: Final = 1 << 16  # Shows its hidden parts on a click.
 PREVIEW: Final = 1 << 17
+NOTE_LABEL: Final = 1 << 18  # May be a footnote's own number.
+BOX: Final = 1 << 19  # A style sheet sets it apart from the words beside it.
 
 CLASSES: Final = {
     FORMULA: "katex katex-display mwe-math-element",
@@ -39,13 +41,16 @@ CLASSES: Final = {
     "line-numbers-wrapper lineNumber linenodiv lineno linenos linenumber line_numbers ln lnt "
     "react-syntax-highlighter-line-number rouge-gutter",
     CODE_BLOCK: "cm-content CodeMirror-code crayon-pre js-file-line-container syntaxhighlighter",
-    CODE_LINE: "code-line line token-line",
+    CODE_LINE: "cm-line code-line crayon-line line token-line",
     COPY_BUTTON: "btn-copy clipboard-copy code-copy copy copy-btn copy-button copy-code "
-    "copy-code-button copybtn copyButton",
+    "copy-code-button copybtn copyButton zeroclipboard-container",
     PERMALINK: "anchor anchor-link anchorjs-link hash-link header-anchor headerlink permalink",
     NOTE_REFERENCE: "footnote footnote-anchor footnote-ref footnote-reference footnoteRef noteref",
-    NOTE_FURNITURE: "backrefs data-footnote-backref fn-backref footnote-back footnote-backref "
-    "footnote-return footnoteBack label mw-cite-backlink reversefootnote",
+    BACKLINK: "backrefs data-footnote-backref fn-backref footnote-back footnote-backref "
+    "footnote-return footnoteBack mw-cite-backlink reversefootnote",
+    NOTE_LABEL: "footnote-number label",
+    LANGUAGE: "highlight mw-highlight",
+    BOX: "ltx_note_outer ltx_tag_note marginnote sidenote",
     CHECKED: "checkbox-on",
     UNCHECKED: "checkbox-off",
     ONE_ITEM_LIST: "bulleted-list numbered-list to-do-list",
@@ -58,7 +63,8 @@ CLASS_PREFIXES: Final = {
 
 ROLES: Final = {
     NOTE_REFERENCE: "doc-noteref",
-    NOTE_FURNITURE: "doc-backlink",
+    BACKLINK: "doc-backlink",
+    BOX: "cell columnheader gridcell rowheader",
     PRESENTATION: "none presentation",
 }
 
@@ -74,9 +80,13 @@ NOTE_TARGETS: Final = (
     b"#fn",
     b"#cite_note",
     b"#footnote",
+    b"#Footnote",
+    b"#endnote",
+    b"#sdfootnote",
+    b"#sdendnote",
     b"#_ftn",
     b"#_edn",
-    b"#ftnt",
+    b"#ftn",
     b"#user-content-fn",
 )
 BACKLINK_TARGETS: Final = (
@@ -112,15 +122,24 @@ LAZY_SOURCES: Final = (
 )
 LAZY_SOURCE_SETS: Final = (b"data-srcset", b"data-lazy-srcset", b"nitro-lazy-srcset")
 SPACER_IMAGES: Final = frozenset(
-    b"1x1.gif blank.gif clear.gif pixel.gif s.gif spacer.gif transparent.gif".split()
+    b"1x1.gif 1x1.png blank.gif blank.png clear.gif grey.gif lazy.gif lazy.png "
+    b"loading.gif pixel.gif pixel.png placeholder.gif placeholder.png s.gif spacer.gif spacer.png "
+    b"transparent.gif transparent.png".split()
 )
 
 # Where highlighters name a language, and the names that mean "none".
 LANGUAGE_IN_CLASS: Final = (
-    rb"(?:^|\s)(?:lang(?:uage)?[-:]|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|src-)"
-    rb"([^\s;]+)"
+    rb"(?:^|\s)(?:lang(?:uage)?[-:]|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|src-"
+    rb"|mw-highlight-lang-)([^\s;]+)"
 )
 LANGUAGE_BESIDE: Final = (b"hljs", b"highlight", b"syntaxhighlighter")
+# Names that are taken for a language even as a class by themselves.
+LANGUAGES: Final = frozenset(
+    b"bash c clojure cpp csharp css dart diff dockerfile elixir erlang go haskell html ini java "
+    b"javascript js json jsx julia kotlin lisp lua makefile matlab nginx objectivec ocaml perl php "
+    b"powershell py python r ruby rust scala scheme scss sh shell sql swift toml ts tsx typescript "
+    b"xml yaml yml".split()
+)
 LANGUAGE_ATTRIBUTES: Final = (
     b"data-lang",
     b"data-language",

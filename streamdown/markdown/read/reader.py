@@ -5,24 +5,30 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.markdown import flow
+from streamdown.markdown.characters import skip_blank
 from streamdown.markdown.flow import Flow, Piece, Writer
 from streamdown.markdown.read import css, quirks, roles
-from streamdown.markdown.read.anchors import is_furniture, open_anchor
+from streamdown.markdown.read.anchors import open_anchor
 from streamdown.markdown.read.blocks import open_block
+from streamdown.markdown.read.code import open_code, open_in_code
 from streamdown.markdown.read.cursor import (
+    BETWEEN_LINES,
     IN_CODE_BLOCK,
     IN_FORMULA,
     IN_HEADING,
     IN_NOSCRIPT,
     IN_NOTE,
     IN_NOTE_REFERENCE,
+    IN_NOTE_TABLE,
     IN_QUOTATION,
     KEEPS_LINES,
     UNDER_RULES,
+    WRAPPER_REACH,
     Cursor,
 )
+from streamdown.markdown.read.definitions import doubt_mark, follow_label, is_backlink, open_note
 from streamdown.markdown.read.formulas import DelimitedTex, Formula, is_tex_script, lay_out
-from streamdown.markdown.read.furniture import CopyButton, Gutter
+from streamdown.markdown.read.furniture import CopyButton, Gutter, may_be_gutter
 from streamdown.markdown.read.hints import hints_of
 from streamdown.markdown.read.images import player_of, source_of
 from streamdown.markdown.read.language import language_of
@@ -38,7 +44,7 @@ from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
 from streamdown.parse.meter import Meter
 from streamdown.parse.sink import Sink
-from streamdown.parse.spans import find_before
+from streamdown.parse.spans import find_before, skip_spaces
 
 _HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
 _UNUSUAL: Final = 1 << attributes.STYLE | 1 << attributes.HIDDEN
@@ -53,8 +59,7 @@ _USUAL_ROLES: Final = ~(
 )
 _ANY_FORMULA: Final = quirks.FORMULA | quirks.RENDERED_FORMULA
 _SHIFTED: Final = flow.SUBSCRIPT | flow.SUPERSCRIPT
-# How many levels down a wrapper's language, or an accordion's promise of a click, still applies.
-_WRAPPER_REACH: Final = 4
+_PREFORMATTED: Final = css.BLOCK | css.KEEPS_LINES
 
 
 @final
@@ -73,6 +78,8 @@ class Reader(Sink):
         self._rules: Final = Rules(settings, urls, meter) if settings.has_rules else None
         self._pictures: Final = Pictures(self._cursor)
         self._notes: Final = Notes()
+        # No role is usual once a footnote has been referred to: any element may be its note.
+        self._usual_roles: i64 = _USUAL_ROLES
         self._formula: Formula | None = None
         # A player that is waiting for a `<source>` among its skipped children.
         self._player: Piece | None = None
@@ -87,15 +94,17 @@ class Reader(Sink):
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._skipped:
             return
-        if self._cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES:
-            self._lines(data, start, end)
+        if self._cursor.top.context & (KEEPS_LINES | IN_NOTE | BETWEEN_LINES):
+            self._unusual_text(data, start, end)
         else:
             self._cursor.flow.text(data, start, end)
 
     def start(self, element: Element) -> None:
         role = roles.ROLES[element.tag]
         hints = hints_of(element) if element.present & _HINTED and not self._skipped else i64(0)
-        is_usual = _USUAL_ROLES >> role & 1 != 0 and not hints and not element.present & _UNUSUAL
+        is_usual = (
+            self._usual_roles >> role & 1 != 0 and not hints and not element.present & _UNUSUAL
+        )
         if is_usual and not self._skipped and not self._cursor.top.context & _WATCHFUL:
             self._cursor.push(element.tag)
             self._open(element, role, 0, 0)
@@ -115,7 +124,9 @@ class Reader(Sink):
         if (may_hide or role == roles.DIALOG) and self._is_hidden(element, style):
             self._skipped = 1
             return
-        if self._cursor.top.context & IN_NOTE and is_furniture(element, hints):
+        if self._notes.awaited and follow_label(self._cursor, element, role, self._notes):
+            hints |= quirks.NOTE_LABEL
+        if self._cursor.top.context & IN_NOTE and is_backlink(element, hints):
             self._skipped = 1
             return
         if rules is not None and rule >= 0:
@@ -183,20 +194,40 @@ class Reader(Sink):
         if in_code and role == roles.CONTROL:
             return False
         cursor.push(element.tag)
+        if style & css.UNSELECTABLE and in_code:
+            hints |= quirks.GUTTER
         if hints:
             role = self._follow_hints(element, role, hints)
         if in_code:
-            self._enter_in_code(element, role, hints)
-        elif role == roles.CODE_BLOCK:
-            self._open_code(element)
+            open_in_code(cursor, element, role, hints)
+        elif role == roles.CODE_BLOCK or (
+            element.tag == tags.CODE and style & _PREFORMATTED == _PREFORMATTED
+        ):
+            open_code(cursor, element)
         else:
-            self._open(element, role, style, hints)
+            self._open_shown(element, role, style, hints)
         return True
+
+    def _open_shown(self, element: Element, role: i64, style: i64, hints: i64) -> None:
+        """Open an element as what its place and its style make it, which its tag may not say."""
+        cursor = self._cursor
+        if cursor.top.context & IN_NOTE:
+            if role >= roles.CELL and cursor.top.context & IN_NOTE_TABLE:
+                role = roles.BLOCK
+            if role <= roles.BLOCK:
+                doubt_mark(cursor, element, hints, self._notes)
+        is_note = self._notes.awaited > 0 and open_note(cursor, element, role, self._notes)
+        if is_note or (style & css.INLINE and element.tag == tags.DIV):
+            role = roles.INLINE
+        if role <= roles.LINK and (hints & quirks.BOX or style & css.BOX):
+            cursor.enclose(b" ", b" ")
+        elif role <= roles.LINK and style & css.INDENTED:
+            cursor.flow.say(b" ")
+        self._open(element, role, style, hints)
 
     def _open(self, element: Element, role: i64, style: i64, hints: i64) -> None:
         if role >= roles.BLOCK:
-            if not self._notes.awaited or not self._open_note(element, role):
-                open_block(self._cursor, element, role, style, hints)
+            open_block(self._cursor, element, role, style, hints)
         elif role != roles.INLINE:
             self._open_inline(element, role, hints)
         elif element.tag == tags.NOSCRIPT:
@@ -233,7 +264,7 @@ class Reader(Sink):
             if not formula.enter(cursor, element, hints):
                 return False
             cursor.push(element.tag)
-            lay_out(cursor)
+            lay_out(cursor, element)
             return True
         stand_in: Provisional | None = None
         if hints & quirks.RENDERED_FORMULA and cursor.can_hold():
@@ -250,10 +281,11 @@ class Reader(Sink):
         cursor = self._cursor
         frame = cursor.top
         if hints & quirks.DISCLOSURE:
-            frame.disclosure = _WRAPPER_REACH
+            frame.disclosure = WRAPPER_REACH
         if hints & quirks.LANGUAGE and element.tag != tags.BODY and role >= roles.BLOCK:
             frame.language = language_of(element)
-            frame.language_frame = cursor.depth
+            if frame.language:
+                frame.language_frame = cursor.depth
         if hints & quirks.NOTE_REFERENCE and role == roles.INLINE:
             frame.context |= IN_NOTE_REFERENCE
         if hints & (quirks.CHECKED | quirks.UNCHECKED):
@@ -262,8 +294,9 @@ class Reader(Sink):
         if hints & quirks.CODE_BLOCK and (is_plain or role == roles.TABLE):
             return roles.CODE_BLOCK
         if cursor.can_hold():
-            if hints & quirks.GUTTER and _may_be_gutter(element, role, frame.context):
-                cursor.hold(Gutter(cursor.flow))
+            if hints & quirks.GUTTER and may_be_gutter(element, role, frame.context):
+                begins_row = role == roles.CELL and cursor.parent().children == 1
+                cursor.hold(Gutter(cursor.flow, begins_row or frame.context & IN_CODE_BLOCK != 0))
             elif hints & quirks.TEX and is_plain:
                 cursor.hold(DelimitedTex(cursor.flow))
             elif hints & quirks.COPY_BUTTON and (is_plain or role == roles.LINK):
@@ -279,7 +312,7 @@ class Reader(Sink):
                 cursor.hold(WordMarker(cursor.flow, paragraph))
         if style & css.KEEPS_LINES:
             frame.context |= KEEPS_LINES
-        if style & css.BLOCK and role == roles.INLINE:
+        if style & css.BLOCK and role == roles.INLINE and not frame.closing:
             cursor.open(flow.BLOCK, 0)
         declared = style & css.STYLE_BITS
         if role >= roles.BLOCK:
@@ -291,7 +324,8 @@ class Reader(Sink):
     def _open_inline(self, element: Element, role: i64, hints: i64) -> None:
         cursor = self._cursor
         if role == roles.LINK:
-            open_anchor(cursor, element, hints, self._notes)
+            if open_anchor(cursor, element, hints, self._notes):
+                self._usual_roles = 0
         elif role == roles.BREAK:
             cursor.flow.mark(flow.BREAK, 0)
         elif role == roles.CONTROL:
@@ -311,47 +345,6 @@ class Reader(Sink):
             cursor.top.context ^= IN_QUOTATION
             cursor.enclose(opening.encode(), closing.encode())
 
-    def _open_code(self, element: Element) -> None:
-        cursor = self._cursor
-        cursor.top.context |= IN_CODE_BLOCK
-        cursor.open(flow.CODE_BLOCK, 0)
-        wrapper = cursor.top.language_frame
-        is_near = cursor.depth - wrapper <= 2 * _WRAPPER_REACH
-        language = language_of(element) or (cursor.frames[wrapper].language if is_near else b"")
-        if language:
-            cursor.flow.put(flow.LANGUAGE, Piece(language))
-
-    def _enter_in_code(self, element: Element, role: i64, hints: i64) -> None:
-        """Inside a code block only lines count."""
-        cursor = self._cursor
-        if role == roles.BREAK:
-            cursor.flow.say(b"\n")
-        elif role >= roles.BLOCK:
-            cursor.open(flow.BLOCK, 0)
-        elif hints & quirks.CODE_LINE:
-            cursor.flow.mark(flow.BLOCK, 0)
-        elif element.tag == tags.CODE:
-            language = language_of(element)
-            if language:
-                cursor.flow.put(flow.LANGUAGE, Piece(language))
-
-    def _open_note(self, element: Element, role: i64) -> bool:
-        """Open the definition of a footnote, if that is what this block is."""
-        if role != roles.BLOCK and role != roles.ITEM:
-            return False
-        label = self._notes.define(element.get(attributes.ID))
-        if not label:
-            return False
-        cursor = self._cursor
-        if role == roles.ITEM:
-            # The items that stay keep their numbers.
-            cursor.flow.mark(flow.ITEM, flow.NO_NUMBER)
-            cursor.flow.mark(flow.ITEM_END, 0)
-        cursor.flow.put(flow.NOTE, Piece(label))
-        cursor.top.closing = flow.NOTE_END
-        cursor.top.context |= IN_NOTE
-        return True
-
     def _anchor(self, element: Element) -> None:
         name = element.get(attributes.ID) or (
             element.find(b"name") if element.tag == tags.A else b""
@@ -366,16 +359,21 @@ class Reader(Sink):
             player.url = url
             self._cursor.flow.put(flow.MEDIA, player)
 
-    def _lines(self, data: bytes, start: i64, end: i64) -> None:
+    def _unusual_text(self, data: bytes, start: i64, end: i64) -> None:
         onward = self._cursor.flow
+        if self._cursor.top.context & BETWEEN_LINES:
+            start = skip_spaces(data, start, end)
+            if start == end:
+                return
+            self._cursor.top.context &= ~BETWEEN_LINES
+        if self._notes.current_mark and skip_blank(data, start, end) < end:
+            self._notes.current_mark = b""
+        if self._cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) != KEEPS_LINES:
+            onward.text(data, start, end)
+            return
         while start < end:
             stop = find_before(data, ord("\n"), start, end)
             onward.text(data, start, stop)
             if stop < end:
                 onward.mark(flow.BREAK, 0)
             start = stop + 1
-
-
-def _may_be_gutter(element: Element, role: i64, context: i64) -> bool:
-    """A number in running text is never one, whatever its class."""
-    return context & IN_CODE_BLOCK != 0 or role == roles.CELL or element.tag == tags.DIV

@@ -2,7 +2,6 @@
 
 from typing import Final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamdown.markdown.tables.table import Cell, Table
@@ -22,7 +21,7 @@ def tidy(table: Table, rows: list[list[Cell]]) -> None:
         width = max(width, row[-1].column + 1)
         for cell in row:
             has_signs |= _LEADS[cell.first_byte] != 0
-    joined = has_signs and _join_signs(table, rows, width)
+    joined = has_signs and _join_signs(table, rows)
     if not joined and any(len(row) == width for row in rows):
         return
     starting: dict[int, list[Cell]] = {}
@@ -34,29 +33,34 @@ def tidy(table: Table, rows: list[list[Cell]]) -> None:
         _renumber(starting)
 
 
-def _join_signs(table: Table, rows: list[list[Cell]], width: i64) -> bool:
-    # A column with anything else of its own, such as the heading "Unit", holds data.
-    holds_data = vec[bool]([False] * width)
+def _join_signs(table: Table, rows: list[list[Cell]]) -> bool:
+    # Neighbours that both have something else in one row, such as "Unit" and "2031", hold data.
+    apart: set[int] = set()
     for row in rows:
-        for cell in row:
-            sign = table.sign(cell)
-            if cell.colspan == 1 and sign not in _PREFIXES and sign not in _SUFFIXES:
-                holds_data[cell.column] = True
+        for i in range(1, len(row)):
+            if table.sign(row[i - 1]) not in _PREFIXES and table.sign(row[i]) not in _SUFFIXES:
+                apart.add(_pair(row[i - 1], row[i]))
     joined = False
     for row in rows:
         owner = row[0]
         for i in range(1, len(row)):
             left, right = row[i - 1], row[i]
             before, after = table.sign(left), table.sign(right)
-            right.is_joined = (
-                before in _PREFIXES and not holds_data[left.column] and _is_amount(after)
-            ) or (after in _SUFFIXES and not holds_data[right.column] and _is_amount(before))
+            is_sign = (before in _PREFIXES and _is_amount(after)) or (
+                after in _SUFFIXES and _is_amount(before)
+            )
+            closes = after.startswith(b")") and before.startswith(b"(")
+            right.is_joined = is_sign and (closes or _pair(left, right) not in apart)
             if right.is_joined:
                 owner.colspan = right.column + right.colspan - owner.column
                 joined = True
             else:
                 owner = right
     return joined
+
+
+def _pair(left: Cell, right: Cell) -> int:
+    return left.column << 30 | right.column
 
 
 def _is_amount(words: bytes) -> bool:

@@ -14,8 +14,10 @@ LAYOUT: Final = 1  # Each cell is a block, or several.
 LINES: Final = 2  # Each row is one line.
 BULLETS: Final = 3  # Each row is a list item.
 
-BULLET_SIGNS: Final = frozenset([sign.encode() for sign in "•●·▪■◦○‣⁃➢►▶♦◆§\uf0b7\uf0a7\x95"])
-_LABEL: Final = re.compile(rb"\(\w{1,4}\)|\w{1,3}[.)]|\*+")
+# The letters are bullets in Wingdings.
+BULLET_SIGNS: Final = frozenset([sign.encode() for sign in "•●·▪■◦○‣⁃–—➢►▶♦◆§Øü\uf0b7\uf0a7\x95"])
+_NOTE_MARK: Final = re.compile(rb"\(\w{1,4}\)|\*+")
+_LABEL: Final = re.compile(rb"(?i)\w{1,3}[.)]|(?:item|note|part|section) [\dIVX][\w.]{0,5}:?")
 # Sizes of a cell's text, in bytes.
 _SENTENCE: Final = 200
 _PARAGRAPH: Final = 400
@@ -31,6 +33,7 @@ class Shape(Flow):
         self.blocks: i64 = 0
         self.has_structure = False
         self.has_code = False
+        self.has_heading = False
         self._in_block = False
         table.tape.play(self, cell.start, cell.end)
 
@@ -44,9 +47,11 @@ class Shape(Flow):
     def mark(self, operation: i64, number: i64) -> None:
         self._in_block &= operation < flow.BLOCK
         self.has_structure |= operation >= flow.HEADING
+        self.has_heading |= operation == flow.HEADING
         self.has_code |= operation == flow.CODE_BLOCK
 
     def put(self, operation: i64, piece: Piece) -> None:
+        self.has_structure |= operation == flow.DISPLAY_MATH
         if operation >= flow.IMAGE:
             self._fill()
 
@@ -72,14 +77,20 @@ def judge(table: Table, rows: list[list[Cell]], in_layout: bool) -> i64:
     if len(shapes) == len(rows):
         is_padded = sum([not table.cells[i].is_stray for i in range(table.count)]) > len(rows)
         is_plain = 0 < longest <= _SENTENCE and not (has_blocks or is_padded or in_layout)
-        return DATA if is_plain else LAYOUT
+        is_box = len(rows) == 1 and not rows[0][0].is_header
+        return DATA if is_plain and not is_box else LAYOUT
+    if all(_is_note(table, row) for row in rows):
+        return LAYOUT if has_blocks else LINES
     if len(rows) == 1:
         if len(shapes) == 2 and _LABEL.fullmatch(table.sign(rows[0][0])):
             return LAYOUT if has_blocks else LINES
         if has_blocks or longest > _PARAGRAPH:
             return LAYOUT
         return LINES if in_layout and not table.flags & flow.BORDERED else DATA
-    return LAYOUT if _is_mostly_heavy(shapes) else DATA
+    # A banner, a menu beside an article, and a footer.
+    is_frame = sum([len(row) > 1 for row in rows]) == 1
+    is_page = is_frame and any(shape.has_heading and shape.blocks > 2 for shape in shapes)
+    return LAYOUT if is_page or _is_mostly_heavy(shapes) else DATA
 
 
 def judge_outer(table: Table, rows: list[list[Cell]]) -> i64:
@@ -92,6 +103,10 @@ def judge_outer(table: Table, rows: list[list[Cell]]) -> i64:
     full_rows = sum([len(row) > 1 and row[0].row != current for row in rows])
     is_grid = full_rows >= (1 if table.flags & flow.BORDERED else 2)
     return DATA if is_grid or _has_header(table) else LAYOUT
+
+
+def _is_note(table: Table, row: list[Cell]) -> bool:
+    return len(row) == 2 and _NOTE_MARK.fullmatch(table.sign(row[0])) is not None
 
 
 def _has_header(table: Table) -> bool:

@@ -1,0 +1,44 @@
+"""Code blocks, inside which only lines and the name of the language count."""
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Piece
+from streamdown.markdown.read import quirks, roles
+from streamdown.markdown.read.cursor import BETWEEN_LINES, IN_CODE_BLOCK, WRAPPER_REACH, Cursor
+from streamdown.markdown.read.language import language_of
+from streamdown.parse import tags
+from streamdown.parse.element import Element
+
+
+def open_code(cursor: Cursor, element: Element) -> None:
+    cursor.top.context |= IN_CODE_BLOCK
+    if roles.ROLES[element.tag] != roles.CODE_BLOCK and element.tag != tags.CODE:
+        cursor.top.context |= BETWEEN_LINES
+    cursor.open(flow.CODE_BLOCK, 0)
+    wrapper = cursor.top.language_frame
+    is_near = cursor.depth - wrapper <= 2 * WRAPPER_REACH
+    _name(cursor, language_of(element) or (cursor.frames[wrapper].language if is_near else b""))
+
+
+def open_in_code(cursor: Cursor, element: Element, role: i64, hints: i64) -> None:
+    if (
+        role < roles.BLOCK
+        or role == roles.CODE_BLOCK
+        or role == roles.CELL
+        or hints & quirks.CODE_LINE
+    ):
+        cursor.top.context &= ~BETWEEN_LINES
+    if role == roles.BREAK:
+        cursor.flow.say(b"\n")
+    elif role >= roles.BLOCK:
+        cursor.open(flow.BLOCK, 0)
+    elif hints & quirks.CODE_LINE:
+        cursor.flow.mark(flow.BLOCK, 0)
+    elif element.tag == tags.CODE:
+        _name(cursor, language_of(element))
+
+
+def _name(cursor: Cursor, language: bytes) -> None:
+    if language:
+        cursor.flow.put(flow.LANGUAGE, Piece(language))
