@@ -107,6 +107,7 @@ def test_a_reference_may_point_at_the_label_of_its_note(html, markdown):
 
 @examples(
     (f"a{MARK(2, 2)}<p id=fn2><sup>2</sup> 10<sup>2</sup>", "a[^2]\n\n[^2]: 10<sup>2</sup>"),
+    (f"a{MARK(2, 2)}<p id=fn2>{MARK('r2', 2)} b", "a[^2]\n\n[^2]: b"),
     (f"a{MARK(2, 2)}<p id=fn2><b class=label>New</b> <a href=#r>↩</a>", "a[^2]\n\n[^2]: **New**"),
 )
 def test_a_note_loses_only_its_own_mark_and_its_way_back(html, markdown):

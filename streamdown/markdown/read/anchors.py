@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Piece
 from streamdown.markdown.read import quirks
-from streamdown.markdown.read.cursor import IN_HEADING, IN_NOTE_REFERENCE, Cursor
+from streamdown.markdown.read.cursor import IN_HEADING, IN_NOTE, IN_NOTE_REFERENCE, Cursor
 from streamdown.markdown.read.furniture import Permalink
 from streamdown.markdown.read.notes import NoteReference, Notes
 from streamdown.markdown.urls import cleaned
@@ -20,7 +20,9 @@ def open_anchor(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> b
     may_be_note = False
     url = cleaned(element.get(attributes.HREF))
     if url.startswith(b"#") and cursor.can_hold():
-        may_be_note = _may_be_note(cursor, element, url, hints)
+        # A mark at the very start of a note leads back from it.
+        begins_note = cursor.top.context & IN_NOTE != 0 and len(notes.current_mark) > 0
+        may_be_note = not begins_note and _may_be_note(cursor, element, url, hints)
         if may_be_note:
             is_raised = hints & quirks.NOTE_REFERENCE != 0 or _is_epub_note(element)
             is_raised = is_raised or cursor.top.styles & flow.SUPERSCRIPT != 0
