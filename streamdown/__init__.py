@@ -11,6 +11,7 @@ from streamdown.errors import (
     InvalidInputError,
     LimitError,
     SelectorError,
+    SpoolError,
     StreamdownError,
 )
 from streamdown.limits import Limits
@@ -63,6 +64,7 @@ __all__ = [
     "Report",
     "Section",
     "SelectorError",
+    "SpoolError",
     "Start",
     "Stream",
     "StreamdownError",

@@ -56,5 +56,9 @@ class SelectorError(ConfigError):
         self.position = position
 
 
+class SpoolError(StreamdownError):
+    """The temporary file that holds a long document for ranking cannot be written or read."""
+
+
 class InternalError(StreamdownError):
     """A bug in streamdown. The exception behind it is its `__cause__`."""

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import streamdown
 from streamdown import Converter, extract
-from streamdown.article.spool import SpoolError
+from streamdown.errors import SpoolError
 
 PARAGRAPH = "<p>Some plain words, <b>number {}</b>, that fill a line of quite ordinary length.</p>"
 # Long attributes fill a window without giving the ranker much to do.

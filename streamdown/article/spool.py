@@ -7,11 +7,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from streamdown.errors import StreamdownError
-
-
-class SpoolError(StreamdownError):
-    """The temporary file that holds a long document for ranking cannot be written or read."""
+from streamdown.errors import SpoolError
 
 
 @contextmanager
