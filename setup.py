@@ -17,7 +17,7 @@ COMPILING_COMMANDS = {"bdist_wheel", "build", "build_ext"}
 LIBRARY = "streamdown.native__mypyc"
 # mypyc's functions look large, being half error handling, so GCC inlines few of them unless it has
 # a profile and wide limits. Link-time optimisation is here to spread the work over all cores.
-PROFILED = ["-O2", "-flto=auto", "--param=max-inline-insns-auto=400"]
+PROFILED = ["-O2", "-flto=auto", "-fno-plt", "--param=max-inline-insns-auto=400"]
 PROFILED += ["--param=large-function-growth=1000", "--param=large-function-insns=10000"]
 
 

@@ -1,4 +1,4 @@
-"""Ordinary work on the sample pages. setup.py runs it to show the C compiler which paths are hot."""
+"""Ordinary work on the samples. setup.py runs it to show the C compiler which paths are hot."""
 
 from pathlib import Path
 
@@ -6,8 +6,8 @@ import streamdown
 
 for sample in sorted((Path(__file__).resolve().parent.parent / "samples").glob("*.html")):
     page = sample.read_bytes() * 3
-    for _ in range(30):
+    for _ in range(200):
         streamdown.convert(page)
+    for _ in range(15):
         assert streamdown.extract(page).text
-    for _ in range(5):
         "".join(streamdown.stream(page[i : i + 1024] for i in range(0, len(page), 1024)))

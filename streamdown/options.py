@@ -15,6 +15,8 @@ from streamdown.parse.events import Start
 if TYPE_CHECKING:
     from streamdown.parse.selectors.steps import Selector
 
+MAX_CHARS = 2000  # The default length of a section.
+
 Rule = Callable[[Start, str], str | None]
 
 

@@ -40,7 +40,7 @@ def imported_by(folder):
     ("folder", "extras"),
     [
         ("streamdown", ["dask", "html5", "warc"]),
-        ("tests", ["html5", "test"]),
+        ("tests", ["fuzz", "html5", "test"]),
         ("bench", ["bench", "train", "warc"]),
     ],
 )

@@ -17,7 +17,7 @@ from streamdown.markdown.hooks import HookError
 from streamdown.markdown.renderer import Renderer
 from streamdown.markdown.sections.renderer import SectionRenderer
 from streamdown.markdown.sections.section import Section
-from streamdown.options import Options
+from streamdown.options import MAX_CHARS, Options
 from streamdown.parse.meter import Meter
 from streamdown.report import Report
 
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from streamdown.article.metadata.record import Metadata
     from streamdown.pipeline import Outlet
 
-MAX_CHARS = 2000
 
 Product = TypeVar("Product")
 

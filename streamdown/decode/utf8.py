@@ -65,8 +65,13 @@ def _valid_end(data: bytes, i: i64) -> i64:
 
 def _ascii_end(data: bytes, i: i64) -> i64:
     size: i64 = len(data)
-    while i + 16 <= size and not (read_u64_le(data, i) | read_u64_le(data, i + 8)) & HIGH_BITS:
-        i += 16
+    while 0 <= i <= size - 32:
+        words = read_u64_le(data, i) | read_u64_le(data, i + 8)
+        if (words | read_u64_le(data, i + 16) | read_u64_le(data, i + 24)) & HIGH_BITS:
+            break
+        i += 32
+    while i + 8 <= size and not read_u64_le(data, i) & HIGH_BITS:
+        i += 8
     while i < size and data[i] < 0x80:
         i += 1
     return i

@@ -83,6 +83,10 @@ def write_byte(out: BytesWriter, byte: i64) -> None:
 
 def copy(out: BytesWriter, data: bytes, start: i64, end: i64) -> None:
     """Append a span to `out`."""
+    if end - start <= 4:
+        for i in range(start, end):
+            out.append(data[i])
+        return
     if end - start > _LONG or end + 8 > len(data):
         _copy_slice(out, data, start, end)
         return

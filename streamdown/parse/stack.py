@@ -52,7 +52,7 @@ class Frame:
         self.scope: i64 = 0
         self.item_scope: i64 = 0
         self.html: i64 = 0
-        # How many elements of this name are open, up to and including this one.
+        # If it can fold, how many elements of its name are open, up to and including it.
         self.rank: i64 = 0
 
 
@@ -89,7 +89,8 @@ class Stack:
 
     def push(self, element: Element, bits: i64, foreign: bool = False) -> None:
         """Open an element, whose traits are `bits`."""
-        if bits & traits.FOLDS and self.frames[self.find(element.tag)].rank >= self._fold_rank:
+        may_fold = bits & traits.FOLDS != 0
+        if may_fold and self.frames[self.find(element.tag)].rank >= self._fold_rank:
             bits = self._fold(element, bits)
         parent = self.top
         index = self.size + 1
@@ -111,7 +112,7 @@ class Stack:
             frame.slot = element.tag + tags.COUNT if foreign else element.tag
             frame.namesake = self._numbered[frame.slot]
             self._numbered[frame.slot] = index
-        frame.rank = self.frames[frame.namesake].rank + 1
+        frame.rank = self.frames[frame.namesake].rank + 1 if may_fold else i64(0)
         self._meter.reach_depth(frame.depth)
         self._meter.count_node()
         frame.serial = self._meter.nodes

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from streamdown.options import MAX_CHARS
 from streamdown.parse.events import Event
 from streamdown.sources import pipelines
 from streamdown.sources.streams import Stream, open_stream
@@ -57,7 +58,7 @@ def extract(source: Any, **options: Any) -> "Article":
 
 def sections(
     source: Any,
-    max_chars: int = pipelines.MAX_CHARS,
+    max_chars: int = MAX_CHARS,
     length: Callable[[str], float] | None = None,
     **options: Any,
 ) -> "Stream[Section]":

@@ -9,6 +9,7 @@ from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callab
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Self
 
+from streamdown.options import MAX_CHARS
 from streamdown.pipeline import Chunk, Pipeline
 from streamdown.sources import pipelines
 from streamdown.sources.body import PIECE_SIZE, Body, is_in_memory
@@ -73,7 +74,7 @@ async def aextract(source: Any, **options: Any) -> "Article":
 
 def asections(
     source: Any,
-    max_chars: int = pipelines.MAX_CHARS,
+    max_chars: int = MAX_CHARS,
     length: Callable[[str], float] | None = None,
     **options: Any,
 ) -> "AsyncStream[Section]":

@@ -14,8 +14,6 @@ from streamdown.pipeline import Pipeline
 if TYPE_CHECKING:
     from streamdown.markdown.sections.section import Section
 
-MAX_CHARS = 2000
-
 
 def for_markdown(options: dict[str, Any]) -> Converter:
     return Converter(**options)
