@@ -26,6 +26,7 @@ def test_a_formula_is_written_once(html, markdown):
     ("<math><msup><mi>x</mi><mn>2</mn></msup></math>", "x<sup>2</sup>"),
     ("<math><mfrac><mn>1</mn><mrow><mi>a</mi><mo>+</mo><mi>b</mi></mrow></mfrac>", "1/(a+b)"),
     ("<math> <munderover> <mo>∑</mo> <mi>i</mi> <mi>n</mi></math>", "∑<sub>i</sub><sup>n</sup>"),
+    ("<math><mroot><mi>k</mi><mn>3</mn></mroot></math>", "k<sup>1/3</sup>"),
     ("<math><msqrt><mi>k</mi></msqrt></math>", "√(k)"),
 )
 def test_mathml_without_tex_keeps_its_meaning(html, markdown):

@@ -29,6 +29,7 @@ def test_cells_stay_in_line(html, markdown):
     (table(HEAD, "<td><h3>1</h3><td><ol><li>x<li>y</ol>"), TOP + "| 1 | 1. x<br>2. y |"),
     (table(HEAD, "<td><li><b><a href=/x>1</a></b><td>2"), TOP + "| - **[1](/x)** | 2 |"),
     (table(HEAD, "<td><input type=checkbox checked><td>2"), TOP + "| [x] | 2 |"),
+    (table(HEAD, "<td class=line-number>1<td>2"), TOP + "| 1 | 2 |"),
     (table(HEAD, "<td>1<td><pre>x|\n y</pre>"), TOP + "| 1 | `x\\|`<br>`\xa0y` |"),
     (table(HEAD, "<td>1<td>" + table("<td>w<td>x", "<td>y")), TOP + "| 1 | w x<br>y |"),
     (table("<td><h3>a</h3><td>b", "<td>1<td>2"), TOP + "| 1 | 2 |"),

@@ -1,25 +1,50 @@
-"""Testing the eight bytes of a word at once. A byte that passes has its high bit set."""
+"""Testing the eight bytes of a word at once. A byte that passes has its high bit set.
+
+Subtracting from every byte borrows into the high bit of those that are too small, and XOR turns the
+byte sought into zero. A borrow can spill into the next byte, so some tests are exact only up to
+their first flag.
+"""
 
 from typing import Final
 
+from librt.strings import read_u64_le
 from mypy_extensions import i64, u64
 
+ONES: Final = 0x0101010101010101
 HIGH_BITS: Final = 0x8080808080808080
+_LANE_NUMBERS: Final = 0x0001020304050607
 
 
-def repeated(byte: u64) -> u64:
-    return byte * 0x0101010101010101
+def lanes_equal(word: u64, byte: u64) -> u64:
+    """Flag the bytes of `word` that equal `byte`. Only the lowest flag is reliable."""
+    return lanes_below(word ^ (byte * ONES), 1)
 
 
-def lanes_below(word: u64, bound: u64) -> u64:
-    """Flag the bytes that are less than `bound`, which is at most 0x80."""
-    return ~((word & repeated(0x7F)) + repeated(0x80 - bound) | word) & HIGH_BITS
+def lanes_below(word: u64, byte: u64) -> u64:
+    """Flag the bytes of `word` that are less than `byte`. Only the lowest flag is reliable."""
+    return (word - byte * ONES) & ~word & HIGH_BITS
 
 
-def lanes_of(word: u64, byte: u64) -> u64:
-    """Flag the bytes that equal `byte`."""
-    return lanes_below(word ^ repeated(byte), 1)
+def lanes_between(word: u64, low: u64, high: u64) -> u64:
+    """Flag exactly the bytes from `low` to `high`, which are ASCII."""
+    ascii_part = word & ONES * 0x7F
+    above_low = ascii_part + ONES * (0x80 - low)
+    return above_low & ~(ascii_part + ONES * (0x7F - high)) & ~word & HIGH_BITS
+
+
+def first_lane(flags: u64) -> i64:
+    """The position of the lowest flag, or 0 if there is none."""
+    return i64((((flags & -flags) >> 7) * _LANE_NUMBERS >> 56) & 7)
+
+
+def word_at(data: bytes, i: i64) -> u64:
+    """The eight bytes from `i` on, with zeros for those past the end."""
+    return read_u64_le(data, i) if i + 8 <= len(data) else _last_word(data, i)
+
+
+def _last_word(data: bytes, i: i64) -> u64:
+    return read_u64_le(data[i:] + bytes(8), 0)
 
 
 def count_lanes(flags: u64) -> i64:
-    return i64(repeated(flags >> 7) >> 56 & 0xFF)
+    return i64((flags >> 7) * ONES >> 56 & 0xFF)

@@ -14,7 +14,7 @@ from librt.strings import BytesWriter, read_u64_le
 from mypy_extensions import i64
 
 from streamdown.decode.labels import named_by_page
-from streamdown.decode.lanes import lanes_of, repeated
+from streamdown.decode.lanes import ONES, lanes_equal
 
 OPENING: Final = 1024
 _FURTHEST: Final = 2**16
@@ -45,9 +45,9 @@ def may_declare(data: bytes) -> bool:
     i: i64 = 0
     # No declaration is short enough to begin in the bytes that this leaves at the end.
     while i + 9 <= size:
-        after = read_u64_le(data, i + 1) | repeated(0x20)
-        opens = lanes_of(read_u64_le(data, i), ord("<"))
-        if opens & (lanes_of(after, ord("m")) | lanes_of(after, ord("?"))):
+        after = read_u64_le(data, i + 1) | ONES * 0x20
+        opens = lanes_equal(read_u64_le(data, i), ord("<"))
+        if opens & (lanes_equal(after, ord("m")) | lanes_equal(after, ord("?"))):
             return True
         i += 8
     return False

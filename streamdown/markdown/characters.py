@@ -3,7 +3,8 @@
 from librt.strings import read_u64_le
 from mypy_extensions import i64, u64
 
-from streamdown.parse.spans import HIGH_BITS, ONES, character_end, lanes_between, skip_controls
+from streamdown.decode.lanes import HIGH_BITS, ONES, lanes_between
+from streamdown.parse.spans import character_end, skip_controls
 
 
 def is_punctuation(byte: i64) -> bool:

@@ -10,7 +10,8 @@ from librt.strings import read_u64_le
 from librt.vecs import vec
 from mypy_extensions import i64, u64
 
-from streamdown.parse.spans import ONES, first_lane, is_space, lanes_below, lanes_equal, word_at
+from streamdown.decode.lanes import ONES, first_lane, lanes_below, lanes_equal, word_at
+from streamdown.parse.spans import is_space
 
 KEY_LENGTH: Final = 8
 _ALL: Final = 2**64 - 1

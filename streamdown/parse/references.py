@@ -6,7 +6,8 @@ from typing import Final
 from librt.strings import BytesWriter, read_u64_le
 from mypy_extensions import i64, u64
 
-from streamdown.parse.spans import copy, first_lane, is_alphanumeric, is_digit, lanes_equal
+from streamdown.decode.lanes import first_lane, lanes_equal
+from streamdown.parse.spans import copy, is_alphanumeric, is_digit
 
 REPLACEMENT: Final = b"\xef\xbf\xbd"
 _NAMED: Final = {name.encode(): text.encode() for name, text in html5.items()}

@@ -1,50 +1,14 @@
-"""Operations on a span of bytes, `data[start:end]`, that do not slice it.
-
-The searches test eight bytes at a time: subtracting 1 from each byte of a word borrows into the
-high bit exactly where a byte is zero, and XOR turns the byte sought into zero.
-"""
+"""Operations on a span of bytes, `data[start:end]`, that do not slice it."""
 
 from typing import Final
 
 from librt.strings import BytesWriter, read_u64_le, write_u64_le
 from mypy_extensions import i64, u8, u64
 
-ONES: Final = 0x0101010101010101
-HIGH_BITS: Final = 0x8080808080808080
-_LANE_NUMBERS: Final = 0x0001020304050607
+from streamdown.decode.lanes import HIGH_BITS, ONES, first_lane, lanes_below, lanes_equal
+
 # Past this length a call into the C library repays its overhead.
 _LONG: Final = 96
-
-
-def lanes_equal(word: u64, byte: u64) -> u64:
-    """Flag the bytes of `word` that equal `byte`. Only the lowest flag is reliable."""
-    return lanes_below(word ^ (byte * ONES), 1)
-
-
-def lanes_below(word: u64, byte: u64) -> u64:
-    """Flag the bytes of `word` that are less than `byte`. Only the lowest flag is reliable."""
-    return (word - byte * ONES) & ~word & HIGH_BITS
-
-
-def lanes_between(word: u64, low: u64, high: u64) -> u64:
-    """Flag exactly the bytes from `low` to `high`, which are ASCII."""
-    ascii_part = word & ONES * 0x7F
-    above_low = ascii_part + ONES * (0x80 - low)
-    return above_low & ~(ascii_part + ONES * (0x7F - high)) & ~word & HIGH_BITS
-
-
-def first_lane(flags: u64) -> i64:
-    """The position of the lowest flag, or 0 if there is none."""
-    return i64((((flags & -flags) >> 7) * _LANE_NUMBERS >> 56) & 7)
-
-
-def word_at(data: bytes, i: i64) -> u64:
-    """The eight bytes from `i` on, with zeros for those past the end."""
-    return read_u64_le(data, i) if i + 8 <= len(data) else _last_word(data, i)
-
-
-def _last_word(data: bytes, i: i64) -> u64:
-    return read_u64_le(data[i:] + bytes(8), 0)
 
 
 def find(data: bytes, byte: i64, start: i64) -> i64:

@@ -178,5 +178,7 @@ MUNDER: Final = 157
 MUNDEROVER: Final = 158
 MOVER: Final = 159
 MSUP: Final = 160
+# A root, whose second child is its index.
+MROOT: Final = 161
 
-COUNT: Final = 161
+COUNT: Final = 162

@@ -26,6 +26,7 @@ def open_block(cursor: Cursor, element: Element, role: i64, style: i64, hints: i
     elif role == roles.ITEM:
         cursor.open(flow.ITEM, element.number(attributes.VALUE, flow.NO_NUMBER))
     elif role == roles.CELL:
+        cursor.under_header |= element.tag == tags.TH
         cursor.open(flow.CELL, _cell(element, style))
     elif role == roles.ROW:
         cursor.open(flow.ROW, 0)
@@ -39,6 +40,7 @@ def open_block(cursor: Cursor, element: Element, role: i64, style: i64, hints: i
     elif role == roles.RULE:
         cursor.flow.mark(flow.RULE, 0)
     elif role == roles.TABLE:
+        cursor.under_header = False
         is_bordered = element.has(attributes.BORDER) and element.number(attributes.BORDER, 1) > 0
         flags: i64 = flow.BORDERED if is_bordered else 0
         cursor.open(flow.TABLE, flags | flow.PRESENTATION if hints & quirks.PRESENTATION else flags)

@@ -71,6 +71,8 @@ class Cursor:
         self.top = Frame()
         self.frames = vec[Frame]([self.top])
         self.depth: i64 = 0
+        # Whether the latest table has had a header cell, which makes its numbers data.
+        self.under_header = False
         self._holds: list[Hold] = []
         self._hold_depth: i64 = -1
         self._styles: i64 = 0

@@ -137,6 +137,9 @@ def lay_out(cursor: Cursor, element: Element) -> None:
     if parent.children > 1 and tags.MSUB <= parent.tag <= tags.MSUP:
         is_low = parent.children == 2 and parent.tag < tags.MOVER
         cursor.restyle(flow.SUBSCRIPT if is_low else flow.SUPERSCRIPT, 0, True)
+    elif parent.tag == tags.MROOT and parent.children == 2:
+        cursor.restyle(flow.SUPERSCRIPT, 0, True)
+        cursor.flow.say(b"1/")
 
 
 @final

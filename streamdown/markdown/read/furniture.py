@@ -9,7 +9,7 @@ from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow
 from streamdown.markdown.hold import Hold
 from streamdown.markdown.read import quirks, roles
-from streamdown.markdown.read.cursor import IN_CODE_BLOCK
+from streamdown.markdown.read.cursor import IN_CODE_BLOCK, Cursor
 from streamdown.parse import tags
 from streamdown.parse.element import Element
 
@@ -18,9 +18,11 @@ _WIDEST_LINE_NUMBER: Final = 6
 _PERMALINK_LABEL: Final = re.compile(quirks.PERMALINK_LABEL)
 
 
-def may_be_gutter(element: Element, role: i64, context: i64) -> bool:
-    """A number in running text is never one, whatever its class."""
-    return context & IN_CODE_BLOCK != 0 or role == roles.CELL or element.tag == tags.DIV
+def may_be_gutter(element: Element, role: i64, cursor: Cursor) -> bool:
+    """A number in running text or under a header is never one, whatever its class."""
+    if cursor.top.context & IN_CODE_BLOCK:
+        return True
+    return not cursor.under_header if role == roles.CELL else element.tag == tags.DIV
 
 
 @final

@@ -4,10 +4,11 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from streamdown.decode.lanes import first_lane, lanes_below, word_at
 from streamdown.markdown.read import quirks
 from streamdown.parse import attributes
 from streamdown.parse.element import Element
-from streamdown.parse.spans import first_lane, lanes_below, word_at, word_end
+from streamdown.parse.spans import word_end
 
 _FILTER_MASK: Final = 2**12 - 1
 

@@ -294,7 +294,7 @@ class Reader(Sink):
         if hints & quirks.CODE_BLOCK and (is_plain or role == roles.TABLE):
             return roles.CODE_BLOCK
         if cursor.can_hold():
-            if hints & quirks.GUTTER and may_be_gutter(element, role, frame.context):
+            if hints & quirks.GUTTER and may_be_gutter(element, role, cursor):
                 begins_row = role == roles.CELL and cursor.parent().children == 1
                 cursor.hold(Gutter(cursor.flow, begins_row or frame.context & IN_CODE_BLOCK != 0))
             elif hints & quirks.TEX and is_plain:

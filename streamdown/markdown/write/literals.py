@@ -9,9 +9,10 @@ from typing import Final
 from librt.strings import BytesWriter, read_u64_le
 from mypy_extensions import i64
 
+from streamdown.decode.lanes import HIGH_BITS, ONES, lanes_between
 from streamdown.markdown.characters import is_punctuation
 from streamdown.markdown.flow import Piece
-from streamdown.parse.spans import HIGH_BITS, ONES, copy, is_alphanumeric, lanes_between, write_byte
+from streamdown.parse.spans import copy, is_alphanumeric, write_byte
 
 # Shows nothing, and keeps two code spans apart.
 SEAM: Final = b"<em></em>"
