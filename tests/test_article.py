@@ -1,5 +1,7 @@
 """What counts as the main content, and how it is written."""
 
+from pathlib import Path
+
 import pytest
 
 import streamdown
@@ -155,6 +157,11 @@ def test_a_page_without_text_gives_an_empty_article(html):
 def test_a_hidden_article_is_shown_if_it_wins(opening):
     body = "".join(map(prose, range(4)))
     assert "part 3" in extract(f"<nav><ul>{MENU}</ul></nav><{opening}>{body}").text
+
+
+def test_a_scrap_of_hidden_text_stays_out_of_a_visible_article():
+    filing = Path(__file__).parent.parent / "samples" / "filing.html"
+    assert extract(filing).markdown.startswith("**EXAMPLE FERRIES, INC.**")
 
 
 def test_markdown_options_and_the_base_apply():

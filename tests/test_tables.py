@@ -11,6 +11,7 @@ TOP = "| a | b |\n| --- | --- |\n"
 
 
 @examples(
+    (table("<td>a"), "| a |\n| --- |"),
     (table(HEAD, "<td>1", "<td><td>2"), TOP + "| 1 |  |\n|  | 2 |"),
     (table(HEAD, "<td>1<td>2<td>3"), "| a | b |  |\n| --- | --- | --- |\n| 1 | 2 | 3 |"),
     (table(HEAD, "<th>c<th>d", "<td>1<td>2"), TOP + "| c | d |\n| 1 | 2 |"),

@@ -15,6 +15,7 @@ from streamdown.article.scales import belief
 
 # The threshold, as a percentage of the F1 that the page is expected to reach. Half maximises it.
 STRICTNESS: Final = {"balanced": 46, "precision": 80, "recall": 20}
+_SHOWN_PER_HIDDEN: Final = 4
 _SHORTEST_ARTICLE: Final = 300
 # The posts of a forum are often called comments too.
 _NO_FORUM: Final = -7 * UNIT // 2
@@ -22,8 +23,9 @@ _NOT_COMMENTS: Final = page.FORM | page.CONTROL | page.HIDDEN | page.NAV
 
 
 def choose(sheet: Page, scores: vec[i64], strictness: i64, comments: bool) -> vec[i64]:
-    """1 for each block that is kept and 0 for the others. The best block is always kept."""
+    """1 for each block that is kept and 0 for the others. Some block is always kept."""
     kept = _likely(sheet, scores, strictness)
+    _drop_hidden_scraps(sheet, kept)
     mend(sheet, scores, kept)
     drop_repeats(sheet, scores, kept)
     if comments:
@@ -53,6 +55,21 @@ def _likely(sheet: Page, scores: vec[i64], strictness: i64) -> vec[i64]:
         best_f1 = max(best_f1, 2 * FULL * mass[level] // (FULL * size[level] + mass[0] + 1))
     threshold = best_f1 * strictness // 100
     return vec[i64]([1 if belief(score) > threshold or score == best else 0 for score in scores])
+
+
+def _drop_hidden_scraps(sheet: Page, kept: vec[i64]) -> None:
+    """Hidden text is shown when it is much of the content, never as an extra beside it."""
+    hidden: i64 = 0
+    shown: i64 = 0
+    for i in range(len(kept)):
+        if sheet.context(i) & page.HIDDEN:
+            hidden += kept[i] * sheet.blocks[i].size
+        else:
+            shown += kept[i] * sheet.blocks[i].size
+    if 0 < _SHOWN_PER_HIDDEN * hidden < shown:
+        for i in range(len(kept)):
+            if sheet.context(i) & page.HIDDEN:
+                kept[i] = 0
 
 
 def _keep_comments(sheet: Page, kept: vec[i64]) -> None:

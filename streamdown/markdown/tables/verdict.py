@@ -19,6 +19,7 @@ BULLET_SIGNS: Final = frozenset([sign.encode() for sign in "•●·▪■◦○
 _NOTE_MARK: Final = re.compile(rb"\(\w{1,4}\)|\*+")
 _LABEL: Final = re.compile(rb"(?i)\w{1,3}[.)]|(?:item|note|part|section) [\dIVX][\w.]{0,5}:?")
 # Sizes of a cell's text, in bytes.
+_VALUE: Final = 24
 _SENTENCE: Final = 200
 _PARAGRAPH: Final = 400
 _ESSAY: Final = 1000
@@ -77,7 +78,7 @@ def judge(table: Table, rows: list[list[Cell]], in_layout: bool) -> i64:
     if len(shapes) == len(rows):
         is_padded = sum([not table.cells[i].is_stray for i in range(table.count)]) > len(rows)
         is_plain = 0 < longest <= _SENTENCE and not (has_blocks or is_padded or in_layout)
-        is_box = len(rows) == 1 and not rows[0][0].is_header
+        is_box = len(rows) == 1 and not rows[0][0].is_header and longest > _VALUE
         return DATA if is_plain and not is_box else LAYOUT
     if all(_is_note(table, row) for row in rows):
         return LAYOUT if has_blocks else LINES
