@@ -71,7 +71,10 @@ def test_spacer_grids_read_as_they_look(html, markdown):
 
 
 @examples(
-    ("<table><tr><td>a</table>", "a"),
+    (
+        "<table><tr><td>No boats will sail on Sunday next.</table>",
+        "No boats will sail on Sunday next.",
+    ),
     ("<table><tr><td>Item 1A.<td>Risks</table>", "Item 1A. Risks"),
     ("<table><tr><td>(1)<td>a<tr><td>(2)<td>b</table>", "(1) a\n\n(2) b"),
     ("<table><tr><td><math display=block alttext=x></math><td>(1)</table>", "$$x$$\n\n(1)"),
