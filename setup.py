@@ -9,7 +9,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
-STAGES = ("decode", "parse", "markdown", "article")
+STAGES = ("decode", "parse", "markdown", "article", "pipeline")
 # A module of those stages stays ordinary Python if a comment that starts like this says why.
 OPT_OUT = "# Not compiled:"
 # Metadata and the sdist need no C, and in an editable install a binary would shadow every edit.

@@ -6,8 +6,11 @@ import streamdown
 
 for sample in sorted((Path(__file__).resolve().parent.parent / "samples").glob("*.html")):
     page = sample.read_bytes() * 3
-    for _ in range(200):
+    for _ in range(150):
         streamdown.convert(page)
+    for _ in range(50):
+        "".join(streamdown.stream(page[i : i + 1024] for i in range(0, len(page), 1024)))
     for _ in range(15):
         assert streamdown.extract(page).text
-        "".join(streamdown.stream(page[i : i + 1024] for i in range(0, len(page), 1024)))
+        for line in page.splitlines():
+            streamdown.convert(line, encoding="utf-8")

@@ -1,16 +1,17 @@
-"""The converter that every other entry point is built on."""
+"""The converter that callers feed themselves."""
 
 from typing import TYPE_CHECKING, Any
 
 from streamdown.markdown.renderer import Renderer
 from streamdown.options import options_from
-from streamdown.pipeline import Outlet, Pipeline
+from streamdown.pipeline import Chunk, Pipeline
+from streamdown.report import Report
 
 if TYPE_CHECKING:
-    from streamdown.article.metadata.collector import MetadataCollector
+    from streamdown.article.result import Article
 
 
-class Converter(Pipeline[str]):
+class Converter:
     """Converts one document that arrives in chunks.
 
     Call `feed` with each chunk and `close` at the end. The strings that they return, joined, are
@@ -21,31 +22,29 @@ class Converter(Pipeline[str]):
     """
 
     def __init__(self, **options: Any) -> None:
-        chosen = options_from(options)
-        super().__init__(chosen, Renderer)
-        if chosen.front_matter and self._collector is not None:
-            self._outlet = _WithFrontMatter(self._outlet, self._collector, chosen.base_url)
+        self._pipeline = Pipeline(options_from(options), Renderer)
 
+    def feed(self, chunk: Chunk) -> str:
+        """Take the next piece of the document.
 
-class _WithFrontMatter:
-    """Puts what the head declares before the first output, which comes after the head."""
+        Args:
+            chunk: Text or bytes, cut anywhere. One document is all text or all bytes.
 
-    def __init__(
-        self, page: Outlet[str], collector: "MetadataCollector", base_url: str | None
-    ) -> None:
-        self.sink = page.sink
-        self._page = page
-        self._collector = collector
-        self._base_url = base_url
-        self._has_begun = False
+        Returns:
+            The Markdown that is now settled, which may be none.
+        """
+        return self._pipeline.feed(chunk)
 
-    def take(self) -> str:
-        output = self._page.take()
-        if self._has_begun or not output:
-            return output
-        from streamdown.article.metadata.frontmatter import front_matter
-        from streamdown.article.metadata.resolve import resolve
+    def close(self) -> str:
+        """End the document, and return the rest of the Markdown."""
+        return self._pipeline.close()
 
-        self._has_begun = True
-        header = front_matter(resolve(self._collector, self._base_url, head_only=True))
-        return header.rstrip("\n") + output if output == "\n" else header + output
+    @property
+    def report(self) -> Report:
+        """The encoding, the counts and the problems, so far."""
+        return self._pipeline.report
+
+    @property
+    def article(self) -> "Article":
+        """The main content, once the document has ended. Needs `article=True`."""
+        return self._pipeline.article

@@ -306,12 +306,6 @@ class TestText:
         result = decode("é\ud83dx\udc80", replace=True)
         assert (result.text, result.replacements) == ("é\ufffdx\ufffd", 2)
 
-    def test_cannot_be_mixed_with_bytes(self):
-        decoder = Decoder(Collector(), None, None, False, None)
-        decoder.feed(b"a")
-        with pytest.raises(TypeError, match="all bytes or all str"):
-            decoder.feed_text("b")
-
 
 class TestBinary:
     @pytest.mark.parametrize(

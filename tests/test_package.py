@@ -70,7 +70,7 @@ def test_librt_at_run_time_is_as_new_as_the_compiler_needs():
     not os.environ.get("STREAMDOWN_REQUIRE_COMPILED"),
     reason="set STREAMDOWN_REQUIRE_COMPILED=1 when testing a wheel",
 )
-@pytest.mark.parametrize("stage", ["decode", "parse", "markdown", "article"])
+@pytest.mark.parametrize("stage", ["decode", "parse", "markdown", "article", "pipeline"])
 def test_the_compiled_modules_are_the_ones_imported(stage):
     files = [
         import_module(".".join(path.relative_to(ROOT).with_suffix("").parts)).__file__

@@ -19,11 +19,11 @@ from streamdown.markdown.sections.renderer import SectionRenderer
 from streamdown.markdown.sections.section import Section
 from streamdown.options import MAX_CHARS, Options
 from streamdown.parse.meter import Meter
+from streamdown.parse.sink import Outlet
 from streamdown.report import Report
 
 if TYPE_CHECKING:
     from streamdown.article.metadata.record import Metadata
-    from streamdown.pipeline import Outlet
 
 
 Product = TypeVar("Product")
@@ -112,7 +112,7 @@ class Article:
     def _play(
         self,
         options: Options,
-        new_outlet: Callable[[Options, Meter], "Outlet[Product]"],
+        new_outlet: Callable[[Options, Meter], Outlet[Product]],
         gathered: bool = False,
     ) -> Iterator[Product]:
         meter = Meter(self._buffer.meter.bounds)
@@ -120,7 +120,7 @@ class Article:
         meter.keeps_output = gathered
         return self._drive(new_outlet(options, meter), options.output != "text")
 
-    def _drive(self, outlet: "Outlet[Product]", trimmings: bool) -> Iterator[Product]:
+    def _drive(self, outlet: Outlet[Product], trimmings: bool) -> Iterator[Product]:
         replay = Replay(outlet.sink)
         try:
             for verdict in self._verdicts():

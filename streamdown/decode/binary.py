@@ -10,7 +10,7 @@ from typing import Final
 from librt.strings import read_u64_le
 from mypy_extensions import i64, u64
 
-from streamdown.decode.lanes import HIGH_BITS, count_lanes, lanes_between
+from streamdown.decode.lanes import HIGH_BITS, count_lanes, lanes_below, lanes_between
 from streamdown.errors import InvalidInputError
 
 _DECOMPRESS: Final = "decompress it first"
@@ -126,6 +126,7 @@ def _count_controls(sample: bytes) -> i64:
 
 
 def _controls_in(word: u64) -> i64:
-    # Each bound toggles the verdict, which leaves 0-8, 11 and 14-31.
+    if not lanes_below(word, 32):
+        return 0
     flags = lanes_between(word, 0, 8) | lanes_between(word, 11, 11) | lanes_between(word, 14, 31)
     return count_lanes(flags)

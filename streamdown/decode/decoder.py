@@ -33,7 +33,7 @@ _MARKS: Final = [
 
 @final
 class Decoder:
-    """Decodes one document into `target`. It must not be used again after an error."""
+    """Decodes a document, all bytes or all text, into `target`. An error is the end of it."""
 
     def __init__(
         self,
@@ -46,13 +46,12 @@ class Decoder:
         self.encoding: str | None = None
         self.encoding_source: str | None = None
         self.bytes_read: i64 = 0
-        self._target = target
+        self.takes_text = False
+        self._target: Final = target
         self._label = encoding
         self._stated = _stated_encoding(encoding, transport_encoding)
         self._replace = replace
         self._max_input: i64 = _UNLIMITED if max_input is None else min(max_input, _UNLIMITED)
-        self._takes_bytes = False
-        self._takes_text = False
         # The first units of input, a byte for each: see `binary`.
         self._sample = b""
         self._held = b""
@@ -60,8 +59,6 @@ class Decoder:
         self._reader: Reader | None = None
 
     def feed(self, chunk: bytes) -> None:
-        self._takes_bytes = True
-        self._refuse_mixture()
         size: i64 = len(chunk)
         room = self._max_input - self.bytes_read
         wanted: i64 = _SECOND_LOOK - len(self._sample)
@@ -75,8 +72,7 @@ class Decoder:
             self._take(chunk, chunk if wanted else b"")
 
     def feed_text(self, chunk: str) -> None:
-        self._takes_text = True
-        self._refuse_mixture()
+        self.takes_text = True
         wanted: i64 = _SECOND_LOOK - len(self._sample)
         if 0 < wanted < len(chunk):
             self.feed_text(chunk[:wanted])
@@ -99,9 +95,13 @@ class Decoder:
         self._settle().read(b"", True)
         self._target.close()
 
-    def _refuse_mixture(self) -> None:
-        if self._takes_bytes and self._takes_text:
-            raise TypeError("the chunks of one document must be all bytes or all str, not both")
+    def restart(self) -> None:
+        """After `close`, get this and every later stage ready for another document."""
+        self.encoding = self.encoding_source = self._reader = None
+        self.bytes_read = 0
+        self.takes_text = False
+        self._sample = b""
+        self._target.restart()
 
     def _refuse_excess(self) -> None:
         self._settle()
@@ -153,7 +153,7 @@ class Decoder:
         Returns the size of the byte-order mark.
         """
         marked, mark_size = _byte_order_mark(start)
-        if self._takes_text:
+        if self.takes_text:
             self.encoding, self.encoding_source = UTF_8, "text"
         elif marked is not None:
             self._check_mark(marked)

@@ -43,7 +43,10 @@ def word_at(data: bytes, i: i64) -> u64:
 
 
 def _last_word(data: bytes, i: i64) -> u64:
-    return read_u64_le(data[i:] + bytes(8), 0)
+    word: u64 = 0
+    for position in range(i64(len(data)) - 1, i - 1, -1):
+        word = word << 8 | u64(data[position])
+    return word
 
 
 def count_lanes(flags: u64) -> i64:

@@ -16,3 +16,7 @@ class Target:
 
     def close(self) -> None:
         """The document has ended."""
+
+    def restart(self) -> None:
+        """After `close`, get ready for another document."""
+        raise NotImplementedError

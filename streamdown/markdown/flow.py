@@ -112,6 +112,10 @@ class Flow:
     def put(self, operation: i64, piece: Piece) -> None:
         pass
 
+    def restart(self) -> None:
+        """After the end of a document, get ready for another."""
+        raise NotImplementedError
+
     def say(self, text: bytes) -> None:
         self.text(text, 0, len(text))
 

@@ -11,7 +11,7 @@ from streamdown.markdown.urls import Urls
 from streamdown.markdown.write.choice import new_writer
 from streamdown.options import Options
 from streamdown.parse.meter import Meter
-from streamdown.parse.sink import Sink
+from streamdown.parse.sink import Outlet, Sink
 
 
 def sink_for(writer: Writer, settings: Settings, urls: Urls, meter: Meter) -> Sink:
@@ -21,14 +21,15 @@ def sink_for(writer: Writer, settings: Settings, urls: Urls, meter: Meter) -> Si
 
 
 @final
-class Renderer:
+class Renderer(Outlet[str]):
     """Give `sink` the events of a document, and `take` the output as it settles."""
 
     def __init__(self, options: Options, meter: Meter) -> None:
         settings = settings_for(options)
         urls = Urls(settings.base_url, settings.rewrite_url)
-        self._writer: Final = new_writer(settings, urls, meter)
-        self.sink: Final = sink_for(self._writer, settings, urls, meter)
+        writer = new_writer(settings, urls, meter)
+        super().__init__(sink_for(writer, settings, urls, meter))
+        self._writer: Final = writer
 
     def take(self) -> str:
         return self._writer.take()

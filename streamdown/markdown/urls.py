@@ -65,6 +65,7 @@ class Urls:
     """Resolves the URLs of one document."""
 
     def __init__(self, base: bytes, rewrite: Callable[[str], str | None] | None) -> None:
+        self._given_base: Final = base
         self._base = base
         self._origin = b""
         self._joined: Final[dict[bytes, bytes]] = {}
@@ -74,10 +75,13 @@ class Urls:
     def set_base(self, href: bytes) -> None:
         """Take a `<base href>`; only the first counts."""
         if not self._has_base_element and is_safe(href) and not is_embedded(href):
-            self._base = _join(self._base, href)
-            self._origin = b""
-            self._joined.clear()
+            self._rebase(_join(self._base, href))
         self._has_base_element = True
+
+    def restart(self) -> None:
+        if self._has_base_element or len(self._base):
+            self._has_base_element = False
+            self._rebase(self._given_base)
 
     def resolve(self, piece: Piece) -> bool:
         """Make the URL of `piece` final; return whether it still has one."""
@@ -88,6 +92,11 @@ class Urls:
                 url = _rewritten(self._rewrite, url)
             piece.url = url if is_safe(url) else b""
         return len(piece.url) > 0
+
+    def _rebase(self, base: bytes) -> None:
+        self._base = base
+        self._origin = b""
+        self._joined.clear()
 
     def _absolute(self, url: bytes) -> bytes:
         if _scheme_end(url) > 0:

@@ -9,12 +9,14 @@ from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from streamdown.parse import attributes, tags, traits
-from streamdown.parse.names import NameTable, ends_name, name_end, names_in
+from streamdown.parse.names import NameTable, Phrases, ends_name, name_end, names_in
 from streamdown.parse.references import REPLACEMENT, attribute_value
 from streamdown.parse.spans import equals, find, integer, is_space, skip_spaces
 
 UNFINISHED: Final = -1
-_ATTRIBUTES: Final = NameTable(names_in(attributes))
+_NAMES: Final = names_in(attributes)
+_ATTRIBUTES: Final = NameTable(_NAMES)
+_BEFORE_VALUES: Final = Phrases({b' %s="' % name: number for number, name in enumerate(_NAMES)})
 _NO_SPANS: Final = vec[i64]([0] * (2 * attributes.COUNT))
 
 
@@ -121,30 +123,32 @@ class Element:
         self.tag, end = traits.TABLE.read(data, i, ord(">"))
         if self.tag == tags.OTHER:
             self._read_other_name(data, i, end)
-        self.start = self.end = end
-        self.present = 0
-        self.self_closing = False
-        if end < len(data) and data[end] == ord(">"):
-            return end + 1
-        return self._read_attributes(data, end)
+        return self.read_attributes(data, end)
 
-    def _read_other_name(self, data: bytes, start: i64, end: i64) -> None:
-        self._other_name = _lower_name(data, start, end)
-        self.tag = traits.NUMBERS.get(self._other_name, tags.OTHER)
-
-    def _read_attributes(self, data: bytes, i: i64) -> i64:
+    def read_attributes(self, data: bytes, i: i64) -> i64:
+        """The same for the rest of a tag, whose name ends at `i`."""
         size: i64 = len(data)
         self.data = data
+        self.start = self.end = i
+        self.present = 0
+        self.self_closing = False
         while i < size:
             byte: i64 = data[i]
             if byte == ord(">"):
                 self.self_closing = i > self.end and data[i - 1] == ord("/")
                 return i + 1
-            if ends_name(byte):
+            phrase = _BEFORE_VALUES.at(data, i, ord('"'), ord('"')) if byte == ord(" ") else i64(0)
+            if phrase:
+                attribute = phrase >> 4
+                start = i + (phrase & 15)
+                end = find(data, ord('"'), start)
+                i = end + 1
+            elif ends_name(byte):
                 i += 1
                 continue
-            attribute, after_name = _ATTRIBUTES.read(data, i, ord("="))
-            start, end, i = _value_after(data, after_name)
+            else:
+                attribute, after_name = _ATTRIBUTES.read(data, i, ord("="))
+                start, end, i = _value_after(data, after_name)
             if end == size:
                 break
             self.end = i
@@ -153,6 +157,10 @@ class Element:
                 self._spans[2 * attribute] = start
                 self._spans[2 * attribute + 1] = end
         return UNFINISHED
+
+    def _read_other_name(self, data: bytes, start: i64, end: i64) -> None:
+        self._other_name = _lower_name(data, start, end)
+        self.tag = traits.NUMBERS.get(self._other_name, tags.OTHER)
 
 
 def _value_after(data: bytes, after_name: i64) -> tuple[i64, i64, i64]:

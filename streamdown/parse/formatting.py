@@ -40,6 +40,9 @@ class ActiveFormatting:
         self.size: i64 = 0
         self._reopened: i64 = 0
 
+    def restart(self) -> None:
+        self.size = self._reopened = 0
+
     def add(self, element: Element) -> None:
         """Remember the element that has just been opened."""
         alike: i64 = 0

@@ -31,7 +31,7 @@ class LongTag:
     def extend(self, data: bytes, start: i64) -> i64:
         """Take input up to the tag's end; return the position after that, or `UNFINISHED`."""
         end = self._find_end(data, start)
-        copy(self.source, data, start, len(data) if end == UNFINISHED else end)
+        copy(self.source, data, start, i64(len(data)) if end == UNFINISHED else end)
         return end
 
     def _find_end(self, data: bytes, i: i64) -> i64:

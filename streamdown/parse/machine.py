@@ -64,6 +64,14 @@ class Machine(TokenSink):
         self._repairs.close(1)
         self._sink.close()
 
+    def restart(self) -> None:
+        self._phase = _BEFORE_HTML
+        self._in_text = self._skips_newline = self._is_xml = self._is_xhtml = False
+        self._stack.restart()
+        self._formatting.restart()
+        self._repairs.restart()
+        self._sink.restart()
+
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if not self._in_text:
             is_usual = not self._stack.top.traits & traits.HOLDS_ROWS and self._phase == _IN_BODY

@@ -55,6 +55,12 @@ class Meter:
         self.error_count: i64 = 0
         self.problems: list[tuple[str, int, str]] = []
 
+    def restart(self) -> None:
+        self.offset = self.token_offset = self.nodes = self.depth = self.held = 0
+        if self.error_count:
+            self.error_count = 0
+            self.problems = []
+
     def reach_tag(self, start: i64, end: i64) -> None:
         self.token_offset = start
         self.offset = end

@@ -16,7 +16,7 @@ from streamdown.parse.spans import is_space
 KEY_LENGTH: Final = 8
 _ALL: Final = 2**64 - 1
 _SCATTER: Final = 0x9E3779B97F4A7C15
-_BARE_SHIFT: Final = 54
+_PHRASE_SHIFT: Final = 53
 
 
 def ends_name(byte: i64) -> bool:
@@ -97,27 +97,27 @@ class NameTable:
 
 
 @final
-class BareTags:
-    """Short tags without attributes, such as `<p>` and `</td>`, known by their first word alone."""
+class Phrases:
+    """Numbers for bits of markup that fit one word, such as `</td>`, `<div ` or ` href="`.
 
-    def __init__(self, names: list[bytes]) -> None:
-        # Each key is followed by its entry. A tag whose slot is taken is read the long way.
-        self._slots: Final = vec[u64]([0] * (2 << 64 - _BARE_SHIFT))
-        for number, name in reversed(list(enumerate(names))):
-            for is_end, tag in enumerate([b"<%s>" % name, b"</%s>" % name]):
-                if number and len(tag) <= KEY_LENGTH:
-                    key = word_at(tag, 0)
-                    self._slots[_scatter(key, _BARE_SHIFT)] = key
-                    self._slots[_scatter(key, _BARE_SHIFT) + 1] = (
-                        number << 5 | is_end << 4 | len(tag)
-                    )
+    This only saves time: a phrase that is too long, or whose slot is taken, is read the long way.
+    """
 
-    def at(self, data: bytes, i: i64) -> i64:
-        """The tag's number times 32, plus 16 if it is an end tag, plus its length; or else 0."""
-        word = read_u64_le(data, i)
-        flags = lanes_equal(word, ord(">"))
-        if not flags:
+    def __init__(self, numbers: dict[bytes, int]) -> None:
+        # Each key is followed by its entry.
+        self._slots: Final = vec[u64]([0] * (2 << 64 - _PHRASE_SHIFT))
+        for phrase, number in reversed(list(numbers.items())):
+            if len(phrase) <= KEY_LENGTH:
+                key = word_at(phrase, 0)
+                self._slots[_scatter(key, _PHRASE_SHIFT)] = key
+                self._slots[_scatter(key, _PHRASE_SHIFT) + 1] = number << 4 | len(phrase)
+
+    def at(self, data: bytes, i: i64, last: u64, other_last: u64) -> i64:
+        """The number of the phrase up to either last byte, times 16, plus its length; or else 0."""
+        if i + KEY_LENGTH > len(data):
             return 0
+        word = read_u64_le(data, i)
+        flags = lanes_equal(word, last) | lanes_equal(word, other_last)
         key = word & (flags ^ (flags - 1))
-        slot = _scatter(key, _BARE_SHIFT)
+        slot = _scatter(key, _PHRASE_SHIFT)
         return i64(self._slots[slot + 1]) if self._slots[slot] == key else i64(0)

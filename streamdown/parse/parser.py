@@ -44,3 +44,7 @@ class Parser(Target):
 
     def close(self) -> None:
         self._tokenizer.close()
+
+    def restart(self) -> None:
+        self._offset = 0
+        self._tokenizer.restart()

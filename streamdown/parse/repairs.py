@@ -31,6 +31,9 @@ class Repairs:
         self._in_form = False
         self.has_doctype = False
 
+    def restart(self) -> None:
+        self._in_form = self.has_doctype = False
+
     def close(self, index: i64) -> None:
         """Close the element at `index`, and all that is still open inside it."""
         while self._stack.size >= index:

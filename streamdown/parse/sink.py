@@ -1,8 +1,12 @@
 """The interfaces between the stages. They are base classes because a `Protocol` call is slow."""
 
+from typing import Generic, TypeVar
+
 from mypy_extensions import i64, mypyc_attr
 
 from streamdown.parse.element import Element
+
+Product = TypeVar("Product", covariant=True)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -31,6 +35,10 @@ class TokenSink:
 
     def close(self) -> None:
         """The input has ended."""
+
+    def restart(self) -> None:
+        """After `close`, get ready for another document."""
+        raise NotImplementedError
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -62,9 +70,24 @@ class Sink:
     def close(self) -> None:
         """The document has ended, and so has every element."""
 
+    def restart(self) -> None:
+        """After `close`, get ready for another document."""
+        raise NotImplementedError
+
 
 class NullSink(Sink):
     """Wants nothing."""
 
     def reads_text(self) -> bool:
         return False
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Outlet(Generic[Product]):
+    """The end of a pipeline: a sink, and a way to take what it has made so far."""
+
+    def __init__(self, sink: Sink) -> None:
+        self.sink = sink
+
+    def take(self) -> Product:
+        raise NotImplementedError

@@ -30,6 +30,9 @@ def _find_far(data: bytes, byte: i64, i: i64) -> i64:
         while i < size and data[i] != byte:
             i += 1
         return i
+    # A small chunk often lies wholly inside a script, and `in` costs a tenth of a method call.
+    if i <= 2 * _LONG + 8 and byte not in data:
+        return size
     found: i64 = data.find(byte, i)
     return found if found >= 0 else size
 
@@ -62,7 +65,7 @@ def copy(out: BytesWriter, data: bytes, start: i64, end: i64) -> None:
 
 
 def _copy_slice(out: BytesWriter, data: bytes, start: i64, end: i64) -> None:
-    out.write(data[start:end])
+    out.write(data if end - start == len(data) else data[start:end])
 
 
 def is_space(byte: i64) -> bool:

@@ -67,11 +67,17 @@ class Stack:
         self.top = Frame()
         self.frames = vec[Frame]([self.top])
         self.size: i64 = 0
+        self._highest: i64 = 0
         # The topmost index of each numbered HTML tag, then of each as SVG or MathML.
         self._numbered: Final = _NONE_OPEN[:]
         self._named: dict[bytes, int] = {}
         # For each tag, the end tags still to come for elements that were folded away.
         self._folded: dict[int, int] = {}
+
+    def restart(self) -> None:
+        self._highest = 0
+        if self._folded:
+            self._folded.clear()
 
     def find(self, tag: i64) -> i64:
         """The index of the topmost open HTML element with this number, or 0."""
@@ -94,7 +100,7 @@ class Stack:
             bits = self._fold(element, bits)
         parent = self.top
         index = self.size + 1
-        if index == len(self.frames):
+        if index > self._highest:
             self._grow()
         frame = self.frames[index]
         frame.tag = element.tag
@@ -176,7 +182,9 @@ class Stack:
 
     def _grow(self) -> None:
         self._meter.hold(_FRAME_SIZE)
-        self.frames = append(self.frames, Frame())
+        self._highest += 1
+        if self._highest == len(self.frames):
+            self.frames = append(self.frames, Frame())
 
     def _name(self, frame: Frame, name: bytes, index: i64) -> None:
         self._meter.hold(len(name))

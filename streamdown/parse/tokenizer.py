@@ -13,6 +13,7 @@ from streamdown.parse import rawtext, tags, traits
 from streamdown.parse.element import UNFINISHED, Element
 from streamdown.parse.longtag import LongTag
 from streamdown.parse.meter import Meter
+from streamdown.parse.names import Phrases
 from streamdown.parse.rawtext import RawText, is_cut
 from streamdown.parse.references import REPLACEMENT, plain_end, read_reference, unfinished_reference
 from streamdown.parse.sink import TokenSink
@@ -26,6 +27,17 @@ _BOGUS_COMMENT: Final = 3
 # An unfinished tag up to this long is simply read again.
 _SHORT_TAG: Final = 1024
 _LONGEST_OPENER: Final = 9  # <![CDATA[
+
+_END_TAG: Final = 1
+_WITH_ATTRIBUTES: Final = 2
+_TAG_PHRASES: Final = Phrases(
+    {
+        form % name: tag << 2 | kind
+        for tag, name in enumerate(traits.NAMES)
+        for kind, form in [(0, b"<%s>"), (_END_TAG, b"</%s>"), (_WITH_ATTRIBUTES, b"<%s ")]
+        if tag != tags.OTHER
+    }
+)
 
 
 @final
@@ -80,6 +92,13 @@ class Tokenizer:
         self._meter.offset = self._meter.token_offset = self._read
         self._sink.close()
 
+    def restart(self) -> None:
+        self._state = _DATA
+        self._carry = self._element.data = b""
+        self._closing = False
+        self._read = 0
+        self._sink.restart()
+
     def _scan(self, data: bytes, i: i64, end_offset: i64) -> None:
         size: i64 = len(data)
         self._base = end_offset - size
@@ -110,11 +129,13 @@ class Tokenizer:
                     self._sink.text(data, i, end)
                 i = end if end > i else self._translate(data, i)
                 continue
-            bare = traits.BARE.at(data, i) if i + 8 <= size else i64(0)
-            if bare:
-                self._element.imply(bare >> 5)
-                is_end = bare & 16 != 0
-                end = i + (bare & 15)
+            phrase = _TAG_PHRASES.at(data, i, ord(">"), ord(" "))
+            if phrase:
+                self._element.imply(phrase >> 6)
+                is_end = phrase >> 4 & 3 == _END_TAG
+                end = i + (phrase & 15)
+                if phrase >> 4 & 3 == _WITH_ATTRIBUTES:
+                    end = self._element.read_attributes(data, end - 1)
             else:
                 is_end = i + 2 < size and data[i + 1] == ord("/")
                 name = i + 2 if is_end else i + 1
@@ -122,8 +143,8 @@ class Tokenizer:
                     i = self._not_a_tag(data, i)
                     continue
                 end = self._element.read(data, name)
-                if end == UNFINISHED:
-                    return self._unfinished_tag(data, i, not is_end)
+            if end == UNFINISHED:
+                return self._unfinished_tag(data, i, not is_end)
             self._meter.reach_tag(self._base + i, self._base + end)
             if is_end:
                 self._sink.end_tag(self._element)

@@ -6,12 +6,11 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamdown.parse import tags
-from streamdown.parse.names import BareTags, NameTable, names_in
+from streamdown.parse.names import NameTable, names_in
 
 NAMES: Final = names_in(tags)
 NUMBERS: Final = {name: number for number, name in enumerate(NAMES)}
 TABLE: Final = NameTable(NAMES)
-BARE: Final = BareTags(NAMES)
 
 VOID: Final = 1 << 0
 SPECIAL: Final = 1 << 1  # The end tag of an inline element does not reach past it.

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from streamdown.options import MAX_CHARS
+from streamdown.options import MAX_CHARS, options_from
 from streamdown.parse.events import Event
+from streamdown.pipeline.whole import convert_whole
 from streamdown.sources import pipelines
 from streamdown.sources.streams import Stream, open_stream
 
@@ -26,9 +27,7 @@ def convert(source: Any, **options: Any) -> str:
         **options: See docs/options.md.
     """
     if type(source) is bytes or type(source) is str:
-        # Setting up a stream would cost more than converting a small fragment.
-        converter = pipelines.for_whole_markdown(options)
-        return converter.feed(source) + converter.close()
+        return convert_whole(source, options_from(options))
     return "".join(
         open_stream(source, options, pipelines.for_whole_markdown, pipelines.unless_empty)
     )

@@ -3,26 +3,24 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from streamdown.converter import Converter
 from streamdown.errors import ConfigError
+from streamdown.markdown.renderer import Renderer
 from streamdown.options import Options, options_from
 from streamdown.parse.events import Event
 from streamdown.parse.meter import Meter
-from streamdown.parse.sink import NullSink
+from streamdown.parse.sink import NullSink, Outlet
 from streamdown.pipeline import Pipeline
 
 if TYPE_CHECKING:
     from streamdown.markdown.sections.section import Section
 
 
-def for_markdown(options: dict[str, Any]) -> Converter:
-    return Converter(**options)
+def for_markdown(options: dict[str, Any]) -> Pipeline[str]:
+    return Pipeline(options_from(options), Renderer)
 
 
-def for_whole_markdown(options: dict[str, Any]) -> Converter:
-    converter = Converter(**options)
-    converter.count_output_as_memory()
-    return converter
+def for_whole_markdown(options: dict[str, Any]) -> Pipeline[str]:
+    return Pipeline(options_from(options), Renderer, keeps_output=True)
 
 
 def unless_empty(markdown: str) -> tuple[str, ...]:
@@ -54,29 +52,31 @@ def for_verdict(options: dict[str, Any]) -> Pipeline[list[bool]]:
     return Pipeline(options_from(options), _Verdict)
 
 
-class _NoOutput:
+class _NoOutput(Outlet[tuple[()]]):
     def __init__(self, options: Options, meter: Meter) -> None:
-        self.sink = NullSink()
+        super().__init__(NullSink())
 
     def take(self) -> tuple[()]:
         return ()
 
 
-class _Events:
+class _Events(Outlet[list[Event]]):
     def __init__(self, options: Options, meter: Meter) -> None:
         from streamdown.parse.recorder import Recorder
 
-        self.sink = Recorder()
+        self._recorder = Recorder()
+        super().__init__(self._recorder)
 
     def take(self) -> list[Event]:
-        return self.sink.take()
+        return self._recorder.take()
 
 
-class _Verdict:
+class _Verdict(Outlet[list[bool]]):
     def __init__(self, options: Options, meter: Meter) -> None:
         from streamdown.article.readerable import Readerable
 
-        self.sink = Readerable()
+        self._judge = Readerable()
+        super().__init__(self._judge)
 
     def take(self) -> list[bool]:
-        return [self.sink.verdict]
+        return [self._judge.verdict]

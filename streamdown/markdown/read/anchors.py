@@ -38,14 +38,19 @@ def open_anchor(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> b
 
 
 def _may_be_note(cursor: Cursor, element: Element, url: bytes, hints: i64) -> bool:
-    if url.startswith(quirks.BACKLINK_TARGETS):
+    if _starts_with_any(url, quirks.BACKLINK_TARGETS):
         return False
     return (
         hints & quirks.NOTE_REFERENCE != 0
         or cursor.top.context & IN_NOTE_REFERENCE != 0
-        or url.startswith(quirks.NOTE_TARGETS)
+        or _starts_with_any(url, quirks.NOTE_TARGETS)
         or _is_epub_note(element)
     )
+
+
+def _starts_with_any(url: bytes, prefixes: tuple[bytes, ...]) -> bool:
+    # Only a single prefix is tested without a method call.
+    return any(url.startswith(prefix) for prefix in prefixes)
 
 
 def _is_epub_note(element: Element) -> bool:

@@ -56,7 +56,7 @@ def _cell(element: Element, style: i64) -> i64:
     colspan = min(max(element.number(attributes.COLSPAN, 1), 1), _WIDEST_SPAN)
     rowspan = element.number(attributes.ROWSPAN, 1)
     # 0 means "to the end of the group".
-    rowspan = _TALLEST_SPAN if rowspan == 0 else min(max(rowspan, 1), _TALLEST_SPAN)
+    rowspan = i64(_TALLEST_SPAN) if rowspan == 0 else min(max(rowspan, 1), _TALLEST_SPAN)
     alignment = style >> css.ALIGNMENT & 3
     if not alignment:
         start, end = element.span(attributes.ALIGN)

@@ -77,6 +77,11 @@ class Cursor:
         self._hold_depth: i64 = -1
         self._styles: i64 = 0
 
+    def restart(self) -> None:
+        self.top.children = 0
+        self.under_header = False
+        self.flow.restart()
+
     def push(self, tag: i64) -> Frame:
         parent = self.top
         self.depth += 1

@@ -6,12 +6,14 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.markdown import flow
+from streamdown.markdown.characters import skip_blank
 from streamdown.markdown.flow import Flow
 from streamdown.markdown.hold import Hold
 from streamdown.markdown.read import quirks, roles
 from streamdown.markdown.read.cursor import IN_CODE_BLOCK, Cursor
 from streamdown.parse import tags
 from streamdown.parse.element import Element
+from streamdown.parse.spans import starts_with
 
 _SHORT: Final = 2048
 _WIDEST_LINE_NUMBER: Final = 6
@@ -79,7 +81,10 @@ class CopyButton(Hold):
         super().__init__(onward, _SHORT)
 
     def settle(self) -> bool:
-        return self.words().lower() in quirks.COPY_LABELS
+        text = self.tape.all_text()
+        # The first letters spare most buttons the work of normalising their words.
+        may_be = starts_with(text, skip_blank(text, 0, len(text)), len(text), b"cop")
+        return may_be and self.words().lower() in quirks.COPY_LABELS
 
 
 @final

@@ -122,7 +122,8 @@ def _is_speck(element: Element) -> bool:
 
 
 def _is_spacer(url: bytes) -> bool:
-    return url[url.rfind(b"/") + 1 :] in quirks.SPACER_IMAGES
+    may_be = any(url.endswith(ending) for ending in (b".gif", b".png"))
+    return may_be and url[url.rfind(b"/") + 1 :] in quirks.SPACER_IMAGES
 
 
 def _is_placeholder(url: bytes, alt: bytes, element: Element) -> bool:

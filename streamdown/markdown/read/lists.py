@@ -15,7 +15,6 @@ from streamdown.parse.element import Element
 
 _WORD_NUMBER: Final = re.compile(rb"\(?(?:\d+\.)*(?:(\d{1,9})[.)]?|([ivxlIVXL]+|[a-zA-Z])[.)])")
 _ROMAN: Final = b"i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
-_NOT_GIVEN: Final = flow.NO_NUMBER
 
 
 def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
@@ -23,13 +22,13 @@ def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
     start: i64 = 0
     if element.tag == tags.OL:
         flags |= flow.ORDERED
-        start = element.number(attributes.START, _NOT_GIVEN)
+        start = element.number(attributes.START, flow.NO_NUMBER)
         if element.find(b"reversed") is not None:
-            if start != _NOT_GIVEN:
+            if start != flow.NO_NUMBER:
                 flags |= flow.REVERSED
             elif cursor.can_hold():
                 cursor.hold(Countdown(cursor.flow))
-    cursor.open(flow.LIST, flags + flow.LIST_START * (1 if start == _NOT_GIVEN else start))
+    cursor.open(flow.LIST, flags + flow.LIST_START * (i64(1) if start == flow.NO_NUMBER else start))
 
 
 @final

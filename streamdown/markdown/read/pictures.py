@@ -29,6 +29,10 @@ class Pictures:
         self._last_position: i64 = 0
         self._last_in_noscript = False
 
+    def restart(self) -> None:
+        self._offered = self._last_url = b""
+        self._last = None
+
     def offer(self, source: Element) -> None:
         top = self._cursor.top
         if top.tag == tags.PICTURE and not self._offered:

@@ -76,7 +76,7 @@ AWAITS_CLICK: Final = (
 # The ids of React's streamed segments.
 STREAMED_ID: Final = rb"\w*S:[0-9a-f]+"
 # How links to footnotes begin, and links back from them.
-NOTE_TARGETS: Final = (
+NOTE_TARGETS: Final[tuple[bytes, ...]] = (
     b"#fn",
     b"#cite_note",
     b"#footnote",
@@ -89,7 +89,7 @@ NOTE_TARGETS: Final = (
     b"#ftn",
     b"#user-content-fn",
 )
-BACKLINK_TARGETS: Final = (
+BACKLINK_TARGETS: Final[tuple[bytes, ...]] = (
     b"#fnref",
     b"#footnote-ref",
     b"#footnote-anchor",

@@ -77,7 +77,7 @@ class Reader(Sink):
         self._meter: Final = meter
         self._rules: Final = Rules(settings, urls, meter) if settings.has_rules else None
         self._pictures: Final = Pictures(self._cursor)
-        self._notes: Final = Notes()
+        self._notes = Notes()
         # No role is usual once a footnote has been referred to: any element may be its note.
         self._usual_roles: i64 = _USUAL_ROLES
         self._formula: Formula | None = None
@@ -168,6 +168,14 @@ class Reader(Sink):
     def close(self) -> None:
         self._cursor.flow.mark(flow.BLOCK, 0)
         self._writer.finish()
+
+    def restart(self) -> None:
+        if self._usual_roles != _USUAL_ROLES:
+            self._usual_roles = _USUAL_ROLES
+            self._notes = Notes()
+        self._urls.restart()
+        self._pictures.restart()
+        self._cursor.restart()
 
     def _is_hidden(self, element: Element, style: i64) -> bool:
         # A formula hides its MathML, which is the part that we want.

@@ -17,12 +17,13 @@ from streamdown.markdown.settings import settings_for
 from streamdown.markdown.urls import Urls
 from streamdown.options import Options
 from streamdown.parse.meter import Meter
+from streamdown.parse.sink import Outlet
 
 # No memory could hold a longer piece, and budgets derived from this still fit a native integer.
 _LONGEST = 2**40
 
 
-class SectionRenderer:
+class SectionRenderer(Outlet[list[Section]]):
     """Give `sink` the events of a document, and `take` the sections as they are cut."""
 
     def __init__(
@@ -41,7 +42,7 @@ class SectionRenderer:
         measure = partial(_measure, len if length is None else length)
         drafts = Drafts(settings, urls, meter, min(max_chars, _LONGEST), measure)
         self._cutter = Cutter(drafts, meter)
-        self.sink = sink_for(Recorder(self._cutter, drafts), settings, urls, meter)
+        super().__init__(sink_for(Recorder(self._cutter, drafts), settings, urls, meter))
 
     def take(self) -> list[Section]:
         return self._cutter.take()

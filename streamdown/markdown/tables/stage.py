@@ -69,6 +69,12 @@ class Tables(Flow):
         self._target.put(operation, piece)
         self._check_size()
 
+    def restart(self) -> None:
+        if self._table.count:
+            self._table.clear()
+        self._open_layouts = self._open_inner = 0
+        self._onward.restart()
+
     def _text_in_table(self, data: bytes, start: i64, end: i64) -> None:
         if self._cell is None:
             start = skip_spaces(data, start, end)

@@ -58,6 +58,11 @@ class Containers:
         # Whether the latest block began on the line of a marker.
         self.on_marker_line = False
 
+    def restart(self) -> None:
+        self.depth = self._last_depth = self._shared = 0
+        self._prefix.truncate(0)
+        self._after_paragraph = self.on_marker_line = False
+
     def open(self, kind: i64, number: i64, label: bytes = b"") -> None:
         if kind == flow.NOTE and self._awaits_item():
             # The footnote stands in for an item, so it belongs outside the one before.

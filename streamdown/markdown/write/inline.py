@@ -286,7 +286,7 @@ class Inline:
             elif self._settings.escape:
                 self._line_start = escaping.FIRST_LINE
         # Only a plain paragraph keeps an indent of no-break spaces.
-        is_plain = not (self.in_cell or self.heading or self._containers.on_marker_line)
+        is_plain = not (self.in_cell or self.heading > 0 or self._containers.on_marker_line)
         if len(self._gap) and not is_plain and not ends_in_zero_width(self._gap.getvalue()):
             self._clear_gap()
             self._space = False

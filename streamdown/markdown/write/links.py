@@ -20,6 +20,9 @@ class References:
         self._count: i64 = 0
         self._size: i64 = 0
 
+    def restart(self) -> None:
+        self._count = 0
+
     def is_full(self) -> bool:
         return self._size > _BUDGET
 

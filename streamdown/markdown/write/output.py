@@ -24,6 +24,10 @@ class Output:
         self._taken: i64 = 0
         self._dropped: i64 = 0
 
+    def restart(self) -> None:
+        self.buffer.truncate(0)
+        self._taken = self._dropped = 0
+
     def size(self) -> i64:
         """How much has been written in all."""
         return self._dropped + len(self.buffer)

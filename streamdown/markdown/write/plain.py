@@ -99,6 +99,10 @@ class PlainWriter(Writer):
     def take(self) -> str:
         return self._output.take()
 
+    def restart(self) -> None:
+        self._output.restart()
+        self._gap = _NOTHING
+
     def _separate(self, gap: i64) -> None:
         self._gap = max(self._gap, gap)
 

@@ -106,6 +106,12 @@ class MarkdownWriter(Writer):
     def take(self) -> str:
         return self._output.take()
 
+    def restart(self) -> None:
+        self._output.restart()
+        self._containers.restart()
+        if self._references is not None:
+            self._references.restart()
+
     def _structure(self, operation: i64, number: i64) -> None:
         containers = self._containers
         if operation == flow.ITEM:

@@ -1,0 +1,182 @@
+"""The life of one conversion: open, then ended or failed, and what is known of it meanwhile.
+
+Whatever goes wrong inside leaves the pipeline released and closed to further input.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, TypeVar, final
+
+from streamdown.errors import ConfigError
+from streamdown.options import Options
+from streamdown.parse.meter import Bounds, Meter
+from streamdown.parse.parser import CHECKPOINT
+from streamdown.parse.sink import Outlet
+from streamdown.pipeline.chunks import as_bytes
+from streamdown.pipeline.failure import raise_classed
+from streamdown.pipeline.stages import Stages
+from streamdown.report import Problem, Report
+
+if TYPE_CHECKING:
+    from streamdown.article.metadata.collector import MetadataCollector
+    from streamdown.article.metadata.record import Metadata
+    from streamdown.article.result import Article
+
+Product = TypeVar("Product", covariant=True)
+
+
+@final
+class Pipeline(Generic[Product]):
+    """Takes a document in chunks, and hands back what its outlet makes of each.
+
+    With `keeps_output`, the caller gathers all output, so that it counts against `max_memory`.
+    """
+
+    def __init__(
+        self,
+        options: Options,
+        new_outlet: Callable[[Options, Meter], Outlet[Product]],
+        keeps_output: bool = False,
+    ) -> None:
+        meter = Meter(_bounds(options))
+        meter.keeps_output = keeps_output
+        self._options: Final = options
+        self._meter: Final = meter
+        self._stages: Stages | None = Stages(options, meter, new_outlet(options, meter))
+        # What the decoder knew when it was released: the encoding, its source, the bytes read.
+        self._decoded: tuple[str | None, str | None, int] = (None, None, 0)
+        self._article: Article | None = None
+        self._metadata: Metadata | None = None
+
+    def feed(self, chunk: object) -> Product:
+        """Take text or any bytes-like object; return the output that is now settled."""
+        stages = self._open_stages()
+        decoder = stages.decoder
+        data = chunk if isinstance(chunk, (bytes, str)) else as_bytes(chunk)
+        if isinstance(data, str) != decoder.takes_text and decoder.bytes_read and len(data):
+            raise TypeError("the chunks of one document must be all str or all bytes")
+        try:
+            if isinstance(data, bytes) and len(data) <= CHECKPOINT:
+                decoder.feed(data)
+            else:
+                _feed_in_pieces(stages, data)
+            settled: Product = stages.outlet.take()
+        except BaseException as error:
+            self._fail(error)
+        return settled
+
+    def close(self) -> Product:
+        """End the document, and return the rest of the output."""
+        stages = self._open_stages()
+        try:
+            stages.decoder.close()
+            return self._finish(stages)
+        except BaseException as error:
+            self._fail(error)
+
+    def close_and_restart(self) -> Product:
+        """The same, but then be as good as new. Only for stages that can all `restart`."""
+        stages = self._open_stages()
+        try:
+            stages.decoder.close()
+            rest: Product = stages.outlet.take()
+            self._meter.restart()
+            stages.decoder.restart()
+        except BaseException as error:
+            self._fail(error)
+        return rest
+
+    def walk(self, tree: Any) -> Iterator[Product]:
+        """Take an lxml element or tree in place of `feed` and `close`."""
+        from streamdown.parse.tree import walk
+
+        stages = self._open_stages()
+        try:
+            for _ in walk(tree, stages.sink, self._meter):
+                yield stages.outlet.take()
+            rest = self._finish(stages)
+        except BaseException as error:
+            self._fail(error)
+        yield rest
+
+    def abandon(self) -> None:
+        """Give up a document that has not ended, and release what was held for it."""
+        stages = self._stages
+        if stages is not None and stages.buffer is not None:
+            stages.buffer.discard()
+        self._release()
+
+    @property
+    def report(self) -> Report:
+        meter = self._meter
+        encoding, encoding_source, bytes_read = self._decoding()
+        return Report(
+            encoding=encoding,
+            encoding_source=encoding_source,
+            bytes_read=bytes_read,
+            nodes=meter.nodes,
+            depth=meter.depth,
+            error_count=meter.error_count,
+            problems=tuple([Problem(*problem) for problem in meter.problems]),
+            metadata=self._metadata,
+        )
+
+    @property
+    def article(self) -> "Article":
+        if not self._options.article:
+            raise ConfigError("there is no article without the option article=True")
+        if self._article is None:
+            raise ConfigError("the article is only known once the whole document has been read")
+        return self._article
+
+    def _finish(self, stages: Stages) -> Product:
+        rest: Product = stages.outlet.take()
+        self._release()
+        if stages.collector is not None:
+            metadata = partial(_resolve, stages.collector, self._options.base_url)
+            if self._options.metadata:
+                self._metadata = metadata()
+            if stages.buffer is not None:
+                from streamdown.article.result import Article
+
+                self._article = Article(stages.buffer, self._options, self.report, metadata)
+        return rest
+
+    def _decoding(self) -> tuple[str | None, str | None, int]:
+        if self._stages is None:
+            return self._decoded
+        decoder = self._stages.decoder
+        return decoder.encoding, decoder.encoding_source, decoder.bytes_read
+
+    def _release(self) -> None:
+        self._decoded = self._decoding()
+        self._stages = None
+
+    def _open_stages(self) -> Stages:
+        if self._stages is None:
+            raise ConfigError("this converter has ended or failed; use a new one for each document")
+        return self._stages
+
+    def _fail(self, error: BaseException) -> NoReturn:
+        self.abandon()
+        raise_classed(error)
+
+
+def _feed_in_pieces(stages: Stages, chunk: str | bytes | memoryview) -> None:
+    for start in range(0, len(chunk), CHECKPOINT):
+        piece = chunk[start : start + CHECKPOINT]
+        if isinstance(piece, str):
+            stages.decoder.feed_text(piece)
+        else:
+            stages.decoder.feed(bytes(piece))
+
+
+@lru_cache(maxsize=64)
+def _bounds(options: Options) -> Bounds:
+    return Bounds(options.limits)
+
+
+def _resolve(collector: "MetadataCollector", base_url: str | None) -> "Metadata":
+    from streamdown.article.metadata.resolve import resolve
+
+    return resolve(collector, base_url)

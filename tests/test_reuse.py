@@ -1,0 +1,114 @@
+"""`convert` reuses its stages for small documents, and nothing may carry over between them."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from librt.strings import BytesWriter
+from test_properties import dialects, seeded, soup
+
+from streamdown import Converter, LimitError, Limits, convert
+from streamdown.markdown.renderer import Renderer
+from streamdown.options import options_from
+from streamdown.parse import tokenizer
+from streamdown.pipeline import Pipeline, whole
+
+LINES = Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8").splitlines()
+ODD_ENDS = [
+    "<?xml ?><html xmlns=http://www.w3.org/1999/xhtml><form><pre>",
+    "<base href=//a.org/><a href=b>c</a><sup><a href=#fn1>1</a></sup><!-- d",
+    "<picture><source srcset=a.png><script>b</scr",
+    "<font>" * 70 + "<p><b><a href=a>b</p>&am",
+    "<table><thead><th>a<ol><li><pre>b\r",
+]
+pages = st.sampled_from([json.loads(line)["html"] for line in LINES])
+anything = st.one_of(soup, pages, st.sampled_from(ODD_ENDS))
+options = st.one_of(dialects, st.sampled_from([{"output": "text"}, {"base_url": "http://b.org/"}]))
+
+# What is always written before it is read, so that `restart` may leave it as it is.
+SCRATCH = {
+    "ActiveFormatting": "_entries",
+    "Containers": "_levels",
+    "Cursor": "frames",
+    "Element": "tag _other_name start end self_closing present _spans",
+    "Emphasis": "delimiters",
+    "Escaper": "in_heading _doubts _edits",
+    "Flattener": "_style",
+    "Grid": "_needs_header _column",
+    "Inline": "_start_size _table",
+    "Markers": "_code_start",
+    "Pictures": "_last_position _last_in_noscript",
+    "RawText": "state name ended",
+    "Stack": "frames",
+    "Table": "cells flags group _row _column _area _free_from",
+    "Tables": "_cell",
+    "Tape": "_words",
+    "Tokenizer": "_base",
+}
+
+
+def state(value):
+    """All that can be reached from a stage, but for its scratch."""
+    if isinstance(value, BytesWriter):
+        return value.getvalue()
+    if not type(value).__module__.startswith("streamdown") or not hasattr(value, "__dict__"):
+        return value
+    scratch = SCRATCH.get(type(value).__name__, "").split()
+    return {name: state(part) for name, part in vars(value).items() if name not in scratch}
+
+
+def fresh(html, **options):
+    converter = Converter(**options)
+    return converter.feed(html) + converter.close()
+
+
+@pytest.mark.skipif(not tokenizer.__file__.endswith(".py"), reason="needs vars()")
+@seeded
+@given(st.lists(anything, min_size=1, max_size=2), options)
+def test_a_restarted_pipeline_is_as_new(htmls, options):
+    used, new = (Pipeline(options_from(options), Renderer) for _ in range(2))
+    for html in htmls:
+        used.feed(html)
+        used.close_and_restart()
+        assert state(used) == state(new), html
+
+
+@seeded
+@given(st.lists(anything, min_size=2, max_size=3), options)
+def test_a_document_does_not_depend_on_those_before_it(htmls, options):
+    for html in htmls:
+        assert convert(html, **options) == fresh(html, **options)
+
+
+def test_the_encoding_is_chosen_anew():
+    latin = b"<meta charset=latin1>\xe9"
+    assert [convert(page) for page in (latin, "é", "é".encode(), latin)] == ["é\n"] * 4
+
+
+def test_limits_count_each_document_by_itself():
+    limits = Limits(max_input=400, max_nodes=50, max_memory=7000)
+    for _ in range(2):
+        assert [convert("<div>a" * 10, limits=limits).count("a") for _ in range(9)] == [10] * 9
+        with pytest.raises(LimitError, match="max_memory"):
+            convert("<div>" * 30, limits=limits)
+
+
+def test_a_hook_may_convert_too():
+    def rewrite(url):
+        return convert("<p><a href=/in>x", rewrite_url=rewrite).strip() if url == "/out" else "z"
+
+    for _ in range(2):
+        assert convert("<li>a <a href=/out>b", rewrite_url=rewrite) == "- a [b]([x](z))\n"
+
+
+def test_a_thread_keeps_only_its_own_stages_and_only_small_ones():
+    def kept_after(html):
+        convert(html)
+        return len(vars(whole._THIS_THREAD))
+
+    convert("a")
+    with ThreadPoolExecutor(1) as pool:
+        assert list(pool.map(kept_after, ["a" * 20_000, "b", "$" * 10_000])) == [0, 1, 0]
