@@ -135,7 +135,9 @@ def test_a_byline_tells_publication_from_change():
     assert (found.published, found.modified) == ("2024-05-01", "2024-06-01")
 
 
-@pytest.mark.parametrize("url", ["javascript:a()", " JAVA&#9;SCRIPT:a()", "data:,a", "http://[a"])
+@pytest.mark.parametrize(
+    "url", ["javascript:a()", " JAVA&#9;SCRIPT:a()", "data:,a", "http://[a", "http://[:: 1]/"]
+)
 def test_only_web_addresses_are_given(url):
     found = read(f'<link rel=canonical href="{url}">{meta("og:image", url)}')
     assert (found.canonical_url, found.image) == (None, None)

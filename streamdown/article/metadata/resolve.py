@@ -67,7 +67,9 @@ def _address(candidates: list[str], base: str | None) -> str | None:
     for candidate in candidates:
         try:
             url = urljoin(base or "", candidate)
-            if url and urlsplit(url.replace(" ", "")).scheme in ("", "http", "https"):
+            # Read with and without its spaces: the host must be sound, and no scheme disguised.
+            schemes = {urlsplit(each).scheme for each in (url, url.replace(" ", ""))}
+            if url and schemes <= {"", "http", "https"}:
                 return url
         except ValueError:
             continue
