@@ -4,6 +4,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse, islice
 
 from streamdown.article.metadata import clues
 from streamdown.article.metadata.calendar import MONTHS, dates_in
@@ -27,7 +28,8 @@ _BY = rf"(?:{_WRITTEN_BY}|by|authors?|autor(?:in)?|von|par|por)"
 _LEAD = re.compile(rf"(?:about the author|{_BY})(?:[: ]+|$)", re.IGNORECASE)
 _PARTICLE = re.compile(r"(?:Von|Par|Por) \S+")  # With only one word after it, this is a name.
 _BYLINE = re.compile(rf"(?:^|{_EDGE}|[|•·0-9]) ?{_BY}(?:[:\s]|{_EDGE})", re.IGNORECASE)
-_CREDIT = re.compile(rf"{_EDGE} ?(?:Written|Text|Article|Posted) by\b")
+_CREDITS = ("Written by", "Text by", "Article by", "Posted by")
+_CREDIT = re.compile(rf"{_EDGE} ?(?:{'|'.join(_CREDITS)})\b")
 # What follows a name in a byline: a separator, a place or a date.
 _TAIL = re.compile(
     r"[|•·/]| [-–—] |\b(?:on|in|at|am|[Uu]pdated|[Pp]ublished|[Pp]osted)\b| \w+\.? [0-9]| [0-9]"
@@ -50,19 +52,16 @@ _MOST_AUTHORS = 50
 
 def author(evidence: Evidence, around: Surroundings, site: str | None) -> str | None:
     """A person if one is named; otherwise the site, if it names itself as the author."""
-    names = list(filter(None, map(_joined, _candidates(evidence, around))))
-    people = [name for name in names if words(name) != words(site or "")]
-    return next(iter(people or names), None)
+    itself = None
+    for name in filter(None, map(_joined, filter(None, _candidates(evidence, around)))):
+        if words(name) != words(site or ""):
+            return name
+        itself = itself or name
+    return itself
 
 
 def _candidates(evidence: Evidence, around: Surroundings) -> Iterator[list[str]]:
-    near, far = (list(filter(_is_byline, each)) for each in around.shown(clues.AUTHOR))
-    signed = [
-        name
-        for text in around.texts
-        for by in _BYLINE.finditer(text)
-        if (name := _shown_name(text[by.end() :]))[:1].isupper()
-    ]
+    """Lists of names, the best first. Each is only worked out if those before it will not do."""
     declared = [
         evidence.stated(evidence.articles, "author"),
         *map(evidence.declared, _DECLARED.split()),
@@ -70,10 +69,12 @@ def _candidates(evidence: Evidence, around: Surroundings) -> Iterator[list[str]]
     ]
     # A single word is often the login of whoever uploaded the page.
     yield from (names for names in declared if " " in "".join(names))
-    yield [name for name in signed[:1] if " " in name]
+    signed = list(islice(_signed(around), 1))
+    yield [name for name in signed if " " in name]
     yield from declared
+    near, far = (filter(_is_byline, each) for each in around.shown(clues.AUTHOR))
     yield from ([each.value or _shown_name(each.text)] for each in near)
-    yield signed[:1]
+    yield signed
     if evidence.declared("twitter:label1") == ["Written by"]:
         yield evidence.declared("twitter:data1")
     for each in far:
@@ -82,29 +83,36 @@ def _candidates(evidence: Evidence, around: Surroundings) -> Iterator[list[str]]
             yield [name]
     yield from ([name] for name in _beside_date(around.texts[0]))
     text = evidence.text(0, None)
-    if credit := _CREDIT.search(text):
+    if any(each in text for each in _CREDITS) and (credit := _CREDIT.search(text)):
         yield [_shown_name(text[credit.end() : credit.end() + _LONGEST_NAME])]
+
+
+def _signed(around: Surroundings) -> Iterator[str]:
+    """The names that follow a "by"."""
+    for text in around.texts:
+        for by in _BYLINE.finditer(text):
+            if (name := _shown_name(text[by.end() :]))[:1].isupper():
+                yield name
 
 
 def _is_byline(element: Shown) -> bool:
     return bool(_LABEL.search(element.label)) and not _OTHER_LABEL.search(element.label)
 
 
-def _pieces(text: str) -> list[str]:
-    return [piece for piece in map(clean, re.split(_EDGE, text)) if piece]
+def _pieces(text: str) -> Iterator[str]:
+    return filter(None, map(clean, text.replace(BLOCK, INLINE).split(INLINE)))
 
 
 def _shown_name(text: str) -> str:
     """The name or names that a byline begins with, or an empty string."""
     if by := _BYLINE.search(text[:80]):
         text = text[by.end() :]
-    pieces = list(map(_without_lead, _pieces(text)))
-    while pieces and (len(pieces[0].encode()) < 3 or _NOT_A_NAME.search(pieces[0])):
-        del pieces[0]
-    name = _TAIL.split(pieces[0])[0].strip(" ,") if pieces else ""
+    pieces = map(_without_lead, _pieces(text))
+    likely = (piece for piece in pieces if len(piece.encode()) >= 3)
+    name = _TAIL.split(next(filterfalse(_NOT_A_NAME.search, likely), ""))[0].strip(" ,")
     if not _is_name(name):
         return ""
-    for joint, other in zip(pieces[1::2], pieces[2::2], strict=False):
+    for joint, other in zip(pieces, pieces, strict=False):
         if joint not in _JOINTS or not _is_full_name(other):
             break
         name += _JOINTS[joint] + other
@@ -113,7 +121,7 @@ def _shown_name(text: str) -> str:
 
 def _beside_date(text: str) -> Iterator[str]:
     """Full names that stand alone next to a date, as in a byline with no "by"."""
-    pieces = [piece for piece in _pieces(re.sub("[|•·]", INLINE, text))[:8] if words(piece)]
+    pieces = list(filter(words, islice(_pieces(re.sub("[|•·]", INLINE, text)), 8)))
     for i, piece in enumerate(pieces):
         if len(piece) < 40 and dates_in(piece, ""):
             yield from filter(_is_full_name, pieces[max(i - 1, 0) : i + 2])

@@ -34,6 +34,7 @@ _FORMS = [
         rf"{_DAY}(?P<mark>[-/.]) ?(?P<month>[0-9]{{1,2}})(?P=mark) ?{_YEAR}",
     )
 ]
+_ANY_YEAR = re.compile(_YEAR)
 _ISO = re.compile(r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}(?P<time>[T ][0-9]{2}:.*)?")
 _LONGEST_DATE = 200
 
@@ -51,11 +52,16 @@ def parse_date(text: str, language: str) -> str | None:
     return next((found for _, found in dates_in(text, language)), None)
 
 
+def has_year(text: str) -> bool:
+    """A quick test that every text with a date in it passes."""
+    return _ANY_YEAR.search(text) is not None
+
+
 def dates_in(text: str, language: str) -> list[tuple[int, str]]:
     """The position and value of each date in `text`. `language` decides what 3/4/2020 means."""
     month_first = language.lower() in ("", "en", "en-us")
     found = []
-    for form in _FORMS if re.search(_YEAR, text) else ():
+    for form in _FORMS if has_year(text) else ():
         for match in form.finditer(text):
             parts = match.groupdict()
             day = int(parts["day"])

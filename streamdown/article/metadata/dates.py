@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from streamdown.article.metadata import clues
-from streamdown.article.metadata.calendar import dates_in, parse_date
+from streamdown.article.metadata.calendar import dates_in, has_year, parse_date
 from streamdown.article.metadata.evidence import BLOCK, INLINE, Evidence, Shown, Surroundings, clean
 
 _IN_URL = re.compile(r"/((?:19|20)[0-9]{2}[/-][0-9]{2}[/-][0-9]{2})\b")
@@ -95,6 +95,8 @@ def _marked(evidence: Evidence, elements: list[Shown], language: str) -> Iterato
 def _written(texts: Iterable[str], language: str) -> Iterator[_Seen]:
     """The dates in short blocks; those in sentences are about something else."""
     for text in texts:
+        if not has_year(_spaced(text)):
+            continue
         before = ""
         for block in map(_spaced, text.split(BLOCK)):
             for start, value in dates_in(block, language) if len(block) < 160 else ():
