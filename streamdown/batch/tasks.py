@@ -9,10 +9,11 @@ from streamdown.limits import MIB
 
 _WAITING = f"FROM units WHERE named_in = :run AND state = {WAITING}"
 # Enough that handing a task over costs little beside doing it.
-_MOST_UNITS = 32
-_MOST_BYTES = 2 * MIB
+_MOST_UNITS = 64
+_MOST_BYTES = 16 * MIB
 # Enough that the workers end at about the same time.
 _FEWEST_TASKS_FOR_A_WORKER = 8
+_ROWS_AT_ONCE = 256
 
 
 def waiting_bytes(ledger: Ledger) -> int:
@@ -20,22 +21,30 @@ def waiting_bytes(ledger: Ledger) -> int:
 
 
 def waiting_tasks(ledger: Ledger, jobs: int) -> Iterator[Task]:
-    count = ledger.count(f"SELECT count(*) {_WAITING}")
-    most = min(count // (jobs * _FEWEST_TASKS_FOR_A_WORKER), _MOST_UNITS)
+    shares = jobs * _FEWEST_TASKS_FOR_A_WORKER
+    most_units = min(ledger.count(f"SELECT count(*) {_WAITING}") // shares, _MOST_UNITS)
+    most_bytes = min(waiting_bytes(ledger) // shares, _MOST_BYTES)
     units: list[Unit] = []
-    claim = ""
-    while row := ledger.query(
-        f"SELECT claim {_WAITING} AND claim > :claim ORDER BY claim LIMIT 1", claim=claim
-    ).fetchone():
-        claim = row["claim"]
-        rows = ledger.query(f"SELECT * {_WAITING} AND claim = :claim ORDER BY key", claim=claim)
-        units += map(unit_of, rows)
-        size = sum(unit.end - unit.start for unit in units)
-        if len(units) >= most or size >= _MOST_BYTES or units[-1].is_archive:
+    size = 0
+    for _, sharing in groupby(_waiting_units(ledger), lambda unit: unit.output):
+        for unit in sharing:
+            units.append(unit)
+            size += unit.end - unit.start
+        if len(units) >= most_units or size >= most_bytes or units[-1].is_archive:
             yield Task(tuple(units))
-            units = []
+            units, size = [], 0
     if units:
         yield Task(tuple(units))
+
+
+def _waiting_units(ledger: Ledger) -> Iterator[Unit]:
+    """In the order of their outputs. A query left open would make the ledger's log grow."""
+    select = f"""SELECT * {_WAITING} AND (claim, key) > (:claim, :key)
+        ORDER BY claim, key LIMIT {_ROWS_AT_ONCE}"""
+    claim, key = "", 0
+    while rows := ledger.query(select, claim=claim, key=key).fetchall():
+        yield from map(unit_of, rows)
+        claim, key = rows[-1]["claim"], rows[-1]["key"]
 
 
 def reopen_misplaced_slices(ledger: Ledger) -> bool:
