@@ -40,8 +40,8 @@ def failures(out):
     return [json.loads(line) for line in (out / "failures.jsonl").read_bytes().splitlines()]
 
 
-def record(number, body, http="", warc="", media="text/html", kind="response"):
-    block = f"HTTP/1.1 200 OK\r\nContent-Type: {media}\r\n{http}\r\n".encode() + body
+def record(number, body, http="", warc="", media="text/html", kind="response", before=""):
+    block = f"{before}HTTP/1.1 200 OK\r\nContent-Type: {media}\r\n{http}\r\n".encode() + body
     head = (
         f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: <urn:test:{number}>\r\n"
         f"WARC-Target-URI: https://example.org/{number}\r\n{warc}"

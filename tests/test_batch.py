@@ -1,8 +1,11 @@
 """Batch jobs over files and folders: what they write, and what they do again."""
 
+import io
 import json
 import os
 import sqlite3
+import sys
+import tempfile
 from contextlib import closing
 
 import pyarrow.json
@@ -10,7 +13,8 @@ import pytest
 from batches import failures, rows, run, tree, write
 
 from streamdown import ConfigError, convert, extract
-from streamdown.batch import convert_all
+from streamdown.batch import convert_all, tasks
+from streamdown.batch.ledger import WORTH_RETRYING
 from streamdown.cli import main
 
 PROSE = "The harbour was rebuilt after the storm, and the boats came back in spring. " * 5
@@ -190,6 +194,45 @@ def test_bad_arguments_are_refused_before_anything_is_written(site, out, options
     with pytest.raises(ConfigError):
         convert_all(site, out, **options)
     assert not out.exists()
+
+
+@pytest.mark.parametrize("source", [b"site", io.StringIO("WARC/1.1"), [3]])
+def test_an_input_of_the_wrong_type_is_refused(out, source):
+    with pytest.raises(TypeError, match="expected a path"):
+        convert_all(source, out)
+    assert not out.exists()
+
+
+def test_a_missing_extra_is_refused_and_not_held_against_the_documents(site, out, monkeypatch):
+    monkeypatch.setitem(sys.modules, "html5_parser", None)
+    with pytest.raises(ConfigError, match="pip install"):
+        convert_all(site, out, parser="html5")
+    assert not out.exists()
+    assert run(site, out, parser="html5") == (0, 0, 20)
+    with closing(sqlite3.connect(out / ".streamdown/ledger.sqlite")) as ledger:
+        assert set(ledger.execute("SELECT state FROM units")) == {(WORTH_RETRYING,)}
+
+
+def test_a_page_that_found_no_room_for_its_side_buffer_is_tried_again(tmp_path, out, monkeypatch):
+    folder = write(tmp_path / "in", {"a.html": "<b></b>" * 30_001 + "a"})
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+        assert run(folder, out, main=True) == (0, 0, 1)
+    assert failures(out)[0]["class"] == "SpoolError"
+    assert run(folder, out, main=True) == (1, 0, 0)
+
+
+def test_a_damaged_ledger_is_explained(site, out):
+    write(out, {".streamdown/ledger.sqlite": "not a database" * 10})
+    with pytest.raises(OSError, match="into an empty folder"):
+        run(site, out)
+
+
+@FORMATS
+def test_the_ledger_may_be_read_in_parts(site, out, format, monkeypatch):
+    monkeypatch.setattr(tasks, "_ROWS_AT_ONCE", 3)
+    assert run(site, out, format=format) == (20, 0, 0)
+    assert texts(out, format) == sorted(f"**page {i}**\n" for i in range(20))
 
 
 def test_the_command_sums_up_and_tells_its_endings_apart(site, out, capsys):

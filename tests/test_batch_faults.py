@@ -1,8 +1,10 @@
 """Batch jobs whose workers, parent or disk give out. These start real processes."""
 
 import io
+import os
 import resource
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -102,6 +104,27 @@ def test_a_job_without_room_stops_and_can_be_finished(tmp_path, room):
 def test_a_malformed_scheduler_address_is_refused(tmp_path, address):
     with pytest.raises(ConfigError, match="tcp://HOST:PORT"):
         convert_all(pages(tmp_path / "in", 1), tmp_path / "out", scheduler=address)
+
+
+def test_a_scheduler_that_does_not_answer_is_explained(tmp_path):
+    from distributed import dask
+
+    with socket.socket() as unused, dask.config.set({"distributed.comm.timeouts.connect": "50ms"}):
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        with pytest.raises(OSError, match="check the address"):
+            convert_all(pages(tmp_path / "in", 1), tmp_path / "out", scheduler=address)
+
+
+def test_any_number_of_jobs_will_do(tmp_path):
+    assert convert_all(pages(tmp_path / "in", 1), tmp_path / "out", jobs=10**11).converted == 1
+
+
+def test_a_closed_standard_input_is_explained(tmp_path):
+    job = subprocess.run(
+        command("-", tmp_path), capture_output=True, preexec_fn=lambda: os.close(0)
+    )
+    assert (job.returncode, job.stderr.count(b"\n")) == (1, 1)
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_output(tmp_path):

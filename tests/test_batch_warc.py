@@ -158,6 +158,24 @@ def test_reading_goes_on_after_damage(job, out, pack, index):
     assert texts(out) == TEXTS[:index] + TEXTS[index + 1 :]
 
 
+@pytest.mark.parametrize(("ending", "writer"), [("zst", ZstdWriter), ("lz4", Lz4Writer)])
+def test_damage_to_an_archive_that_cannot_be_sliced_is_one_failure(job, out, ending, writer):
+    parts = [packed(writer, one) for one in RECORDS]
+    parts[4] = b"\0" * 40 + parts[4][40:]
+    assert job(b"".join(parts), f"a.warc.{ending}") == (4, 0, 1)
+    assert texts(out) == TEXTS[:4]
+
+
+@pytest.mark.parametrize("media", ["text/html charset=utf-8", '"text/html"', "TEXT/HTML ;"])
+def test_a_sloppy_type_is_still_html(job, media):
+    assert job(record(1, b"a", media=media)) == (1, 0, 0)
+
+
+def test_an_interim_response_is_passed_over(job, out):
+    assert job(record(1, b"a", before="HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n"))[0] == 1
+    assert [(row["status"], row["markdown"]) for row in rows(out)] == [(200, "a\n")]
+
+
 @pytest.mark.parametrize("parameters", ["charset*=x\0''a", "charset*=a; charset*0=b", "charset=é"])
 def test_a_malformed_charset_is_ignored(job, parameters):
     assert job(record(1, b"a", media=f"text/html; {parameters}")) == (1, 0, 0)

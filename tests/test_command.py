@@ -254,7 +254,7 @@ class TestUrl:
         url = server.redirect("/old", "/café/".encode().decode("latin-1"))
         assert run(url) == (0, f"[café]({server.url}/caf%C3%A9/next)\n", "")
 
-    @pytest.mark.parametrize("label", [None, "application/xhtml+xml", "TEXT/HTML ; q=1"])
+    @pytest.mark.parametrize("label", [None, "application/xhtml+xml", "TEXT/HTML ; q=1", "html"])
     def test_types_that_may_be_html(self, run, server, label):
         assert run(server.route("/", b"<p>x", headers={"Content-Type": label})).out == "x\n"
 

@@ -50,6 +50,11 @@ def describe(path: str, name: str, is_archive: bool) -> Found:
     return Found(path, name, is_archive, status.st_size, stamp)
 
 
+def is_sliceable(archive: str) -> bool:
+    """Whether a record can be found in the middle of it."""
+    return not archive.lower().endswith((".zst", ".lz4"))
+
+
 def walk(folder: str, unreadable: Callable[[str], object]) -> Iterator[os.DirEntry[str]]:
     """All that is under `folder` and is not a folder. Links to folders are not followed."""
     waiting = [folder]

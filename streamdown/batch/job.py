@@ -1,5 +1,6 @@
 """A batch job from end to end: check the arguments, plan, run, and sum up."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
@@ -112,14 +113,19 @@ def _check(
 
 def _sorted_out(inputs: Any) -> tuple[list[Path], list[BinaryIO]]:
     paths, streams = [], []
-    is_one = isinstance(inputs, str | os.PathLike) or hasattr(inputs, "read")
+    is_one = isinstance(inputs, str | bytes | os.PathLike) or hasattr(inputs, "read")
     for given in [inputs] if is_one else inputs:
-        if hasattr(given, "read"):
+        if isinstance(given, str | os.PathLike):
+            os.stat(given)
+            paths.append(Path(given))
+        elif hasattr(given, "read") and not isinstance(given, io.TextIOBase):
             require("fastwarc", "warc")
             streams.append(given)
         else:
-            os.stat(given)
-            paths.append(Path(given))
+            raise TypeError(
+                "expected a path, or a WARC archive that is open in binary mode, "
+                f"not {type(given).__name__}"
+            )
     return paths, streams
 
 

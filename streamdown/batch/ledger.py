@@ -84,7 +84,8 @@ class Ledger:
         """Write the failures of this run's inputs, those of earlier runs included."""
         failed = 0
         with replacing(out / FAILURES) as file:
-            for (failures,) in self.query("SELECT failures FROM units WHERE named_in = :run"):
+            select = "SELECT failures FROM units WHERE named_in = :run AND failures != '[]'"
+            for (failures,) in self.query(select):
                 for failure in json.loads(failures):
                     failed += 1
                     file.write(json_bytes(failure) + b"\n")
@@ -127,6 +128,9 @@ def open_ledger(out: Path) -> Iterator[Ledger]:
         if error.sqlite_errorname == "SQLITE_BUSY":
             message = "another job is writing to this folder; wait for it to end"
             raise OSError(errno.EBUSY, message, str(out)) from error
+        if error.sqlite_errorname in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            message = f"the ledger is damaged ({error}); run the job again into an empty folder"
+            raise OSError(errno.EIO, message, str(path)) from error
         number = errno.ENOSPC if error.sqlite_errorname == "SQLITE_FULL" else errno.EIO
         raise OSError(number, str(error), str(path)) from error
 

@@ -20,7 +20,7 @@ _LONGEST_SLUG = 100
 
 def mirrored(name: str) -> str:
     """The name of a page's output, without its ending."""
-    *folders, file = PurePath(name).parts
+    *folders, file = name.split(os.sep)
     folders = [part + "~" if part.lower().endswith(_RESERVED) else part for part in folders]
     stem = PAGE_ENDING.sub("", file)
     return "/".join([*folders, PurePath(file).stem if stem == file else stem])

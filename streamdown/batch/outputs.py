@@ -1,6 +1,6 @@
 """Converting a page into a file or a row, in flat memory. A page that fails leaves nothing."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
@@ -89,16 +89,13 @@ def _convert(
     options = {"errors": "replace" if unit.is_archive else "strict", **recipe.options, **extra}
     if recipe.main:
         with extract(page.content, **options) as article:
-            _write_all(article.chunks(), write)
+            for chunk in article.chunks():
+                write(chunk)
             return article.report
     with stream(page.content, **options) as chunks:
-        _write_all(chunks, write)
+        for chunk in chunks:
+            write(chunk)
         return chunks.report
-
-
-def _write_all(chunks: Iterable[str], write: Callable[[str], object]) -> None:
-    for chunk in chunks:
-        write(chunk)
 
 
 def _metadata(report: Report) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import attrs
 
 import streamdown
 from streamdown.batch import names
-from streamdown.batch.inputs import Found, describe
+from streamdown.batch.inputs import Found, describe, is_sliceable
 from streamdown.batch.ledger import DONE, WAITING, Ledger, unit_of
 from streamdown.batch.work import FOLDER, SHARD, Recipe, Unit
 from streamdown.limits import MIB
@@ -26,8 +26,6 @@ _LARGEST_SLICE = 64 * MIB
 _FEWEST_ROWS = 16
 _MOST_ROWS = 10_000
 _LARGEST_SHARD_INPUT = 256 * MIB
-# There is no finding a record in the middle of these.
-_UNSLICEABLE = (".zst", ".lz4")
 
 
 class Planner:
@@ -47,10 +45,13 @@ class Planner:
         """They pass through a table to be sorted, since a folder is listed in no fixed order."""
         ledger = self._ledger
         for file in files:
-            values = file._asdict() | {"path": os.fsencode(file.path)}
             ledger.query(
                 "INSERT OR IGNORE INTO found VALUES (:path, :name, :is_archive, :size, :stamp)",
-                **values | {"name": os.fsencode(file.name)},
+                path=os.fsencode(file.path),
+                name=os.fsencode(file.name),
+                is_archive=file.is_archive,
+                size=file.size,
+                stamp=file.stamp,
             )
         pages = ledger.count("SELECT count(*) FROM found WHERE NOT is_archive")
         self._rows_in_shard = min(max(pages // _SHARES, _FEWEST_ROWS), _MOST_ROWS)
@@ -95,7 +96,7 @@ class Planner:
             self._ledger.query("DELETE FROM units WHERE key = :key", key=row["key"])
         size = file.size or 1
         step = min(max(-(-size // _SHARES), SMALLEST_SLICE), _LARGEST_SLICE)
-        if file.path.lower().endswith(_UNSLICEABLE):
+        if not is_sliceable(file.path):
             step = size
         for part, start in enumerate(range(0, size, step)):
             self._add_slice(file, part, start, min(start + step, size))
@@ -123,7 +124,7 @@ class Planner:
     def _revisit(self, row: sqlite3.Row, file: Found) -> None:
         is_done = (row["stamp"], row["recipe"], row["state"]) == (file.stamp, self._recipe, DONE)
         if is_done and row["converted"]:
-            is_done = os.path.exists(os.path.join(self._out, os.fsdecode(row["output"])))
+            is_done = os.path.exists(self._place(os.fsdecode(row["output"])))
         self._ledger.query(
             """UPDATE units SET named_in = :run, stamp = :stamp, recipe = :recipe, state = :state,
             stop = :stop WHERE key = :key""",
@@ -160,9 +161,12 @@ class Planner:
         return self._shard
 
     def _claim(self, stem: str, suffix: str, file: Found) -> str:
-        while self._is_taken(stem + suffix) or str(self._out / (stem + suffix)) == file.path:
+        while self._is_taken(stem + suffix) or self._place(stem + suffix) == file.path:
             stem = names.distinct(stem, file.path)
         return stem + suffix
+
+    def _place(self, output: str) -> str:
+        return os.path.join(self._out, output.replace("/", os.sep))
 
     def _is_taken(self, output: str) -> bool:
         select = "SELECT 1 FROM units WHERE claim = :claim"

@@ -15,7 +15,11 @@ from types import ModuleType
 from typing import Any
 
 from streamdown.batch.work import Recipe
+from streamdown.converter import Converter
 from streamdown.errors import ConfigError
+
+# More than any machine has cores, and few enough for the semaphore that counts their tasks.
+_MOST_PROCESSES = 4096
 
 
 class Pool:
@@ -77,7 +81,8 @@ def open_pool(
             yield Pool(client.get_executor(pure=False), jobs or threads)
     else:
         _require_portable(recipe)
-        pool = _Processes(jobs or _cores())
+        Converter(**recipe.options)  # An extra that is missing here would fail every document.
+        pool = _Processes(min(jobs or _cores(), _MOST_PROCESSES))
         try:
             yield pool
         finally:
@@ -102,7 +107,13 @@ def _dask_client(address: str) -> Any:
         raise ConfigError(
             f"{address!r} is not a scheduler's address ({error}); write it as tcp://HOST:PORT"
         ) from error
-    return distributed.Client(address, set_as_default=False)
+    try:
+        return distributed.Client(address, set_as_default=False)
+    except OSError as error:
+        raise ConnectionError(
+            f"no Dask scheduler answers at {address} ({error}); check the address, and that "
+            "`dask scheduler` is running there"
+        ) from error
 
 
 def _require_portable(recipe: Recipe) -> None:

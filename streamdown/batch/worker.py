@@ -8,10 +8,12 @@ from pathlib import Path, PurePath
 from streamdown.batch import names
 from streamdown.batch.outputs import Write, open_output
 from streamdown.batch.work import STATE_FOLDER, Outcome, Page, Recipe, Task, printable
-from streamdown.errors import StreamdownError
+from streamdown.errors import ConfigError, SpoolError, StreamdownError
 
 NO_PAGE = -1
 _WORKER_LOST = "WorkerLost"
+# These tell of the worker's machine, not of the document: a missing extra, a full TMPDIR.
+_PASSING = (ConfigError, SpoolError)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -79,7 +81,7 @@ def _convert(page: Page, number: int, write: Write, task: Task, outcome: Outcome
 def _fail(outcome: Outcome, error: Exception, page: Page | None) -> None:
     if stops_the_job(error):
         raise error
-    outcome.is_final &= isinstance(error, StreamdownError)
+    outcome.is_final &= isinstance(error, StreamdownError) and not isinstance(error, _PASSING)
     outcome.fail(type(error).__name__, str(error), page)
 
 

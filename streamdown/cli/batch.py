@@ -1,6 +1,6 @@
 """`streamdown batch INPUT... -o OUT`: converts many documents, and says how that went."""
 
-import sys
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,9 +10,11 @@ import click
 
 from streamdown.batch.job import Progress, convert_all
 from streamdown.batch.work import FAILURES
+from streamdown.cli import ends
 from streamdown.cli.flags import conversion_flags, options_of
 
 _FINISHED_WITH_FAILURES = 3
+_STDERR = 2
 
 
 @click.command()
@@ -55,7 +57,9 @@ def batch(inputs: tuple[str, ...], out: Path, **params: Any) -> None:
     options = options_of(params) | {
         name: params[name] for name in ("format", "main", "jobs", "scheduler")
     }
-    sources = [sys.stdin.buffer if name == "-" else name for name in dict.fromkeys(inputs)]
+    sources = [
+        ends.standard_input() if name == ends.STANDARD else name for name in dict.fromkeys(inputs)
+    ]
     with _progress_bar() as progress:
         summary = convert_all(sources, out, progress=progress, **options)
     counts = f"{summary.converted:,} converted, {summary.skipped:,} up to date"
@@ -67,7 +71,7 @@ def batch(inputs: tuple[str, ...], out: Path, **params: Any) -> None:
 
 @contextmanager
 def _progress_bar() -> Iterator[Progress | None]:
-    if not sys.stderr.isatty():
+    if not os.isatty(_STDERR):
         yield None
         return
     from rich import console, progress

@@ -74,10 +74,18 @@ def fetch_flags(command: Function) -> Function:
     return header(timeout(redirects(command)))
 
 
+def standard_input() -> BinaryIO:
+    try:
+        return open(_STDIN, "rb", closefd=False)
+    except OSError as error:
+        message = f"cannot read standard input ({error.strerror}); pipe it in, or name a file"
+        raise click.ClickException(message) from error
+
+
 def reading(source: str, params: Mapping[str, Any]) -> AbstractContextManager[Any]:
     """Open a file name, `-` or a URL as a source for the library."""
     if source == STANDARD:
-        return open(_STDIN, "rb", closefd=False)
+        return standard_input()
     if not re.match(r"(?i)[a-z][a-z0-9+.-]+://", source):
         return nullcontext(Path(source))
     from streamdown.cli.fetch import fetching

@@ -1,22 +1,27 @@
 """What the head of an HTTP response says about its body. A malformed header says nothing."""
 
+import re
 from email.message import Message
 from typing import Any
 from urllib.parse import urlsplit
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+_MEDIA_TYPE = re.compile(r"""[\s"']*([\w.+-]+/[\w.+-]+)""", re.ASCII)
 
 
 def media_type(headers: Any) -> str | None:
-    """The type in Content-Type, in lower case, if there is such a header."""
-    label = _content_type(headers)
-    return label.get_content_type() if label else None
+    """The type in Content-Type, in lower case, whatever follows it."""
+    match = _MEDIA_TYPE.match(headers.get("Content-Type") or "")
+    return match[1].lower() if match else None
 
 
 def charset(headers: Any) -> str | None:
     """The charset that Content-Type states."""
+    message = Message()
+    # Most clients join a header that was sent twice with a comma.
+    message["Content-Type"] = (headers.get("Content-Type") or "").replace(",", ";")
     try:
-        return _content_type(headers).get_content_charset()
+        return message.get_content_charset()
     except (ValueError, TypeError):  # Malformed parameters in the style of RFC 2231.
         return None
 
@@ -28,11 +33,3 @@ def base_url(url: str | None) -> str | None:
     except ValueError:  # A malformed host.
         return None
     return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl() or None
-
-
-def _content_type(headers: Any) -> Message:
-    message = Message()
-    if value := headers.get("Content-Type"):
-        # Most clients join a header that was sent twice with a comma.
-        message["Content-Type"] = value.replace(",", ";")
-    return message

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from streamdown.batch.inputs import is_sliceable
 from streamdown.batch.warc.feed import GZIP_MARK, find_record
 from streamdown.batch.warc.records import Run
 from streamdown.batch.warc.responses import page_of
@@ -47,7 +48,8 @@ def _sliced(file: BinaryIO, outcome: Outcome) -> Iterator[Page]:
         yield from _pages(run)
         if message := damage_of(run):
             outcome.fail(InvalidInputError.__name__, message)
-            start = find_record(file, run.offset + 1, unit.end, is_gzip)
+            can_go_on = is_sliceable(unit.path)
+            start = find_record(file, run.offset + 1, unit.end, is_gzip) if can_go_on else None
         else:
             start = run.offset
             break

@@ -39,6 +39,9 @@ def page_of(record: WarcRecord, block: Block) -> Page | None:
     if not is_response(record):
         return None
     headers = _http_headers(block)
+    # Some crawlers record what came before the answer: 100 Continue, 103 Early Hints.
+    while 100 <= (headers.status_code or 0) < 200:
+        headers = _http_headers(block)
     identified = record.headers.get("WARC-Identified-Payload-Type")
     if (media_type(headers) or identified) not in HTML_TYPES:
         return None
