@@ -94,10 +94,9 @@ class Article:
     def _chunks(self, gathered: bool) -> Iterator[str]:
         chunks = self._play(self._options, Renderer, gathered)
         if self._options.front_matter:
-            from streamdown.article.metadata.frontmatter import front_matter
+            from streamdown.article.metadata.frontmatter import with_front_matter
 
-            header, first = front_matter(self.metadata), next(chunks)
-            yield header.rstrip("\n") + first if first == "\n" else header + first
+            yield with_front_matter(self.metadata, next(chunks))
         yield from chunks
 
     def _verdicts(self) -> Iterable[Verdict]:

@@ -4,21 +4,19 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import suppress
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 from streamdown.batch.dispatch import Dispatcher
-from streamdown.batch.inputs import Found, find, walk
+from streamdown.batch.inputs import Found, find
 from streamdown.batch.ledger import Ledger, open_ledger
+from streamdown.batch.out_folder import sweep
 from streamdown.batch.plan import Planner
 from streamdown.batch.pools import Pool, open_pool, require
 from streamdown.batch.tasks import reopen_misplaced_slices, waiting_bytes, waiting_tasks
 from streamdown.batch.work import Outcome, Recipe, Summary
 from streamdown.errors import ConfigError
 from streamdown.options import options_from
-from streamdown.sources.atomic import TEMPORARY_PATTERN
 
 Input = str | os.PathLike[str] | BinaryIO
 Progress = Callable[[int, int | None], object]
@@ -58,14 +56,14 @@ def convert_all(
     paths, streams = _sorted_out(inputs)
     recipe = Recipe(Path(out).resolve(), main, options)
     with open_pool(recipe, jobs, executor, scheduler) as pool, open_ledger(recipe.out) as ledger:
-        _sweep(recipe.out)
+        sweep(recipe.out)
         try:
             planner = Planner(ledger, recipe, format)
             planner.add_files(_readable(find(paths)))
             _run(pool, recipe, ledger, planner, streams, progress or (lambda done, total: None))
             return ledger.conclude(recipe.out)
         finally:
-            _sweep(recipe.out)
+            sweep(recipe.out)
 
 
 def _run(
@@ -134,11 +132,3 @@ def _readable(files: Iterable[Found]) -> Iterator[Found]:
         if file.is_archive:
             require("fastwarc", "warc")
         yield file
-
-
-def _sweep(out: Path) -> None:
-    """Remove the unfinished files that killed workers have left."""
-    for entry in walk(str(out), lambda unreadable: None):
-        if fnmatch(entry.name, TEMPORARY_PATTERN):
-            with suppress(OSError):
-                os.unlink(entry)

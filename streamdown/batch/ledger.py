@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from streamdown.batch.names import make_folder
+from streamdown.batch.out_folder import make_folder
 from streamdown.batch.work import (
     FAILURES,
     FOLDER,
@@ -26,8 +26,8 @@ from streamdown.batch.work import (
     Unit,
 )
 from streamdown.errors import ConfigError
-from streamdown.sources.atomic import replacing
-from streamdown.sources.json_lines import json_bytes
+from streamdown.saving.atomic import replacing
+from streamdown.saving.json_lines import json_bytes
 
 WAITING, DONE, WORTH_RETRYING = range(3)
 

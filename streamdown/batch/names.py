@@ -1,13 +1,10 @@
 """The names of outputs, all of them relative to OUT and inside it."""
 
-import errno
 import os
 import re
-import shutil
 import unicodedata
-from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from streamdown.batch.inputs import ARCHIVE_ENDING, PAGE_ENDING
 from streamdown.batch.work import FOLDER, SHARD, STATE_FOLDER, printable
@@ -44,28 +41,6 @@ def folded(output: str) -> str:
 
 def slug(url: str | None) -> str:
     return "-".join(re.findall("[A-Za-z0-9]+", (url or "").partition("//")[2]))[:_LONGEST_SLUG]
-
-
-def make_folder(out: Path, folder: Path) -> None:
-    _require_inside(out, folder)
-    folder.mkdir(parents=True, exist_ok=True)
-
-
-def remove(out: Path, output: str) -> None:
-    """Remove an output, if it is there."""
-    path = out / output
-    with suppress(OSError):
-        _require_inside(out, path.parent)
-        if output.endswith(FOLDER):
-            shutil.rmtree(path)
-        else:
-            path.unlink()
-
-
-def _require_inside(out: Path, folder: Path) -> None:
-    if folder != out and not Path(os.path.realpath(folder)).is_relative_to(out):
-        message = "a symbolic link leads out of the output folder; remove it"
-        raise PermissionError(errno.EPERM, message, str(folder))
 
 
 def _short(stem: str) -> str:

@@ -9,12 +9,12 @@ from typing import Any, BinaryIO
 
 import attrs
 
-from streamdown.batch import names
+from streamdown.batch import names, out_folder
 from streamdown.batch.work import FOLDER, FORMAT_VERSION, SHARD, Page, Recipe, Unit, printable
 from streamdown.report import Report
+from streamdown.saving.atomic import replacing
+from streamdown.saving.json_lines import json_bytes
 from streamdown.sources.api import extract, stream
-from streamdown.sources.atomic import replacing
-from streamdown.sources.json_lines import json_bytes
 
 Write = Callable[[Page, Unit], None]
 
@@ -30,7 +30,7 @@ def open_output(recipe: Recipe, output: str) -> Iterator[Write]:
         with replacing(path) as file:
             yield partial(_write_row, recipe, file)
     elif output.endswith(FOLDER):
-        names.remove(recipe.out, output)
+        out_folder.remove(recipe.out, output)
         yield partial(_write_numbered, recipe, path, count())
     else:
         yield partial(_write_file, recipe, path)
@@ -46,7 +46,7 @@ def _write_numbered(
 def _write_file(recipe: Recipe, path: Path, page: Page, unit: Unit) -> None:
     # A file has no other place for its metadata.
     options = {"front_matter": True, "metadata": False} if recipe.options.get("metadata") else {}
-    names.make_folder(recipe.out, path.parent)
+    out_folder.make_folder(recipe.out, path.parent)
     with replacing(path) as file:
         _convert(recipe, page, unit, options, lambda markdown: file.write(markdown.encode()))
 

@@ -12,7 +12,7 @@ from hashlib import sha256
 import attrs
 
 import streamdown
-from streamdown.batch import names
+from streamdown.batch import names, out_folder
 from streamdown.batch.inputs import Found, describe, is_sliceable
 from streamdown.batch.ledger import DONE, WAITING, Ledger, unit_of
 from streamdown.batch.work import FOLDER, SHARD, Recipe, Unit
@@ -92,7 +92,7 @@ class Planner:
                 self._revisit(row, file)
             return
         for row in rows:
-            names.remove(self._out, os.fsdecode(row["output"]))
+            out_folder.remove(self._out, os.fsdecode(row["output"]))
             self._ledger.query("DELETE FROM units WHERE key = :key", key=row["key"])
         size = file.size or 1
         step = min(max(-(-size // _SHARES), SMALLEST_SLICE), _LARGEST_SLICE)

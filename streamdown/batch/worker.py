@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count, groupby
 from pathlib import Path, PurePath
 
-from streamdown.batch import names
+from streamdown.batch import out_folder
 from streamdown.batch.outputs import Write, open_output
 from streamdown.batch.work import STATE_FOLDER, Outcome, Page, Recipe, Task, printable
 from streamdown.errors import ConfigError, SpoolError, StreamdownError
@@ -35,7 +35,7 @@ def perform(recipe: Recipe, task: Task) -> list[Outcome]:
                 for page in _pages(outcome):
                     _convert(page, next(numbers), write, task, outcome)
         if group[0].unit.owns_output and not any(outcome.converted for outcome in group):
-            names.remove(recipe.out, output)
+            out_folder.remove(recipe.out, output)
     return outcomes
 
 
@@ -44,7 +44,7 @@ def abandon(recipe: Recipe, task: Task, error: BaseException) -> list[Outcome]:
     outcomes = []
     for unit in task.units:
         if unit.owns_output:
-            names.remove(recipe.out, unit.output)
+            out_folder.remove(recipe.out, unit.output)
         outcomes.append(outcome := Outcome(unit, is_final=False, began=unit.began))
         outcome.fail(_WORKER_LOST, f"no worker could finish {printable(unit.output)}: {error!r}")
     return outcomes

@@ -14,7 +14,7 @@ from streamdown.cli import ends
 from streamdown.cli.flags import conversion_flags, options_of
 from streamdown.options import MAX_CHARS
 from streamdown.parse import tokenizer
-from streamdown.sources.json_lines import json_bytes
+from streamdown.saving.json_lines import json_bytes
 
 _BUILD = "interpreted" if tokenizer.__file__.endswith(".py") else "compiled"
 _OTHER_COMMANDS = """\b

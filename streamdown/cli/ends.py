@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 import click
 
 from streamdown.cli.flags import Function
-from streamdown.sources.atomic import writing
+from streamdown.saving.atomic import writing
 
 STANDARD = "-"
 _STDIN, _STDOUT = 0, 1

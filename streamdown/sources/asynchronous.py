@@ -15,14 +15,14 @@ from streamdown.sources import pipelines
 from streamdown.sources.body import PIECE_SIZE, Body, is_in_memory
 from streamdown.sources.opening import is_async_reader
 from streamdown.sources.responses import async_response_body
-from streamdown.sources.streams import Item, Product, Progress
+from streamdown.sources.streams import Findings, Item, Product
 
 if TYPE_CHECKING:
     from streamdown.article.result import Article
     from streamdown.markdown.sections.section import Section
 
 
-class AsyncStream(Progress, Generic[Item]):
+class AsyncStream(Findings, Generic[Item]):
     """An async iterator over the output of a conversion, which reads as it is advanced.
 
     Closing, cancelling or dropping it releases the side buffer.

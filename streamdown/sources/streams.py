@@ -19,7 +19,7 @@ else:
 Product = TypeVar("Product")
 
 
-class Progress:
+class Findings:
     """What a stream has found out about its document."""
 
     _pipeline: Pipeline[Any]
@@ -35,7 +35,7 @@ class Progress:
         return self._pipeline.article
 
 
-class Stream(Progress, Generic[Item]):
+class Stream(Findings, Generic[Item]):
     """An iterator over the output of a conversion, which reads its source as it is advanced.
 
     Closing or dropping it releases the side buffer and any file that streamdown opened.

@@ -29,6 +29,12 @@ def front_matter(metadata: Metadata) -> str:
     return "\n".join(["---", *(lines or ["{}"]), "---", "", ""])
 
 
+def with_front_matter(metadata: Metadata, first: str) -> str:
+    """Put the front matter before the first chunk, which is a lone newline for an empty page."""
+    header = front_matter(metadata)
+    return header.rstrip("\n") + first if first == "\n" else header + first
+
+
 def _quoted(text: str) -> str:
     return '"' + _NEEDS_ESCAPE.sub(_escape, text) + '"'
 

@@ -6,7 +6,6 @@ same stream gives the same parts, so a job that reads one can be resumed like an
 
 import io
 import math
-import secrets
 from collections.abc import Iterator
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -22,7 +21,7 @@ from streamdown.batch.warc.records import Run
 from streamdown.batch.warc.responses import is_response
 from streamdown.batch.work import STATE_FOLDER, Task
 from streamdown.limits import MIB
-from streamdown.sources.atomic import TEMPORARY_PATTERN
+from streamdown.saving.atomic import temporary_name
 
 # Parts grow, so that a short stream is shared out and a long one does not make countless shards.
 FIRST_PART = 2 * MIB
@@ -37,7 +36,7 @@ def tasks_of(stream: BinaryIO, out: Path, planner: Planner) -> Iterator[Task]:
     part = 0
     is_last = False
     while not is_last:
-        spool = out / STATE_FOLDER / TEMPORARY_PATTERN.replace("*", secrets.token_hex(8))
+        spool = out / STATE_FOLDER / temporary_name()
         with spool.open("x+b") as file:
             is_last = True
             for record, block in records:

@@ -13,6 +13,10 @@ from typing import BinaryIO
 TEMPORARY_PATTERN = ".streamdown-*.tmp"
 
 
+def temporary_name() -> str:
+    return TEMPORARY_PATTERN.replace("*", secrets.token_hex(8))
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Write to a temporary file beside `path`, which takes its place if the block succeeds.
@@ -21,7 +25,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     nothing is written outside the folder of `path`; see `writing` for a path that a user names.
     """
     target = Path(path)
-    temporary = target.with_name(TEMPORARY_PATTERN.replace("*", secrets.token_hex(8)))
+    temporary = target.with_name(temporary_name())
     old = _regular_file(target)
     # Never, even for a moment, more readable than the file that it replaces.
     mode = 0o666 if old is None else old.st_mode & 0o777

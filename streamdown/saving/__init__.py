@@ -1,0 +1,1 @@
+"""Writing results, in the ways that the command and batch jobs share."""
