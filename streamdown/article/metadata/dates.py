@@ -28,7 +28,10 @@ _MODIFIED = (
     "article:modified_time og:article:modified_time og:updated_time datemodified dcterms.modified "
     "dc.date.modified last-modified lastmod"
 )
-_CAPTION = re.compile(r"(?:[Pp]ublished|Posted|Updated|Last (?:[Uu]pdated|[Mm]odified|edited))\b")
+# Each choice begins with a plain letter, which lets `re` skip quickly through a whole page.
+_CAPTION = re.compile(
+    r"(?:Published|published|Posted|Updated|Last (?:[Uu]pdated|[Mm]odified|edited))\b"
+)
 _LONE_CAPTION = re.compile(r"(?:last )?\w+(?: on| at)?:?", re.IGNORECASE)
 _LEAD = 24  # How far before a date the word that says what it is may be.
 

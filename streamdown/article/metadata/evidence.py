@@ -29,7 +29,9 @@ Node = dict[str, Any]
 
 def clean(text: str) -> str:
     """One line, without marks of tags or invisible characters."""
-    return " ".join(_INVISIBLE.sub("", text).replace(BLOCK, " ").split())
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text).replace(BLOCK, " ")
+    return " ".join(text.split())
 
 
 def words(text: str) -> list[str]:
