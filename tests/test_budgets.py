@@ -45,6 +45,13 @@ def test_a_late_wide_row_restarts_the_table_whole():
     assert len(tree(markdown).css("table")) == 2
 
 
+@pytest.mark.parametrize("before", ["", "<th>h<th>i<tr>"])
+def test_an_endless_row_goes_on_in_the_next(before):
+    markdown = convert(f"<table><tr>{before}<th>a" + "<td>b" * 40_000)
+    assert max(line.count("|") for line in markdown.splitlines()) == 2**14 + 1
+    assert "".join(cell.text() for cell in tree(markdown).css("th, td")).count("b") == 40_000
+
+
 def test_a_late_fence_reopens_the_block():
     markdown = convert("<pre class=lang-c>" + "line\n" * 20_000 + "```\nend")
     assert markdown.endswith("line\n```\n\n````c\n```\nend\n````\n")

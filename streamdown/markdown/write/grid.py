@@ -10,6 +10,10 @@ from streamdown.markdown.write.containers import Containers
 from streamdown.markdown.write.output import Output
 from streamdown.parse.spans import write_byte
 
+# A longer row goes on in the next line. The delimiter row is written in one piece, and cmark-gfm
+# takes nothing for a table that has four times as many columns.
+MOST_COLUMNS: Final = 2**14
+
 
 @final
 class Grid:
@@ -33,6 +37,7 @@ class Grid:
         self._width = 0
 
     def begin_row(self, width: i64) -> None:
+        width = min(width, MOST_COLUMNS)
         # A renderer drops the cells that its header has no column for.
         if width > self._width and not self._needs_header:
             self._needs_header = self._headless = True
@@ -49,6 +54,11 @@ class Grid:
         self._begin_line()
 
     def begin_cell(self, column: i64, alignment: i64) -> None:
+        if column >= MOST_COLUMNS:
+            column %= MOST_COLUMNS
+            if column < self._column:
+                self.end_row()
+                self.begin_row(MOST_COLUMNS)
         if column >= self._width and not self._in_header:
             self.end_row()
             self.begin_row(2 * column)

@@ -20,6 +20,7 @@ from streamdown.markdown.write.escaping import Escaper, may_begin_block
 from streamdown.markdown.write.links import References
 from streamdown.markdown.write.markers import LINKED, Markers
 from streamdown.markdown.write.output import NOTHING_HELD, Output
+from streamdown.parse.meter import UNLIMITED
 from streamdown.parse.spans import character_end, copy, skip_controls, write_byte
 
 # How much of a block may be held while its escapes and emphasis are undecided.
@@ -49,7 +50,6 @@ class Inline:
         self._table: i64 = 0
         # The level of the heading that blocks belong to, or 0.
         self.heading: i64 = 0
-        self.in_cell = False
         self.started = False
         self._start_size: i64 = 0
         # Whether anything below is waiting for the next visible character.
@@ -80,9 +80,6 @@ class Inline:
         self.markers.want_link(link)
         self._waiting = True
 
-    def set_in_cell(self, in_cell: bool) -> None:
-        self.in_cell = self.markers.in_cell = in_cell
-
     def space(self) -> None:
         if self.started or len(self._gap):
             self._space = self._waiting = True
@@ -99,7 +96,7 @@ class Inline:
             self._waiting = True
             self.markers.note_gap()
             self.markers.end(flow.CODE)
-            if self._breaks > 1 and not self.in_cell:
+            if self._breaks > 1 and not self._output.in_cell:
                 self.end_block()
 
     def begin_object(self, without: i64 = flow.CODE) -> None:
@@ -145,7 +142,10 @@ class Inline:
             if not self._soft_break and not self._breaks:
                 self._keep_in_gap(data, i, i + 1)
         elif (
-            data[i] != ord("\n") or self.heading or self.in_cell or self.markers.wanted & flow.CODE
+            data[i] != ord("\n")
+            or self.heading
+            or self._output.in_cell
+            or self.markers.wanted & flow.CODE
         ):
             self._keep_in_gap(b" ", 0, 1)
         else:
@@ -186,7 +186,8 @@ class Inline:
                 self.escaper.doubt(self._line_start, byte)
             self._line_start = escaping.INLINE
         if self._output.held != NOTHING_HELD:
-            stop = character_end(data, min(i + self._make_room(), end), end)
+            self._make_room()
+            stop = character_end(data, min(i + self._room(), end), end)
         kinds = self._settings.byte_kinds
         table = self._table
         kind: i64 = kinds[table + byte]
@@ -229,27 +230,26 @@ class Inline:
             self.escaper.doubt(escaping.INLINE, byte)
         write_byte(buffer, byte)
 
-    def _make_room(self) -> i64:
-        """Settle what is held if it has reached its budget; return how much more may be written."""
-        output = self._output
-        if output.held == NOTHING_HELD:
-            return 1 << 40
-        in_code = self.markers.open & flow.CODE != 0
+    def _room(self) -> i64:
+        """How much more may be written before what is held has reached its budget."""
+        if self._output.held == NOTHING_HELD:
+            return UNLIMITED
         # Code gets longer, to reach a space where `_prepare` can split it.
-        room = output.held + (2 * BUDGET if in_code else BUDGET) - len(self._buffer)
-        if room > 0:
-            return room
-        if in_code:
-            self.markers.split_code()
-        else:
-            self.escaper.settle(False)
-        return self._make_room()
+        budget: i64 = 2 * BUDGET if self.markers.open & flow.CODE else BUDGET
+        return self._output.held + budget - len(self._buffer)
+
+    def _make_room(self) -> None:
+        while self._room() <= 0:
+            if self.markers.open & flow.CODE:
+                self.markers.split_code()
+            else:
+                self.escaper.settle(False)
 
     def _prepare(self, without: i64) -> None:
         """Write all that was waiting for a visible character."""
         if not self.started:
             self._begin_block()
-        elif self._space and self.markers.open & flow.CODE and self._make_room() <= BUDGET:
+        elif self._space and self.markers.open & flow.CODE and self._room() <= BUDGET:
             self.markers.end(flow.CODE)
         restyles = not self.markers.are_in_place() or self.markers.open & without != 0
         if restyles:
@@ -270,7 +270,7 @@ class Inline:
         if len(self._buffer) != size:
             self._line_start = escaping.INLINE
             self.after_reference = False
-        self._table = IN_CELL if self.in_cell else 0
+        self._table = IN_CELL if self._output.in_cell else 0
         if self.markers.open & flow.CODE:
             self._table += IN_CODE
         self._waiting = False
@@ -278,7 +278,7 @@ class Inline:
     def _begin_block(self) -> None:
         self.started = True
         self.escaper.in_heading = self.heading != 0
-        if not self.in_cell:
+        if not self._output.in_cell:
             self._containers.begin_block(self.heading == 0)
             if self.heading and not self._is_underlined():
                 self._output.repeat(ord("#"), self.heading)
@@ -286,14 +286,14 @@ class Inline:
             elif self._settings.escape:
                 self._line_start = escaping.FIRST_LINE
         # Only a plain paragraph keeps an indent of no-break spaces.
-        is_plain = not (self.in_cell or self.heading > 0 or self._containers.on_marker_line)
+        is_plain = not (self._output.in_cell or self.heading > 0 or self._containers.on_marker_line)
         if len(self._gap) and not is_plain and not ends_in_zero_width(self._gap.getvalue()):
             self._clear_gap()
             self._space = False
         self._start_size = self._output.size()
 
     def _write_break(self) -> None:
-        if self.in_cell:
+        if self._output.in_cell:
             self._buffer.write(b"<br>")
         else:
             if self._breaks:
@@ -307,4 +307,4 @@ class Inline:
         self._soft_break = self.after_reference = False
 
     def _is_underlined(self) -> bool:
-        return self._settings.setext and 1 <= self.heading <= 2 and not self.in_cell
+        return self._settings.setext and 1 <= self.heading <= 2 and not self._output.in_cell

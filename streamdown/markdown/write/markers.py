@@ -34,7 +34,6 @@ class Markers:
         self._escaper: Final = escaper
         self._urls: Final = urls
         self._references: Final = references
-        self.in_cell = False
         self.wanted: i64 = 0
         self._wanted_order: i64 = 0
         self._wanted_link: Piece | None = None
@@ -160,7 +159,7 @@ class Markers:
         link = self._open_link
         if style == LINKED and link is not None:
             self._open_link = None
-            end_link(self._buffer, link, self.in_cell, self._references)
+            end_link(self._buffer, link, self._output.in_cell, self._references)
             self._output.check_size()
         elif style & _DELIMITED:
             self._escaper.delimit(style, False)

@@ -20,6 +20,8 @@ class Output:
     def __init__(self, meter: Meter) -> None:
         self.buffer: Final = BytesWriter()
         self.held: i64 = NOTHING_HELD
+        # Whether this is inside a table, where a pipe or a newline would end the cell.
+        self.in_cell = False
         self._meter: Final = meter
         self._taken: i64 = 0
         self._dropped: i64 = 0
@@ -61,7 +63,7 @@ class Output:
         write_byte(self.buffer, ord("0") + number % 10)
 
     def take(self) -> str:
-        end: i64 = len(self.buffer) if self.held == NOTHING_HELD else self.held
+        end = i64(len(self.buffer)) if self.held == NOTHING_HELD else self.held
         if end == self._taken:
             return ""
         written = self.buffer.getvalue()

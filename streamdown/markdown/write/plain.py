@@ -8,6 +8,7 @@ from streamdown.markdown import flow
 from streamdown.markdown.characters import skip_blank, wide_space
 from streamdown.markdown.flow import Piece, Writer
 from streamdown.markdown.settings import Settings
+from streamdown.markdown.write.grid import MOST_COLUMNS
 from streamdown.markdown.write.output import Output
 from streamdown.parse.meter import Meter
 from streamdown.parse.spans import character_end, copy, find_before
@@ -54,7 +55,7 @@ class PlainWriter(Writer):
             self._separate(_SPACE if self._in_cell else _LINE if self._gap < _LINE else _PARAGRAPH)
         elif operation == flow.CELL:
             self._in_cell = True
-            self._tabs += (number >> 2) - self._column
+            self._tabs = min(self._tabs + (number >> 2) - self._column, MOST_COLUMNS)
             self._column = number >> 2
         elif operation == flow.CELL_END:
             self._in_cell = False

@@ -144,11 +144,11 @@ class MarkdownWriter(Writer):
         else:
             self._inline.end_block()
             self._inline.heading = 0
-            self._inline.set_in_cell(operation == flow.TABLE)
+            self._output.in_cell = operation == flow.TABLE
             self._grid.begin(number)
 
     def _define_links(self, references: References) -> None:
-        if not self._inline.in_cell and not self._containers.depth:
+        if not self._output.in_cell and not self._containers.depth:
             definitions = references.take_definitions()
             if definitions:
                 self._containers.begin_block(False)
@@ -179,9 +179,9 @@ class MarkdownWriter(Writer):
     def _bracketed(self, piece: Piece) -> None:
         buffer = self._output.buffer
         buffer.append(ord("["))
-        write_label(buffer, piece.text, self._inline.in_cell)
+        write_label(buffer, piece.text, self._output.in_cell)
         references = None if is_embedded(piece.url) or not piece.url else self._references
-        end_link(buffer, piece, self._inline.in_cell, references)
+        end_link(buffer, piece, self._output.in_cell, references)
         self._output.check_size()
 
     def _set_apart(self, text: bytes) -> None:
@@ -190,10 +190,10 @@ class MarkdownWriter(Writer):
     def _math(self, source: bytes, display: bool) -> None:
         inline = self._inline
         style = self._settings.math
-        stands_alone = display and not inline.in_cell and not inline.heading
+        stands_alone = display and not self._output.in_cell and not inline.heading
         if stands_alone:
             inline.end_block()
-        tex = inert_tex(source, inline.in_cell, inline.markers.wanted & LINKED != 0)
+        tex = inert_tex(source, self._output.in_cell, inline.markers.wanted & LINKED != 0)
         if style == "text":
             self.say(source)
         elif tex:
@@ -211,7 +211,7 @@ class MarkdownWriter(Writer):
         inline = self._inline
         inline.begin_object()
         inline.escaper.distrust()
-        if inline.in_cell:
+        if self._output.in_cell:
             markdown = markdown.replace(b"\\|", b"|").replace(b"|", b"\\|").replace(b"\n", b"<br>")
         for number, line in enumerate(markdown.split(b"\n")):
             if number:
