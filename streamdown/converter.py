@@ -1,17 +1,13 @@
 """The converter that callers feed themselves."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from streamdown.markdown.renderer import Renderer
 from streamdown.options import options_from
-from streamdown.pipeline import Chunk, Pipeline
-from streamdown.report import Report
-
-if TYPE_CHECKING:
-    from streamdown.article.result import Article
+from streamdown.pipeline import Chunk, Findings, Pipeline
 
 
-class Converter:
+class Converter(Findings):
     """Converts one document that arrives in chunks.
 
     Call `feed` with each chunk and `close` at the end. The strings that they return, joined, are
@@ -22,7 +18,10 @@ class Converter:
     """
 
     def __init__(self, **options: Any) -> None:
-        self._pipeline = Pipeline(options_from(options), Renderer)
+        self._pipeline: Pipeline[str] = Pipeline(options_from(options), Renderer)
+        # With small chunks, the call that `feed` adds costs a twentieth of the time.
+        if type(self).feed is Converter._own_feed:
+            vars(self)["feed"] = self._pipeline.feed
 
     def feed(self, chunk: Chunk) -> str:
         """Take the next piece of the document.
@@ -35,16 +34,8 @@ class Converter:
         """
         return self._pipeline.feed(chunk)
 
+    _own_feed = feed
+
     def close(self) -> str:
         """End the document, and return the rest of the Markdown."""
         return self._pipeline.close()
-
-    @property
-    def report(self) -> Report:
-        """The encoding, the counts and the problems, so far."""
-        return self._pipeline.report
-
-    @property
-    def article(self) -> "Article":
-        """The main content, once the document has ended. Needs `article=True`."""
-        return self._pipeline.article

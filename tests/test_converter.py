@@ -120,6 +120,18 @@ def test_a_chunk_of_the_wrong_type_does_no_harm():
     assert converter.feed(bytearray(b"c")) + converter.close() == "ac\n"
 
 
+def test_feed_can_be_overridden_or_patched(monkeypatch):
+    class Shouting(Converter):
+        def feed(self, chunk):
+            return super().feed(chunk.upper())
+
+    converter = Shouting()
+    assert converter.feed(chunk="a") + converter.close() == "A\n"
+    assert Converter().feed(chunk="a") == ""
+    monkeypatch.setattr(Converter, "feed", lambda self, chunk: "patched")
+    assert Converter().feed("a") == "patched"
+
+
 def test_a_bug_of_ours_is_classed_and_chained(monkeypatch):
     monkeypatch.setattr("streamdown.markdown.urls.urljoin", None)
     with pytest.raises(streamdown.InternalError) as caught:

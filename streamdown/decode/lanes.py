@@ -43,8 +43,11 @@ def word_at(data: bytes, i: i64) -> u64:
 
 
 def _last_word(data: bytes, i: i64) -> u64:
+    size: i64 = len(data)
+    if i < size and size >= 8:
+        return read_u64_le(data, size - 8) >> u64(8 * (i + 8 - size))
     word: u64 = 0
-    for position in range(i64(len(data)) - 1, i - 1, -1):
+    for position in range(size - 1, i - 1, -1):
         word = word << 8 | u64(data[position])
     return word
 

@@ -50,7 +50,7 @@ def _valid_end(data: bytes, i: i64) -> i64:
     while i < size:
         lead: i64 = data[i]
         if lead < 0x80:
-            i = _ascii_end(data, i + 1)
+            i = _ascii_end(data, i)
         # The next two cases only save time: they are the characters of nearly all scripts.
         elif 0xC2 <= lead < 0xE0 and i + 1 < size and data[i + 1] & 0xC0 == 0x80:
             i += 2

@@ -69,9 +69,11 @@ class RawText:
             i += 1
 
     def _next_candidate(self, data: bytes, i: i64) -> i64:
-        if self.state <= SCRIPT_DATA:
-            return find(data, ord("]") if self.state == CDATA_SECTION else ord("<"), i)
         size: i64 = len(data)
+        if self.state <= SCRIPT_DATA:
+            byte: i64 = ord("]") if self.state == CDATA_SECTION else ord("<")
+            # A small chunk often lies wholly inside a script, and `in` is the quickest search.
+            return size if i == 0 and byte not in data else find(data, byte, i)
         while i < size and data[i] != ord("<") and data[i] != ord("-"):
             i += 1
         return i

@@ -5,10 +5,12 @@ from typing import Final
 from librt.strings import BytesWriter, read_u64_le, write_u64_le
 from mypy_extensions import i64, u8, u64
 
-from streamdown.decode.lanes import HIGH_BITS, ONES, first_lane, lanes_below, lanes_equal
+from streamdown.decode.lanes import HIGH_BITS, ONES, first_lane, lanes_below, lanes_equal, word_at
 
 # Past this length a call into the C library repays its overhead.
 _LONG: Final = 96
+# The same for `bytes.find`, which is a full method call.
+_FAR: Final = 512
 
 
 def find(data: bytes, byte: i64, start: i64) -> i64:
@@ -26,15 +28,15 @@ def find(data: bytes, byte: i64, start: i64) -> i64:
 
 def _find_far(data: bytes, byte: i64, i: i64) -> i64:
     size: i64 = len(data)
-    if size - i < 8:
-        while i < size and data[i] != byte:
-            i += 1
-        return i
-    # A small chunk often lies wholly inside a script, and `in` costs a tenth of a method call.
-    if i <= 2 * _LONG + 8 and byte not in data:
-        return size
-    found: i64 = data.find(byte, i)
-    return found if found >= 0 else size
+    if size - i > _FAR:
+        found: i64 = data.find(byte, i)
+        return found if found >= 0 else size
+    while i < size:
+        flags = lanes_equal(word_at(data, i), u64(byte))
+        if flags:
+            return min(i + first_lane(flags), size)
+        i += 8
+    return size
 
 
 def find_before(data: bytes, byte: i64, start: i64, end: i64) -> i64:

@@ -65,18 +65,18 @@ class Tokenizer:
     def feed(self, data: bytes) -> None:
         """Take whole UTF-8 characters."""
         self._read += len(data)
-        start: i64 = 0
+        start = self._finish_carry(data) if len(self._carry) else i64(0)
         long_tag = self._long_tag
         if long_tag is not None:
-            start = long_tag.extend(data, 0)
+            start = long_tag.extend(data, start)
             if start == UNFINISHED:
                 return
             self._long_tag = None
             self._scan(long_tag.source.getvalue(), 0, self._read - len(data) + start)
-        elif len(self._carry):
-            data = self._carry + data
-            self._carry = b""
-        self._scan(data, start, self._read)
+        if start < len(data) and len(self._carry):
+            self._scan_after_carry(data, start, len(data))
+        else:
+            self._scan(data, start, self._read)
 
     def held(self) -> i64:
         """The size of an unfinished long tag. What else is carried is short, and varies by cut."""
@@ -98,6 +98,17 @@ class Tokenizer:
         self._closing = False
         self._read = 0
         self._sink.restart()
+
+    def _finish_carry(self, data: bytes) -> i64:
+        """Read up to the first `>`, which nearly always settles it without copying the chunk."""
+        end = min(find(data, ord(">"), 0) + 1, i64(len(data)))
+        self._scan_after_carry(data, 0, end)
+        return end
+
+    def _scan_after_carry(self, data: bytes, start: i64, end: i64) -> None:
+        joined = self._carry + data[start:end]
+        self._carry = b""
+        self._scan(joined, 0, self._read - len(data) + end)
 
     def _scan(self, data: bytes, i: i64, end_offset: i64) -> None:
         size: i64 = len(data)

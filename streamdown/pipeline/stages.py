@@ -62,12 +62,11 @@ class WithFrontMatter(Outlet[str]):
         output = self._page.take()
         if self._has_begun or not output:
             return output
-        from streamdown.article.metadata.frontmatter import front_matter
+        from streamdown.article.metadata.frontmatter import with_front_matter
         from streamdown.article.metadata.resolve import resolve
 
         self._has_begun = True
-        header = front_matter(resolve(self._collector, self._base_url, head_only=True))
-        return header.rstrip("\n") + output if output == "\n" else header + output
+        return with_front_matter(resolve(self._collector, self._base_url, head_only=True), output)
 
 
 def _side_buffer(meter: Meter) -> "SideBuffer":

@@ -10,12 +10,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Self
 
 from streamdown.options import MAX_CHARS
-from streamdown.pipeline import Chunk, Pipeline
+from streamdown.pipeline import Chunk, Findings, Pipeline
 from streamdown.sources import pipelines
 from streamdown.sources.body import PIECE_SIZE, Body, is_in_memory
 from streamdown.sources.opening import is_async_reader
 from streamdown.sources.responses import async_response_body
-from streamdown.sources.streams import Findings, Item, Product
+from streamdown.sources.streams import Item, Product
 
 if TYPE_CHECKING:
     from streamdown.article.result import Article

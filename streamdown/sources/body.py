@@ -1,7 +1,7 @@
 """A source, reduced to what a conversion needs of it: chunks, and what came with them."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
 from streamdown.parse.parser import CHECKPOINT
@@ -46,11 +46,11 @@ class Body(Generic[Chunks]):
 class Unpacker:
     """Turns chunks of any size into pieces of the document, of at most `PIECE_SIZE`."""
 
-    def pieces(self, chunk: Chunk) -> Iterator[Chunk]:
-        if not isinstance(chunk, str | bytes):
-            chunk = as_bytes(chunk)
-        for start in range(0, len(chunk) or 1, PIECE_SIZE):
-            yield chunk[start : start + PIECE_SIZE]
+    def pieces(self, chunk: Chunk) -> Iterable[Chunk]:
+        whole = chunk if isinstance(chunk, (str, bytes)) else as_bytes(chunk)
+        if len(whole) <= PIECE_SIZE:
+            return (whole,)
+        return (whole[start : start + PIECE_SIZE] for start in range(0, len(whole), PIECE_SIZE))
 
     def close(self) -> None:
         """The chunks have ended; raise if that is too soon."""

@@ -3,36 +3,17 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from streamdown.pipeline import Chunk, Pipeline
-from streamdown.report import Report
+from streamdown.pipeline import Chunk, Findings, Pipeline
 from streamdown.sources.body import Body
 from streamdown.sources.opening import is_tree, open_source
 
 if TYPE_CHECKING:
     import typing_extensions
 
-    from streamdown.article.result import Article
-
     Item = typing_extensions.TypeVar("Item", default=str)
 else:
     Item = TypeVar("Item")
 Product = TypeVar("Product")
-
-
-class Findings:
-    """What a stream has found out about its document."""
-
-    _pipeline: Pipeline[Any]
-
-    @property
-    def report(self) -> Report:
-        """The encoding, the counts and the problems, so far."""
-        return self._pipeline.report
-
-    @property
-    def article(self) -> "Article":
-        """The main content, once the stream has been read to its end. Needs `article=True`."""
-        return self._pipeline.article
 
 
 class Stream(Findings, Generic[Item]):

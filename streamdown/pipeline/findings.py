@@ -1,0 +1,27 @@
+"""What converters and streams show of their pipeline."""
+
+# Not compiled: users see its docstrings.
+
+from typing import TYPE_CHECKING, Any
+
+from streamdown.pipeline.guard import Pipeline
+from streamdown.report import Report
+
+if TYPE_CHECKING:
+    from streamdown.article.result import Article
+
+
+class Findings:
+    """What a conversion has found out about its document."""
+
+    _pipeline: Pipeline[Any]
+
+    @property
+    def report(self) -> Report:
+        """The encoding, the counts and the problems, so far."""
+        return self._pipeline.report
+
+    @property
+    def article(self) -> "Article":
+        """The main content, once the whole document has been read. Needs `article=True`."""
+        return self._pipeline.article
