@@ -63,6 +63,8 @@ def outcome(body, step, options):
         output = [converter.feed(body[start:end]) for start, end in pairwise(cuts)]
         markdown = "".join(output) + converter.close()
         article = converter.article.markdown if options.get("article") else ""
+        # This one reuses the stages that earlier inputs went through.
+        assert streamdown.convert(body, **options) == markdown
     except streamdown.InternalError:
         raise
     except streamdown.StreamdownError as error:

@@ -324,6 +324,9 @@ class TestUrl:
         assert result.failed_with("404")
         assert "secret" not in result.err
 
+    def test_a_host_name_need_not_be_ascii(self):
+        assert fetch._parsed("http://bücher.example/").host == "xn--bcher-kva.example"
+
     def test_a_proxy_is_used_for_other_machines(self, run, server, monkeypatch):
         url = server.route("/", b"<p>direct")
         with serving() as proxy:

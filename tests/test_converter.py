@@ -139,6 +139,15 @@ def test_a_bug_of_ours_is_classed_and_chained(monkeypatch):
     assert isinstance(caught.value.__cause__, TypeError)
 
 
+def test_a_bug_in_replaying_an_article_is_classed_too(monkeypatch):
+    article = streamdown.extract(
+        "<p>Some words, and <a href=a>a link</a>.", base_url="https://x.org/"
+    )
+    monkeypatch.setattr("streamdown.markdown.urls.urljoin", None)
+    with pytest.raises(streamdown.InternalError):
+        next(article.chunks())
+
+
 def test_threads_share_nothing():
     pages = [
         f"<h{n}>{n}</h{n}><ol start={n}><li><b>a<table><td>{n}</table></ol>" * 40

@@ -13,7 +13,7 @@ from streamdown.article.buffer import SideBuffer
 from streamdown.article.ranker import Ranker, Verdict
 from streamdown.article.replay import Replay
 from streamdown.errors import ConfigError
-from streamdown.markdown.hooks import HookError
+from streamdown.failure import raise_classed
 from streamdown.markdown.renderer import Renderer
 from streamdown.markdown.sections.renderer import SectionRenderer
 from streamdown.markdown.sections.section import Section
@@ -130,8 +130,8 @@ class Article:
                         yield product
                         self._require_open()
             outlet.sink.close()
-        except HookError as error:
-            raise error.error from error.error.__cause__
+        except Exception as error:
+            raise_classed(error)
         if product := outlet.take():
             yield product
 

@@ -4,13 +4,7 @@
 
 from collections.abc import Callable
 
-
-class HookError(Exception):
-    """Carries the error of a hook past the converter's guard against its own bugs."""
-
-    def __init__(self, error: Exception) -> None:
-        super().__init__(error)
-        self.error = error
+from streamdown.failure import HookError
 
 
 def call_hook(hook: Callable[..., object], *arguments: object) -> bytes | None:

@@ -8,12 +8,12 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, TypeVar, final
 
 from streamdown.errors import ConfigError
+from streamdown.failure import raise_classed
 from streamdown.options import Options
 from streamdown.parse.meter import Bounds, Meter
 from streamdown.parse.parser import CHECKPOINT
 from streamdown.parse.sink import Outlet
 from streamdown.pipeline.chunks import as_bytes
-from streamdown.pipeline.failure import raise_classed
 from streamdown.pipeline.stages import Stages
 from streamdown.report import Problem, Report
 

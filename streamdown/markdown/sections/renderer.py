@@ -7,7 +7,7 @@ from functools import partial
 from numbers import Real
 
 from streamdown.errors import ConfigError
-from streamdown.markdown.hooks import HookError
+from streamdown.failure import HookError
 from streamdown.markdown.renderer import sink_for
 from streamdown.markdown.sections.cutter import Cutter
 from streamdown.markdown.sections.drafts import Drafts

@@ -1,11 +1,16 @@
 """What the caller gets for an exception inside a stage."""
 
-# Not compiled: it chains exceptions, and runs once at most.
-
 from typing import NoReturn
 
 from streamdown.errors import InternalError, StreamdownError
-from streamdown.markdown.hooks import HookError
+
+
+class HookError(Exception):
+    """Carries the error of a hook past the converter's guard against its own bugs."""
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__(error)
+        self.error = error
 
 
 def raise_classed(error: BaseException) -> NoReturn:
