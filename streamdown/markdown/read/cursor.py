@@ -22,6 +22,7 @@ KEEPS_LINES: Final = 1 << 7
 UNDER_RULES: Final = 1 << 8
 IN_NOTE_TABLE: Final = 1 << 9  # A table that only sets a note beside its mark.
 BETWEEN_LINES: Final = 1 << 10  # In code that is no `pre`, where blanks only indent the HTML.
+IN_IMPLIED_LIST: Final = 1 << 11  # In an element that has had `implied_lists`.
 
 # How many levels down a wrapper's language, or an accordion's promise of a click, still applies.
 WRAPPER_REACH: Final = 4
@@ -52,8 +53,10 @@ class Frame:
         self.link: Piece | None = None
         self.link_size: i64 = 0
         self.children: i64 = 0
-        # The list level of a paragraph from Word; negative once it has become an item.
+        # The list level of a paragraph from Word.
         self.word_level: i64 = 0
+        # How many lists that have no element of their own its end closes.
+        self.implied_lists: i64 = 0
         # How many levels further down hidden blocks are taken to be waiting for a click.
         self.disclosure: i64 = 0
         # The index of the nearest frame that names a language for code, and that name.
@@ -124,13 +127,6 @@ class Cursor:
         """Finish the holds of elements that have ended."""
         while self._hold_depth > self.depth:
             self._finish_hold()
-
-    def word_paragraph(self) -> Frame | None:
-        """The paragraph from Word that is waiting for its marker, if one is near."""
-        for index in range(self.depth, max(self.depth - 8, 0), -1):
-            if self.frames[index].word_level > 0:
-                return self.frames[index]
-        return None
 
     def parent(self) -> Frame:
         return self.frames[self.depth - 1]

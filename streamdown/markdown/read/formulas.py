@@ -10,8 +10,8 @@ from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece
 from streamdown.markdown.hold import Hold
 from streamdown.markdown.read import quirks
-from streamdown.markdown.read.cursor import Cursor
-from streamdown.markdown.read.provisional import Provisional
+from streamdown.markdown.read.cursor import IN_FORMULA, Cursor
+from streamdown.markdown.read.provisional import Provisional, provisional, withdraw
 from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
 from streamdown.parse.spans import copy, skip_spaces
@@ -120,7 +120,29 @@ def _is_tex_annotation(element: Element) -> bool:
     return (element.find(b"encoding") or b"").lower() in _TEX_ENCODINGS
 
 
-def lay_out(cursor: Cursor, element: Element) -> None:
+def open_formula(cursor: Cursor, element: Element, hints: i64) -> Formula:
+    stand_in: Provisional | None = None
+    if hints & quirks.RENDERED_FORMULA and cursor.can_hold():
+        withdraw(cursor, quirks.PREVIEW)
+        stand_in = provisional(cursor)
+    kind = quirks.PREVIEW if hints & quirks.PREVIEW else quirks.RENDERED_FORMULA
+    formula = Formula(cursor.flow, stand_in, kind)
+    formula.enter(cursor, element, hints)
+    cursor.push(element.tag).context |= IN_FORMULA
+    cursor.hold(formula)
+    return formula
+
+
+def open_in_formula(cursor: Cursor, formula: Formula, element: Element, hints: i64) -> bool:
+    """Return False if the element's content is to be skipped."""
+    if not formula.enter(cursor, element, hints):
+        return False
+    cursor.push(element.tag)
+    _lay_out(cursor, element)
+    return True
+
+
+def _lay_out(cursor: Cursor, element: Element) -> None:
     """Keep what the shape of MathML says, since `x2` is not x squared and `12` is not a half."""
     parent = cursor.parent()
     if parent.tag == tags.MFRAC and parent.children == 2:

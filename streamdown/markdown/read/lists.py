@@ -9,12 +9,14 @@ from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow
 from streamdown.markdown.hold import Hold
 from streamdown.markdown.read import quirks
-from streamdown.markdown.read.cursor import Cursor, Frame
+from streamdown.markdown.read.cursor import IN_IMPLIED_LIST, Cursor, Frame
 from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
 
 _WORD_NUMBER: Final = re.compile(rb"\(?(?:\d+\.)*(?:(\d{1,9})[.)]?|([ivxlIVXL]+|[a-zA-Z])[.)])")
 _ROMAN: Final = b"i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
+# How many inline elements may lie between a marker and its paragraph.
+_MARKER_DEPTH: Final = 8
 
 
 def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
@@ -72,15 +74,32 @@ class WordMarker(Hold):
         flags = flow.CONTINUES if number < 0 else flow.CONTINUES | flow.ORDERED
         self.onward.mark(flow.LIST, flags + flow.LIST_START * number)
         self.onward.mark(flow.ITEM, flow.NO_NUMBER)
-        self._paragraph.word_level = -level
+        _imply(self._paragraph, level)
         return True
 
 
-def close_word_item(cursor: Cursor) -> None:
-    """End the item that the current paragraph has become, and its lists."""
-    cursor.flow.mark(flow.ITEM_END, 0)
-    for _ in range(-cursor.top.word_level):
+def hold_word_marker(cursor: Cursor) -> None:
+    """Hold the current element, if a paragraph from Word around it is waiting for its marker."""
+    for index in range(cursor.depth, max(cursor.depth - _MARKER_DEPTH, 0), -1):
+        frame = cursor.frames[index]
+        if frame.word_level and not frame.implied_lists and cursor.can_hold():
+            cursor.hold(WordMarker(cursor.flow, frame))
+            return
+
+
+def close_implied_lists(cursor: Cursor) -> None:
+    """The current element is about to end."""
+    frame = cursor.top
+    if frame.word_level:
+        cursor.flow.mark(flow.ITEM_END, 0)
+    for _ in range(frame.implied_lists):
         cursor.flow.mark(flow.LIST_END, 0)
+    frame.implied_lists = 0
+
+
+def _imply(frame: Frame, lists: i64) -> None:
+    frame.implied_lists = lists
+    frame.context |= IN_IMPLIED_LIST
 
 
 def _word_number(marker: bytes) -> int:

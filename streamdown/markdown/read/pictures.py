@@ -1,4 +1,4 @@
-"""Writing each image once, when a page gives it both for scripts and in a `<noscript>`."""
+"""Writing each image or player once, though it has several sources or a `<noscript>` twin."""
 
 from typing import Final, final
 
@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Piece
 from streamdown.markdown.read.cursor import IN_NOSCRIPT, Cursor
-from streamdown.markdown.read.images import image_of, source_of
+from streamdown.markdown.read.images import image_of, player_of, source_of
 from streamdown.markdown.read.provisional import provisional, withdraw
 from streamdown.markdown.urls import is_embedded
 from streamdown.parse import tags
@@ -23,6 +23,8 @@ class Pictures:
 
     def __init__(self, cursor: Cursor) -> None:
         self._cursor: Final = cursor
+        # A player that is waiting for a `<source>` among its skipped children.
+        self.player: Piece | None = None
         self._offered = b""
         self._last: Piece | None = None
         self._last_url = b""
@@ -37,6 +39,13 @@ class Pictures:
         top = self._cursor.top
         if top.tag == tags.PICTURE and not self._offered:
             self._offered = source_of(source)
+
+    def play(self, element: Element) -> None:
+        self.player = player_of(element)
+        self._link_player(b"" if self.player is None else self.player.url)
+
+    def offer_to_player(self, source: Element) -> None:
+        self._link_player(source_of(source))
 
     def show(self, element: Element, position: i64) -> None:
         """Write an `img`, the `position`-th node of the document."""
@@ -61,6 +70,13 @@ class Pictures:
         else:
             self._last = image
             cursor.flow.put(flow.IMAGE, image)
+
+    def _link_player(self, url: bytes) -> None:
+        player = self.player
+        if player is not None and url:
+            self.player = None
+            player.url = url
+            self._cursor.flow.put(flow.MEDIA, player)
 
     def _is_twin(self, image: Piece, position: i64, in_noscript: bool) -> bool:
         last = self._last

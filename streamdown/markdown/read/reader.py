@@ -15,27 +15,23 @@ from streamdown.markdown.read.cursor import (
     BETWEEN_LINES,
     IN_CODE_BLOCK,
     IN_FORMULA,
-    IN_HEADING,
+    IN_IMPLIED_LIST,
     IN_NOSCRIPT,
     IN_NOTE,
-    IN_NOTE_REFERENCE,
     IN_NOTE_TABLE,
-    IN_QUOTATION,
     KEEPS_LINES,
     UNDER_RULES,
-    WRAPPER_REACH,
     Cursor,
 )
 from streamdown.markdown.read.definitions import doubt_mark, follow_label, is_backlink, open_note
-from streamdown.markdown.read.formulas import DelimitedTex, Formula, is_tex_script, lay_out
-from streamdown.markdown.read.furniture import CopyButton, Gutter, may_be_gutter
+from streamdown.markdown.read.formulas import Formula, is_tex_script, open_formula, open_in_formula
+from streamdown.markdown.read.hinted import follow_hints
 from streamdown.markdown.read.hints import hints_of
-from streamdown.markdown.read.images import player_of, source_of
-from streamdown.markdown.read.language import language_of
-from streamdown.markdown.read.lists import WordMarker, close_word_item
+from streamdown.markdown.read.inlines import follow_style, open_inline, say_lines
+from streamdown.markdown.read.lists import close_implied_lists
 from streamdown.markdown.read.notes import Notes
 from streamdown.markdown.read.pictures import Pictures
-from streamdown.markdown.read.provisional import Provisional, provisional, withdraw
+from streamdown.markdown.read.provisional import withdraw
 from streamdown.markdown.read.rules import Rules
 from streamdown.markdown.settings import Settings
 from streamdown.markdown.urls import LONGEST_BASE, Urls, cleaned
@@ -44,11 +40,11 @@ from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
 from streamdown.parse.meter import Meter
 from streamdown.parse.sink import Sink
-from streamdown.parse.spans import find_before, skip_spaces
+from streamdown.parse.spans import skip_spaces
 
 _HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
 _UNUSUAL: Final = 1 << attributes.STYLE | 1 << attributes.HIDDEN
-_WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | UNDER_RULES
+_WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | IN_IMPLIED_LIST | UNDER_RULES
 _USUAL_ROLES: Final = ~(
     1 << roles.IMAGE
     | 1 << roles.FORMULA
@@ -58,7 +54,6 @@ _USUAL_ROLES: Final = ~(
     | 1 << roles.CODE_BLOCK
 )
 _ANY_FORMULA: Final = quirks.FORMULA | quirks.RENDERED_FORMULA
-_SHIFTED: Final = flow.SUBSCRIPT | flow.SUPERSCRIPT
 _PREFORMATTED: Final = css.BLOCK | css.KEEPS_LINES
 
 
@@ -81,8 +76,6 @@ class Reader(Sink):
         # No role is usual once a footnote has been referred to: any element may be its note.
         self._usual_roles: i64 = _USUAL_ROLES
         self._formula: Formula | None = None
-        # A player that is waiting for a `<source>` among its skipped children.
-        self._player: Piece | None = None
         # How many of the open elements are being skipped.
         self._skipped: i64 = 0
         if settings.has_rules:
@@ -117,7 +110,7 @@ class Reader(Sink):
         if self._skipped:
             self._skipped += 1
             if element.tag == tags.SOURCE:
-                self._play(source_of(element))
+                self._pictures.offer_to_player(element)
             return
         style = css.read_style(element) if element.has(attributes.STYLE) else i64(0)
         may_hide = style & css.HIDDEN != 0 or element.has(attributes.HIDDEN)
@@ -135,7 +128,7 @@ class Reader(Sink):
             self._skipped = 1
 
     def end(self, tag: i64) -> None:
-        if self._skipped or self._cursor.top.context & _WATCHFUL or self._cursor.top.word_level < 0:
+        if self._skipped or self._cursor.top.context & _WATCHFUL:
             self._end_unusual()
         else:
             self._cursor.pop()
@@ -146,7 +139,7 @@ class Reader(Sink):
         if self._skipped:
             self._skipped -= 1
             if self._skipped == 0:
-                self._player = None
+                self._pictures.player = None
                 self._cursor.finish_holds()
             return
         formula = self._formula
@@ -154,8 +147,8 @@ class Reader(Sink):
             formula.leave(self._cursor.depth)
             if self._cursor.depth == formula.depth:
                 self._formula = None
-        if self._cursor.top.word_level < 0:
-            close_word_item(self._cursor)
+        if self._cursor.top.implied_lists:
+            close_implied_lists(self._cursor)
         self._cursor.pop()
 
     def retire(self, depth: i64) -> None:
@@ -196,8 +189,7 @@ class Reader(Sink):
             self._pictures.show(element, self._meter.nodes)
             return False
         if role == roles.MEDIA:
-            self._player = player_of(element)
-            self._play(b"" if self._player is None else self._player.url)
+            self._pictures.play(element)
             return False
         if in_code and role == roles.CONTROL:
             return False
@@ -205,7 +197,7 @@ class Reader(Sink):
         if style & css.UNSELECTABLE and in_code:
             hints |= quirks.GUTTER
         if hints:
-            role = self._follow_hints(element, role, hints)
+            role = follow_hints(cursor, element, role, hints)
         if in_code:
             open_in_code(cursor, element, role, hints)
         elif role == roles.CODE_BLOCK or (
@@ -236,15 +228,18 @@ class Reader(Sink):
     def _open(self, element: Element, role: i64, style: i64, hints: i64) -> None:
         if role >= roles.BLOCK:
             open_block(self._cursor, element, role, style, hints)
-        elif role != roles.INLINE:
-            self._open_inline(element, role, hints)
-        elif element.tag == tags.NOSCRIPT:
-            self._cursor.top.context |= IN_NOSCRIPT
+        elif role == roles.INLINE:
+            if element.tag == tags.NOSCRIPT:
+                self._cursor.top.context |= IN_NOSCRIPT
+        elif role != roles.LINK:
+            open_inline(self._cursor, element, role)
+        elif open_anchor(self._cursor, element, hints, self._notes):
+            self._usual_roles = 0
         if self._wants_anchors:
             self._anchor(element)
         on = roles.STYLES[element.tag]
         if style:
-            self._follow_style(role, style, on)
+            follow_style(self._cursor, role, style, on)
         elif on or (role == roles.CELL and self._cursor.top.styles != self._cursor.top.shown):
             self._cursor.restyle(on, 0, True)
 
@@ -266,92 +261,10 @@ class Reader(Sink):
         return False
 
     def _enter_formula(self, element: Element, hints: i64) -> bool:
-        cursor = self._cursor
-        formula = self._formula
-        if formula is not None:
-            if not formula.enter(cursor, element, hints):
-                return False
-            cursor.push(element.tag)
-            lay_out(cursor, element)
-            return True
-        stand_in: Provisional | None = None
-        if hints & quirks.RENDERED_FORMULA and cursor.can_hold():
-            withdraw(cursor, quirks.PREVIEW)
-            stand_in = provisional(cursor)
-        kind = quirks.PREVIEW if hints & quirks.PREVIEW else quirks.RENDERED_FORMULA
-        self._formula = formula = Formula(cursor.flow, stand_in, kind)
-        formula.enter(cursor, element, hints)
-        cursor.push(element.tag).context |= IN_FORMULA
-        cursor.hold(formula)
+        if self._formula is not None:
+            return open_in_formula(self._cursor, self._formula, element, hints)
+        self._formula = open_formula(self._cursor, element, hints)
         return True
-
-    def _follow_hints(self, element: Element, role: i64, hints: i64) -> i64:
-        cursor = self._cursor
-        frame = cursor.top
-        if hints & quirks.DISCLOSURE:
-            frame.disclosure = WRAPPER_REACH
-        if hints & quirks.LANGUAGE and element.tag != tags.BODY and role >= roles.BLOCK:
-            frame.language = language_of(element)
-            if frame.language:
-                frame.language_frame = cursor.depth
-        if hints & quirks.NOTE_REFERENCE and role == roles.INLINE:
-            frame.context |= IN_NOTE_REFERENCE
-        if hints & (quirks.CHECKED | quirks.UNCHECKED):
-            cursor.flow.mark(flow.CHECKBOX, 1 if hints & quirks.CHECKED else 0)
-        is_plain = role == roles.INLINE or role == roles.BLOCK
-        if hints & quirks.CODE_BLOCK and (is_plain or role == roles.TABLE):
-            return roles.CODE_BLOCK
-        if cursor.can_hold():
-            if hints & quirks.GUTTER and may_be_gutter(element, role, cursor):
-                begins_row = role == roles.CELL and cursor.parent().children == 1
-                cursor.hold(Gutter(cursor.flow, begins_row or frame.context & IN_CODE_BLOCK != 0))
-            elif hints & quirks.TEX and is_plain:
-                cursor.hold(DelimitedTex(cursor.flow))
-            elif hints & quirks.COPY_BUTTON and (is_plain or role == roles.LINK):
-                cursor.hold(CopyButton(cursor.flow))
-        return role
-
-    def _follow_style(self, role: i64, style: i64, on: i64) -> None:
-        cursor = self._cursor
-        frame = cursor.top
-        if style & css.WORD_MARKER and cursor.can_hold():
-            paragraph = cursor.word_paragraph()
-            if paragraph is not None:
-                cursor.hold(WordMarker(cursor.flow, paragraph))
-        if style & css.KEEPS_LINES:
-            frame.context |= KEEPS_LINES
-        if style & css.BLOCK and role == roles.INLINE and not frame.closing:
-            cursor.open(flow.BLOCK, 0)
-        declared = style & css.STYLE_BITS
-        if role >= roles.BLOCK:
-            declared &= ~_SHIFTED
-        if frame.context & IN_HEADING or frame.styles & flow.CODE:
-            declared &= ~flow.STRONG
-        cursor.restyle(on | declared, style >> css.OFF & css.STYLE_BITS, role < roles.TABLE)
-
-    def _open_inline(self, element: Element, role: i64, hints: i64) -> None:
-        cursor = self._cursor
-        if role == roles.LINK:
-            if open_anchor(cursor, element, hints, self._notes):
-                self._usual_roles = 0
-        elif role == roles.BREAK:
-            cursor.flow.mark(flow.BREAK, 0)
-        elif role == roles.CONTROL:
-            cursor.flow.say(b" ")
-            if cursor.can_hold():
-                cursor.hold(CopyButton(cursor.flow))
-            cursor.top.closing_text = b" "
-        elif role == roles.INPUT:
-            if element.is_set_to(attributes.TYPE, b"checkbox"):
-                cursor.flow.mark(flow.CHECKBOX, 1 if element.has(attributes.CHECKED) else 0)
-            if not element.is_set_to(attributes.TYPE, b"hidden"):
-                cursor.flow.say(b" ")
-        elif role == roles.RUBY_TEXT:
-            cursor.enclose(b"(", b")")
-        elif role == roles.QUOTATION:
-            opening, closing = "‘’" if cursor.top.context & IN_QUOTATION else "“”"
-            cursor.top.context ^= IN_QUOTATION
-            cursor.enclose(opening.encode(), closing.encode())
 
     def _anchor(self, element: Element) -> None:
         name = element.get(attributes.ID) or (
@@ -360,28 +273,16 @@ class Reader(Sink):
         if name:
             self._cursor.flow.put(flow.ANCHOR, Piece(name))
 
-    def _play(self, url: bytes) -> None:
-        player = self._player
-        if player is not None and url:
-            self._player = None
-            player.url = url
-            self._cursor.flow.put(flow.MEDIA, player)
-
     def _unusual_text(self, data: bytes, start: i64, end: i64) -> None:
-        onward = self._cursor.flow
-        if self._cursor.top.context & BETWEEN_LINES:
+        frame = self._cursor.top
+        if frame.context & BETWEEN_LINES:
             start = skip_spaces(data, start, end)
             if start == end:
                 return
-            self._cursor.top.context &= ~BETWEEN_LINES
+            frame.context &= ~BETWEEN_LINES
         if self._notes.current_mark and skip_blank(data, start, end) < end:
             self._notes.current_mark = b""
-        if self._cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) != KEEPS_LINES:
-            onward.text(data, start, end)
-            return
-        while start < end:
-            stop = find_before(data, ord("\n"), start, end)
-            onward.text(data, start, stop)
-            if stop < end:
-                onward.mark(flow.BREAK, 0)
-            start = stop + 1
+        if frame.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES:
+            say_lines(self._cursor.flow, data, start, end)
+        else:
+            self._cursor.flow.text(data, start, end)

@@ -1,0 +1,39 @@
+"""What an element's class names and role make of it, whatever its tag."""
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.read import quirks, roles
+from streamdown.markdown.read.cursor import IN_CODE_BLOCK, IN_NOTE_REFERENCE, WRAPPER_REACH, Cursor
+from streamdown.markdown.read.formulas import DelimitedTex
+from streamdown.markdown.read.furniture import CopyButton, Gutter, may_be_gutter
+from streamdown.markdown.read.language import language_of
+from streamdown.parse import tags
+from streamdown.parse.element import Element
+
+
+def follow_hints(cursor: Cursor, element: Element, role: i64, hints: i64) -> i64:
+    """Act on the hints of the element just pushed; return the role that they leave it."""
+    frame = cursor.top
+    if hints & quirks.DISCLOSURE:
+        frame.disclosure = WRAPPER_REACH
+    if hints & quirks.LANGUAGE and element.tag != tags.BODY and role >= roles.BLOCK:
+        frame.language = language_of(element)
+        if frame.language:
+            frame.language_frame = cursor.depth
+    if hints & quirks.NOTE_REFERENCE and role == roles.INLINE:
+        frame.context |= IN_NOTE_REFERENCE
+    if hints & (quirks.CHECKED | quirks.UNCHECKED):
+        cursor.flow.mark(flow.CHECKBOX, 1 if hints & quirks.CHECKED else 0)
+    is_plain = role == roles.INLINE or role == roles.BLOCK
+    if hints & quirks.CODE_BLOCK and (is_plain or role == roles.TABLE):
+        return roles.CODE_BLOCK
+    if cursor.can_hold():
+        if hints & quirks.GUTTER and may_be_gutter(element, role, cursor):
+            begins_row = role == roles.CELL and cursor.parent().children == 1
+            cursor.hold(Gutter(cursor.flow, begins_row or frame.context & IN_CODE_BLOCK != 0))
+        elif hints & quirks.TEX and is_plain:
+            cursor.hold(DelimitedTex(cursor.flow))
+        elif hints & quirks.COPY_BUTTON and (is_plain or role == roles.LINK):
+            cursor.hold(CopyButton(cursor.flow))
+    return role

@@ -1,0 +1,65 @@
+"""What goes on within a line: breaks, controls, quotations, inline CSS and kept line ends."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow
+from streamdown.markdown.read import css, roles
+from streamdown.markdown.read.cursor import IN_HEADING, IN_QUOTATION, KEEPS_LINES, Cursor
+from streamdown.markdown.read.furniture import CopyButton
+from streamdown.markdown.read.lists import hold_word_marker
+from streamdown.parse import attributes
+from streamdown.parse.element import Element
+from streamdown.parse.spans import find_before
+
+_SHIFTED: Final = flow.SUBSCRIPT | flow.SUPERSCRIPT
+
+
+def open_inline(cursor: Cursor, element: Element, role: i64) -> None:
+    if role == roles.BREAK:
+        cursor.flow.mark(flow.BREAK, 0)
+    elif role == roles.CONTROL:
+        cursor.flow.say(b" ")
+        if cursor.can_hold():
+            cursor.hold(CopyButton(cursor.flow))
+        cursor.top.closing_text = b" "
+    elif role == roles.INPUT:
+        if element.is_set_to(attributes.TYPE, b"checkbox"):
+            cursor.flow.mark(flow.CHECKBOX, 1 if element.has(attributes.CHECKED) else 0)
+        if not element.is_set_to(attributes.TYPE, b"hidden"):
+            cursor.flow.say(b" ")
+    elif role == roles.RUBY_TEXT:
+        cursor.enclose(b"(", b")")
+    elif role == roles.QUOTATION:
+        opening, closing = "‘’" if cursor.top.context & IN_QUOTATION else "“”"
+        cursor.top.context ^= IN_QUOTATION
+        cursor.enclose(opening.encode(), closing.encode())
+
+
+def follow_style(cursor: Cursor, role: i64, style: i64, on: i64) -> None:
+    """Apply inline CSS to the element just opened, whose tag turns `on` styles of its own."""
+    frame = cursor.top
+    if style & css.WORD_MARKER:
+        hold_word_marker(cursor)
+    if style & css.KEEPS_LINES:
+        frame.context |= KEEPS_LINES
+    if style & css.BLOCK and role == roles.INLINE and not frame.closing:
+        cursor.open(flow.BLOCK, 0)
+    declared = style & css.STYLE_BITS
+    if role >= roles.BLOCK:
+        declared &= ~_SHIFTED
+    if frame.context & IN_HEADING or frame.styles & flow.CODE:
+        declared &= ~flow.STRONG
+    cursor.restyle(on | declared, style >> css.OFF & css.STYLE_BITS, role < roles.TABLE)
+
+
+def say_lines(onward: Flow, data: bytes, start: i64, end: i64) -> None:
+    """Pass on text whose line ends are breaks."""
+    while start < end:
+        stop = find_before(data, ord("\n"), start, end)
+        onward.text(data, start, stop)
+        if stop < end:
+            onward.mark(flow.BREAK, 0)
+        start = stop + 1
