@@ -85,3 +85,30 @@ def test_code_without_pre_keeps_its_own_indents_only(html, markdown):
 )
 def test_a_well_known_language_needs_no_prefix(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    ("<pre>a(<button>callback</button>, <button>{</button>)", "```\na(callback, {)\n```"),
+    ("<pre><button>run the tests</button> <button>code</button>", "```\nrun the tests code\n```"),
+    ("<pre><button>Toggle word wrap</button><button> ▶ Run</button>a", "```\na\n```"),
+    ("<pre>a<button>\n<svg></svg>\n</button><button>📋</button><button>复制代码", "```\na\n```"),
+    ("<pre><span class=copy-btn>Copy</span>a", "```\na\n```"),
+    ("<button>Copy code block</button><button>Run</button><button>Copy link", "Run Copy link"),
+)
+def test_only_a_toolbars_buttons_are_dropped(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("<div class=code-example><div><b>js</b></div><pre class='brush: js'>a", "```js\na\n```"),
+    ("<div class=language-js><span>JavaScript</span>\n<pre>a", "```js\na\n```"),
+    ("<div class=code-header>Go <button>Copy</button></div><pre>a", "```go\na\n```"),
+    ("<pre><div><div>vue</div><div><code class=language-vue>a", "```vue\na\n```"),
+    ("<div class=code-block><p>main.go<pre>a", "main.go\n\n```\na\n```"),
+    ("<div class=code-block><p>Python<pre class=lang-sh>a", "Python\n\n```sh\na\n```"),
+    ("<div class=code-block><h3>Go</h3><pre>a", "### Go\n\n```\na\n```"),
+    ("<div class=code-block><p>Go<pre></pre>", "Go"),
+    ("<pre><div>python</div><div>a</div>", "```\npython\na\n```"),
+)
+def test_a_label_that_only_names_the_language_joins_the_fence(html, markdown):
+    assert converted(html) == markdown

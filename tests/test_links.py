@@ -114,5 +114,44 @@ def test_a_note_loses_only_its_own_mark_and_its_way_back(html, markdown):
     assert converted(html) == markdown
 
 
+@examples(
+    (f"a{MARK(1, 1)}<p hidden id=fn1>b</p>c", "a[^1]\n\n[^1]: b\n\nc"),
+    (
+        f"a{MARK(2, 2)}<div hidden>x<img src=x><ol><li id=fn1>x<li id=fn2>b<i hidden>x</i></ol>x",
+        "a[^2]\n\n[^2]: b",
+    ),
+    (f"a{MARK(1, 1)}<div hidden><p id=fn1>b</p><p>x</p>x</div>c", "a[^1]\n\n[^1]: b\n\nc"),
+)
+def test_a_hidden_note_is_shown_if_it_is_referred_to(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    (
+        f"<table><tr><th>a<tr><td>b{MARK(1, 1)}{MARK(2, 2)}"
+        "<tr><td><i><p id=fn1>c</p>d</i><tr><td><p><b><a name=fn2></a>e</b></p>f</table>g",
+        "| a |\n| --- |\n| b[^1][^2] |\n| *d* |\n| f |\n\n[^1]: *c*\n\n[^2]: **e**\n\ng",
+    ),
+)
+def test_notes_in_a_data_table_follow_it(html, markdown):
+    assert converted(html) == markdown
+
+
+def test_a_note_too_long_to_move_stays_in_its_cell():
+    html = f"<table><tr><th>a{MARK(1, 1)}<tr><td><p id=fn1><a href=/x>{'b' * 70_000}</a></table>"
+    assert f"| 1. [{'b' * 70_000}](/x) |" in converted(html, step=4099)
+
+
+@examples(
+    (f"<ol class=footnotes><li id=fn1>a</ol>b{MARK(1, 1)}", "1. a\n\nb<sup>[1](#fn1)</sup>"),
+    (
+        f"a{MARK(1, 1)}<p id=fn1>b<p id=fn2>c<p>d{MARK(2, 2)}",
+        "a[^1]\n\n[^1]: b\n\nc\n\nd<sup>[2](#fn2)</sup>",
+    ),
+)
+def test_a_reference_to_an_earlier_note_stays_a_link(html, markdown):
+    assert converted(html) == markdown
+
+
 def test_a_placeholder_yields_to_the_source_set():
     assert converted("<img src=/blank.png srcset='a.jpg 2x'>") == "![](a.jpg)\n"

@@ -44,3 +44,47 @@ def test_lists_that_editors_fake(html, markdown):
 def test_a_marker_from_word_that_no_list_can_count_stays_text():
     html = "<p style='mso-list:l0 level1'><span style='mso-list:Ignore'>Step 2: </span>Stir"
     assert converted(html) == "Step 2: Stir\n"
+
+
+def test_a_marker_from_word_in_a_cell_opens_no_list_outside_it():
+    html = "<p style='mso-list:level1'><object><table><th>a<td><u style='mso-list:Ignore'>1.</u>b"
+    assert converted(html) == "| a | 1.b |\n| --- | --- |\n"
+
+
+def docs(level, text, start=1):
+    classes = f"c1 lst-kix_a1-{level}" + " start" * (start == 1)
+    return f"<ol class='{classes}' start={start}><li class=c2 style=margin:0>{text}</ol>"
+
+
+def online(level, text, start):
+    item = f"<li class=Ltr role=listitem data-aria-level={level}><p>{text}"
+    return f"<div><ol class=NumberListStyle1 start={start}>{item}</ol></div>"
+
+
+@examples(
+    (
+        docs(0, "a") + docs(1, "b") + docs(2, "c") + docs(1, "d", 2) + docs(0, "e", 2),
+        "1. a\n   1. b\n      1. c\n   2. d\n2. e",
+    ),
+    (docs(0, "a") + docs(0, "b"), "1. a\n\n1) b"),
+    (
+        "<ol><li>a<li class=ql-indent-1>b<li class=ql-indent-2>c<li class=ql-indent-1>d<li>e",
+        "1. a\n   1. b\n      1. c\n   2. d\n2. e",
+    ),
+    ("<ul><li aria-level=1>a<li aria-level=2>b</ul>c", "- a\n  - b\n\nc"),
+    ("<ul><li aria-level=1>a<ul><li aria-level=2>b", "- a\n  - b"),
+    ("<ol><li aria-level=2>a</ol><ol><li aria-level=1>b", "1. a\n\n1) b"),
+    ("<ul><li aria-level=3>a<li aria-level=3>b", "- a\n- b"),
+    ("<ul><li>a<li aria-level=999999999999>b<li aria-level=-1>c", "- a\n\n  - b\n- c"),
+    (
+        online(1, "a", 1) + online(2, "b", 1) + online(2, "c", 2) + online(1, "d", 2),
+        "1. a\n   1. b\n   2. c\n2. d",
+    ),
+)
+def test_flat_lists_nest_as_their_levels_say(html, markdown):
+    assert converted(html) == markdown
+
+
+def test_a_rule_leaves_an_item_at_its_level():
+    html = "<ul><li>a<li class=ql-indent-1>b<li>c"
+    assert converted(html, rules={"li": lambda _, text: text.upper()}) == "- A\n  - B\n- C\n"

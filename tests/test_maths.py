@@ -57,3 +57,20 @@ def test_tex_is_found_in_wrappers_and_attributes(html, markdown):
 )
 def test_mathml_without_tex_does_not_run_together(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    (
+        "a <mml:math><mml:semantics><mml:mi>x</mml:mi>"
+        "<mml:annotation encoding=application/x-tex>x_1</mml:annotation></mml:math>",
+        "a $x_1$",
+    ),
+    (
+        "<m:math display=block><m:msup><m:mi>x</m:mi> <m:mn>2</m:mn></m:msup>"
+        "<m:annotation-xml><m:ci>x</m:ci></m:annotation-xml></m:math>b",
+        "x<sup>2</sup>\n\nb",
+    ),
+    ("<m:math alttext=x />a", "a"),
+)
+def test_mathml_may_have_a_prefix(html, markdown):
+    assert converted(html) == markdown

@@ -99,3 +99,26 @@ def test_what_is_visible(html, markdown):
 )
 def test_words_are_as_far_apart_as_their_style_sets_them(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    ("<div role=heading aria-level=3>a</div>b", "### a\n\nb"),
+    ("<span role=heading>a</span><p role=heading aria-level=9>b", "## a\n\n###### b"),
+    ("<a role=heading aria-level=1 href=/x>a</a>", "# [a](/x)"),
+    ("<h3><span role=heading aria-level=1>a</span> b</h3>", "### a b"),
+    ("<div role=heading aria-level=1><h3>a</h3></div>", "### a"),
+    ("<div role=heading>" + "a" * 200, "a" * 200),
+    ("<ul><li role=heading>a<li>b", "- a\n- b"),
+)
+def test_a_role_makes_a_heading(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("a<noscript> &lt;div>&lt;img src=t.gif> &lt;/div></noscript>b", "a b"),
+    ("a <noscript>&lt;b>Hello&lt;/b></noscript>", "a \\<b>Hello\\</b>"),
+    ("a <noscript>Use &lt;b></noscript>", "a Use \\<b>"),
+    ("a <noscript><code>&lt;b></code></noscript>", "a `<b>`"),
+)
+def test_tags_that_were_escaped_in_noscript_are_not_text(html, markdown):
+    assert converted(html) == markdown

@@ -1,4 +1,4 @@
-"""`infer_headings`: a short paragraph that is bold from end to end becomes a heading."""
+"""Headings that have no heading tag: by `role`, or with `infer_headings` by being wholly bold."""
 
 from typing import Final, final
 
@@ -8,9 +8,32 @@ from streamdown.markdown import flow
 from streamdown.markdown.characters import skip_blank
 from streamdown.markdown.flow import Flow, Piece
 from streamdown.markdown.hold import Hold
+from streamdown.parse.spans import integer
 
 _LEVEL: Final = 2
 _LONGEST: Final = 150
+
+
+@final
+class ClaimedHeading(Hold):
+    """An element with `role=heading`. Some sites give that to whole posts, which stay prose."""
+
+    def __init__(self, onward: Flow, aria_level: bytes) -> None:
+        super().__init__(onward)
+        self._level: Final = min(max(integer(aria_level, 0, len(aria_level), _LEVEL), 1), 6)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if self.holding and operation > flow.BLOCK:
+            self.release()
+        super().mark(operation, number)
+
+    def settle(self) -> bool:
+        if not 0 < len(self.words().decode()) <= _LONGEST:
+            return False
+        self.onward.mark(flow.HEADING, self._level)
+        self.release()
+        self.onward.mark(flow.HEADING_END, 0)
+        return True
 
 
 @final

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.read import css, quirks, roles
 from streamdown.markdown.read.cursor import IN_HEADING, KEEPS_LINES, Cursor
-from streamdown.markdown.read.lists import open_list
+from streamdown.markdown.read.lists import open_item, open_list
 from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
 
@@ -24,7 +24,7 @@ def open_block(cursor: Cursor, element: Element, role: i64, style: i64, hints: i
         elif element.tag == tags.TEXTAREA:
             cursor.top.context |= KEEPS_LINES
     elif role == roles.ITEM:
-        cursor.open(flow.ITEM, element.number(attributes.VALUE, flow.NO_NUMBER))
+        open_item(cursor, element, hints)
     elif role == roles.CELL:
         cursor.under_header |= element.tag == tags.TH
         cursor.open(flow.CELL, _cell(element, style))

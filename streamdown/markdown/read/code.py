@@ -6,6 +6,8 @@ from streamdown.markdown import flow
 from streamdown.markdown.flow import Piece
 from streamdown.markdown.read import quirks, roles
 from streamdown.markdown.read.cursor import BETWEEN_LINES, IN_CODE_BLOCK, WRAPPER_REACH, Cursor
+from streamdown.markdown.read.furniture import CodeButton
+from streamdown.markdown.read.labels import doubt_label
 from streamdown.markdown.read.language import language_of
 from streamdown.parse import tags
 from streamdown.parse.element import Element
@@ -29,10 +31,15 @@ def open_in_code(cursor: Cursor, element: Element, role: i64, hints: i64) -> Non
         or hints & quirks.CODE_LINE
     ):
         cursor.top.context &= ~BETWEEN_LINES
+    is_button = role == roles.CONTROL or (hints & quirks.COPY_BUTTON != 0 and role <= roles.BLOCK)
+    if is_button and element.tag != tags.CODE and cursor.can_hold():
+        cursor.hold(CodeButton(cursor.flow))
     if role == roles.BREAK:
         cursor.flow.say(b"\n")
     elif role >= roles.BLOCK:
         cursor.open(flow.BLOCK, 0)
+        if cursor.parent().closing == flow.CODE_BLOCK_END and cursor.parent().children == 1:
+            doubt_label(cursor, -1)
     elif hints & quirks.CODE_LINE:
         cursor.flow.mark(flow.BLOCK, 0)
     elif element.tag == tags.CODE:

@@ -23,6 +23,8 @@ UNDER_RULES: Final = 1 << 8
 IN_NOTE_TABLE: Final = 1 << 9  # A table that only sets a note beside its mark.
 BETWEEN_LINES: Final = 1 << 10  # In code that is no `pre`, where blanks only indent the HTML.
 IN_IMPLIED_LIST: Final = 1 << 11  # In an element that has had `implied_lists`.
+BEGINS_NOSCRIPT: Final = 1 << 12  # In a `noscript` that has had no text of its own.
+IN_HIDDEN: Final = 1 << 13  # In a hidden element, which is only searched for awaited footnotes.
 
 # How many levels down a wrapper's language, or an accordion's promise of a click, still applies.
 WRAPPER_REACH: Final = 4
@@ -55,6 +57,11 @@ class Frame:
         self.children: i64 = 0
         # The list level of a paragraph from Word.
         self.word_level: i64 = 0
+        # For a list: the number of its `flow.LIST`, how many levels deeper than it all its items
+        # so far claim to be, and whether it says itself how deep they are.
+        self.opening: i64 = 0
+        self.least_indent: i64 = 0
+        self.has_own_level = False
         # How many lists that have no element of their own its end closes.
         self.implied_lists: i64 = 0
         # How many levels further down hidden blocks are taken to be waiting for a click.
@@ -177,7 +184,7 @@ class Cursor:
 
     def hold(self, hold: Hold, ahead: i64 = 0) -> None:
         """Send the flow through `hold` until the current element ends, or the one `ahead` of it."""
-        hold.depth = self._hold_depth = max(self.depth + ahead, self._hold_depth)
+        hold.depth = self._hold_depth = max(self.depth + ahead, self._hold_depth, 1)
         hold.link = self.frames[self.top.link_frame].link
         hold.styles = self._styles
         self._holds.append(hold)
@@ -185,6 +192,13 @@ class Cursor:
 
     def innermost_hold(self) -> Hold | None:
         return self._holds[-1] if self._holds else None
+
+    def flow_around(self) -> Flow:
+        """The flow beyond the holds of the current element."""
+        for hold in self._holds:
+            if hold.depth >= self.depth:
+                return hold.onward
+        return self.flow
 
     def _grow(self) -> None:
         self.frames = append(self.frames, Frame())

@@ -15,24 +15,35 @@ from streamdown.markdown.read import quirks, roles
 from streamdown.markdown.read.cursor import (
     IN_CODE_BLOCK,
     IN_FORMULA,
+    IN_HIDDEN,
     IN_NOTE,
     IN_NOTE_TABLE,
     Cursor,
 )
-from streamdown.markdown.read.notes import Notes, OwnMark
+from streamdown.markdown.read.notes import Notes, OwnMark, TableNotes
 from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
 
 # How many inline elements may lie between a label and its block.
 _LABEL_DEPTH: Final = 4
+# And how many elements between a note and its table.
+_TABLE_DEPTH: Final = 12
+
+
+def is_note(element: Element, role: i64, notes: Notes) -> bool:
+    is_whole = role == roles.BLOCK or role == roles.ITEM or role == roles.TABLE
+    return is_whole and notes.awaits(element.get(attributes.ID))
 
 
 def open_note(cursor: Cursor, element: Element, role: i64, notes: Notes) -> bool:
     """Open the current element as a note, if that is what it is."""
-    identifier = element.get(attributes.ID)
-    is_whole = role == roles.BLOCK or role == roles.ITEM or role == roles.TABLE
-    if not is_whole or not notes.awaits(identifier):
+    if role < roles.BLOCK or not element.has(attributes.ID):
         return False
+    identifier = element.get(attributes.ID)
+    if not is_note(element, role, notes):
+        notes.pass_by(identifier)
+        return False
+    cursor.top.context &= ~IN_HIDDEN
     if role == roles.ITEM:
         # The items that stay keep their numbers.
         cursor.open(flow.ITEM, flow.NO_NUMBER)
@@ -93,7 +104,18 @@ def _begin(cursor: Cursor, block: i64, label: bytes) -> None:
     frame = cursor.frames[block]
     if frame.closing:
         cursor.flow.mark(frame.closing, 0)
+    if cursor.under_header:
+        _move_out_of_table(cursor, block)
     cursor.flow.put(flow.NOTE, Piece(label))
     frame.closing = flow.NOTE_END
     for index in range(block, cursor.depth + 1):
         cursor.frames[index].context |= IN_NOTE
+
+
+def _move_out_of_table(cursor: Cursor, block: i64) -> None:
+    if isinstance(cursor.innermost_hold(), TableNotes) or not cursor.can_hold():
+        return
+    for index in range(block, max(block - _TABLE_DEPTH, 0), -1):
+        if cursor.frames[index].closing == flow.TABLE_END:
+            cursor.hold(TableNotes(cursor.flow), index - cursor.depth)
+            return

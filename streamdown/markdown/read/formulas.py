@@ -12,7 +12,7 @@ from streamdown.markdown.hold import Hold
 from streamdown.markdown.read import quirks
 from streamdown.markdown.read.cursor import IN_FORMULA, Cursor
 from streamdown.markdown.read.provisional import Provisional, provisional, withdraw
-from streamdown.parse import attributes, tags
+from streamdown.parse import attributes, tags, traits
 from streamdown.parse.element import Element
 from streamdown.parse.spans import copy, skip_spaces
 
@@ -30,6 +30,19 @@ _TEX_ENCODINGS: Final = (b"application/x-tex", b"application/x-latex", b"tex", b
 
 def is_tex_script(element: Element) -> bool:
     return element.tag == tags.SCRIPT and element.get(attributes.TYPE).startswith(b"math/tex")
+
+
+def is_prefixed_math(element: Element) -> bool:
+    # HTML leaves `<m:math/>` open, so what follows would be taken for its content.
+    return element.name.endswith(b":math") and not element.self_closing
+
+
+def _tag_of(element: Element) -> i64:
+    """Its number, whether or not it has a prefix such as `mml:`, which exports from XML keep."""
+    if element.tag != tags.OTHER:
+        return element.tag
+    tag: i64 = traits.NUMBERS.get(element.name.rpartition(b":")[2], tags.OTHER)
+    return tag if tag >= tags.MATH else element.tag
 
 
 @final
@@ -66,7 +79,7 @@ class Formula(Hold):
 
     def enter(self, cursor: Cursor, element: Element, hints: i64) -> bool:
         """Read an element of the formula, or the one that is it; return False to skip it."""
-        tag = element.tag
+        tag = _tag_of(element)
         self._is_display |= hints & quirks.DISPLAY != 0
         if tag == tags.MATH or tag == tags.MJX_CONTAINER:
             self._is_display |= element.find(b"display") in (b"block", b"true")
@@ -87,7 +100,7 @@ class Formula(Hold):
             self._math_depth = cursor.depth + 1
             self.tape.clear()
         self._between_tokens = self._math_depth > 0 and tag != tags.MTEXT and tag != tags.MTD
-        return tag != tags.SVG and tag != tags.STYLE and element.name != b"mphantom"
+        return tag != tags.SVG and tag != tags.STYLE and not element.name.endswith(b"mphantom")
 
     def leave(self, depth: i64) -> None:
         if depth == self._tex_depth:
@@ -128,7 +141,7 @@ def open_formula(cursor: Cursor, element: Element, hints: i64) -> Formula:
     kind = quirks.PREVIEW if hints & quirks.PREVIEW else quirks.RENDERED_FORMULA
     formula = Formula(cursor.flow, stand_in, kind)
     formula.enter(cursor, element, hints)
-    cursor.push(element.tag).context |= IN_FORMULA
+    cursor.push(_tag_of(element)).context |= IN_FORMULA
     cursor.hold(formula)
     return formula
 
@@ -137,7 +150,7 @@ def open_in_formula(cursor: Cursor, formula: Formula, element: Element, hints: i
     """Return False if the element's content is to be skipped."""
     if not formula.enter(cursor, element, hints):
         return False
-    cursor.push(element.tag)
+    cursor.push(_tag_of(element))
     _lay_out(cursor, element)
     return True
 
@@ -149,7 +162,7 @@ def _lay_out(cursor: Cursor, element: Element) -> None:
         cursor.flow.say(b"/")
     if cursor.top.tag == tags.MSQRT:
         cursor.enclose("√(".encode(), b")")
-    elif element.name == b"mfenced":
+    elif element.name.endswith(b"mfenced"):
         opening, closing = element.find(b"open"), element.find(b"close")
         cursor.enclose(b"(" if opening is None else opening, b")" if closing is None else closing)
     elif parent.tag == tags.MFRAC and cursor.top.tag == tags.MROW:

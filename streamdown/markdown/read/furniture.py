@@ -18,6 +18,12 @@ from streamdown.parse.spans import starts_with
 _SHORT: Final = 2048
 _WIDEST_LINE_NUMBER: Final = 6
 _PERMALINK_LABEL: Final = re.compile(quirks.PERMALINK_LABEL)
+_BUTTON_LABEL: Final = r"(?:{0})(?:[ !]*(?:{0}|{1}))*+!?"
+_COPY_LABEL: Final = re.compile(_BUTTON_LABEL.format(quirks.COPY_VERBS, quirks.COPY_WORDS))
+_TOOLBAR_LABEL: Final = _BUTTON_LABEL.format(quirks.TOOLBAR_VERBS, quirks.TOOLBAR_WORDS)
+# Spaces, and signs that code is not written in.
+_ICONS: Final = r"[^\w!-~]+"
+_TAGS: Final = rb"(?:<[a-zA-Z/!][^<>]*> ?)+"
 
 
 def may_be_gutter(element: Element, role: i64, cursor: Cursor) -> bool:
@@ -84,7 +90,30 @@ class CopyButton(Hold):
         text = self.tape.all_text()
         # The first letters spare most buttons the work of normalising their words.
         may_be = starts_with(text, skip_blank(text, 0, len(text)), len(text), b"cop")
-        return may_be and self.words().lower() in quirks.COPY_LABELS
+        return may_be and _COPY_LABEL.fullmatch(self.words().decode().lower()) is not None
+
+
+@final
+class CodeButton(Hold):
+    """A button inside a code block. One with more than an icon or a toolbar's words is code."""
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward, _SHORT)
+
+    def settle(self) -> bool:
+        label = re.sub(_ICONS, " ", self.words().decode()).strip().lower()
+        return not label or re.fullmatch(_TOOLBAR_LABEL, label) is not None
+
+
+@final
+class EscapedTags(Hold):
+    """Browsers that save a page have escaped what is in `noscript`: mostly a tracker's tags."""
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward, _SHORT)
+
+    def settle(self) -> bool:
+        return not self.has_object and re.fullmatch(_TAGS, self.words()) is not None
 
 
 @final

@@ -1,18 +1,16 @@
-"""What goes on within a line: breaks, controls, quotations, inline CSS and kept line ends."""
+"""What goes on within a line: breaks, controls, quotations and inline CSS."""
 
 from typing import Final
 
 from mypy_extensions import i64
 
 from streamdown.markdown import flow
-from streamdown.markdown.flow import Flow
 from streamdown.markdown.read import css, roles
 from streamdown.markdown.read.cursor import IN_HEADING, IN_QUOTATION, KEEPS_LINES, Cursor
 from streamdown.markdown.read.furniture import CopyButton
 from streamdown.markdown.read.lists import hold_word_marker
 from streamdown.parse import attributes
 from streamdown.parse.element import Element
-from streamdown.parse.spans import find_before
 
 _SHIFTED: Final = flow.SUBSCRIPT | flow.SUPERSCRIPT
 
@@ -53,13 +51,3 @@ def follow_style(cursor: Cursor, role: i64, style: i64, on: i64) -> None:
     if frame.context & IN_HEADING or frame.styles & flow.CODE:
         declared &= ~flow.STRONG
     cursor.restyle(on | declared, style >> css.OFF & css.STYLE_BITS, role < roles.TABLE)
-
-
-def say_lines(onward: Flow, data: bytes, start: i64, end: i64) -> None:
-    """Pass on text whose line ends are breaks."""
-    while start < end:
-        stop = find_before(data, ord("\n"), start, end)
-        onward.text(data, start, stop)
-        if stop < end:
-            onward.mark(flow.BREAK, 0)
-        start = stop + 1

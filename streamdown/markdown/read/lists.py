@@ -1,4 +1,4 @@
-"""Lists that need look-ahead: those that count down, and those that Word fakes with paragraphs."""
+"""Lists, among them those that count down and those that editors fake or leave flat."""
 
 import re
 from typing import Final, final
@@ -12,11 +12,16 @@ from streamdown.markdown.read import quirks
 from streamdown.markdown.read.cursor import IN_IMPLIED_LIST, Cursor, Frame
 from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
+from streamdown.parse.spans import integer
 
 _WORD_NUMBER: Final = re.compile(rb"\(?(?:\d+\.)*(?:(\d{1,9})[.)]?|([ivxlIVXL]+|[a-zA-Z])[.)])")
 _ROMAN: Final = b"i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
 # How many inline elements may lie between a marker and its paragraph.
 _MARKER_DEPTH: Final = 8
+_DEEPEST: Final = 10
+_LEVEL_IN_CLASS: Final = re.compile(quirks.LEVEL_IN_CLASS)
+_ONLY_CLASS: Final = 1 << attributes.CLASS
+_TELLING: Final = _ONLY_CLASS | 1 << attributes.ROLE | 1 << attributes.STYLE
 
 
 def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
@@ -30,7 +35,72 @@ def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
                 flags |= flow.REVERSED
             elif cursor.can_hold():
                 cursor.hold(Countdown(cursor.flow))
-    cursor.open(flow.LIST, flags + flow.LIST_START * (i64(1) if start == flow.NO_NUMBER else start))
+    if hints & quirks.LIST_LEVEL:
+        # Google Docs gives each run of items a list of its own, and marks where one really starts.
+        level = _level_in_class(element)
+        if level > 1 or b"start" not in element.get(attributes.CLASS).split():
+            flags |= flow.CONTINUES
+        _nest(cursor.flow, cursor.top, level - _lists_around(cursor) - 1, flow.CONTINUES)
+    opening = flags + flow.LIST_START * (i64(1) if start == flow.NO_NUMBER else start)
+    cursor.open(flow.LIST, opening)
+    cursor.top.opening = opening
+    cursor.top.least_indent = 0
+    cursor.top.has_own_level = hints & quirks.LIST_LEVEL != 0
+
+
+def open_item(cursor: Cursor, element: Element, hints: i64) -> None:
+    # Menus have many items with just a class, which are not worth reading again.
+    may_have_level = element.start < element.end and element.present & _TELLING != _ONLY_CLASS
+    if may_have_level or hints or cursor.top.context & IN_IMPLIED_LIST:
+        _follow_level(cursor, element, hints)
+    cursor.open(flow.ITEM, element.number(attributes.VALUE, flow.NO_NUMBER))
+
+
+def _follow_level(cursor: Cursor, item: Element, hints: i64) -> None:
+    """Open or close lists around an item, until it is as deep as it says."""
+    parent = cursor.parent()
+    level = _level_in_class(item) if hints & quirks.LIST_LEVEL else _level_in_attribute(item)
+    if parent.closing != flow.LIST_END or parent.has_own_level:
+        return
+    lists = max(level - _lists_around(cursor) + parent.implied_lists, 0) if level > 1 else i64(0)
+    opening = parent.opening
+    if parent.children > 1:
+        opening = (opening & flow.ORDERED) + flow.LIST_START
+        parent.least_indent = min(parent.least_indent, lists)
+    elif not opening & flow.CONTINUES:
+        # There is no item before it to nest under.
+        parent.least_indent = lists
+    _nest(cursor.flow_around(), parent, lists - parent.least_indent, opening | flow.CONTINUES)
+
+
+def _level_in_class(element: Element) -> i64:
+    match = _LEVEL_IN_CLASS.search(element.get(attributes.CLASS))
+    return 1 if match is None else int(match.group(1)) + 1
+
+
+def _level_in_attribute(item: Element) -> i64:
+    level = item.find(b"aria-level") or item.find(b"data-aria-level") or b""
+    return min(integer(level, 0, len(level), 1), _DEEPEST)
+
+
+def _lists_around(cursor: Cursor) -> i64:
+    """How many lists the current element is in, of those that are near."""
+    lists: i64 = 0
+    for index in range(max(cursor.depth - 4 * _DEEPEST, 0), cursor.depth):
+        frame = cursor.frames[index]
+        lists += frame.implied_lists + (1 if frame.closing == flow.LIST_END else 0)
+    return lists
+
+
+def _nest(onward: Flow, frame: Frame, lists: i64, opening: i64) -> None:
+    """Open or close lists until `frame` has this many implied ones."""
+    while frame.implied_lists < lists:
+        onward.mark(flow.LIST, opening)
+        frame.implied_lists += 1
+        frame.context |= IN_IMPLIED_LIST
+    while frame.implied_lists > max(lists, 0):
+        onward.mark(flow.LIST_END, 0)
+        frame.implied_lists -= 1
 
 
 @final
@@ -69,12 +139,10 @@ class WordMarker(Hold):
         if number < 0 and len(self.words().decode()) > 1:
             # No list can count "Article IV." or "Step 2:", so these stay words.
             return False
-        for _ in range(level - 1):
-            self.onward.mark(flow.LIST, flow.CONTINUES)
+        _nest(self.onward, self._paragraph, level - 1, flow.CONTINUES)
         flags = flow.CONTINUES if number < 0 else flow.CONTINUES | flow.ORDERED
-        self.onward.mark(flow.LIST, flags + flow.LIST_START * number)
+        _nest(self.onward, self._paragraph, level, flags + flow.LIST_START * number)
         self.onward.mark(flow.ITEM, flow.NO_NUMBER)
-        _imply(self._paragraph, level)
         return True
 
 
@@ -85,6 +153,9 @@ def hold_word_marker(cursor: Cursor) -> None:
         if frame.word_level and not frame.implied_lists and cursor.can_hold():
             cursor.hold(WordMarker(cursor.flow, frame))
             return
+        if frame.closing > flow.BLOCK:
+            # A list that began in a cell or a quote would end outside it.
+            return
 
 
 def close_implied_lists(cursor: Cursor) -> None:
@@ -92,14 +163,7 @@ def close_implied_lists(cursor: Cursor) -> None:
     frame = cursor.top
     if frame.word_level:
         cursor.flow.mark(flow.ITEM_END, 0)
-    for _ in range(frame.implied_lists):
-        cursor.flow.mark(flow.LIST_END, 0)
-    frame.implied_lists = 0
-
-
-def _imply(frame: Frame, lists: i64) -> None:
-    frame.implied_lists = lists
-    frame.context |= IN_IMPLIED_LIST
+    _nest(cursor.flow, frame, 0, 0)
 
 
 def _word_number(marker: bytes) -> int:

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece
 from streamdown.markdown.hold import Hold
+from streamdown.markdown.read import quirks
 
 _MARK: Final = re.compile(r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+)?\s*[\]).]?")
 _ARROWS_AND_BRACKETS: Final = "[]↩↵↑⤴^\ufe0e\ufe0f "
@@ -25,6 +26,8 @@ class Notes:
         self._marks: dict[bytes, bytes] = {}
         self._used: set[bytes] = set()
         self._defined: set[bytes] = set()
+        # The notes that came before any reference to them, and so are ordinary text.
+        self._passed: set[bytes] = set()
         self.awaited: i64 = 0
         # What the references to the open note read, until the note has shown some text.
         self.current_mark = b""
@@ -34,7 +37,8 @@ class Notes:
         if identifier in self._labels:
             # Different marks that share a target point at a list of notes, not at one.
             return self._labels[identifier] if mark == self._marks[identifier] else b""
-        if len(self._labels) == _MOST_NOTES or len(identifier) > _LONGEST_ID:
+        has_room = len(self._labels) < _MOST_NOTES and len(identifier) <= _LONGEST_ID
+        if not has_room or identifier in self._passed:
             return b""
         self._marks[identifier] = mark
         if not mark.isalnum() or mark.lower() in self._used:
@@ -43,6 +47,12 @@ class Notes:
         self._used.add(mark.lower())
         self.awaited += 1
         return mark
+
+    def pass_by(self, identifier: bytes) -> None:
+        """Take the id of a block that is not written as a note."""
+        has_room = len(self._passed) < _MOST_NOTES and len(identifier) <= _LONGEST_ID
+        if has_room and (b"#" + identifier).startswith(quirks.NOTE_TARGETS):
+            self._passed.add(identifier)
 
     def awaits(self, identifier: bytes) -> bool:
         return identifier in self._labels and identifier not in self._defined
@@ -93,3 +103,58 @@ class OwnMark(Hold):
         if match is None:
             return len(self.words()) > 0 and self.holds_only(_ARROWS_AND_BRACKETS)
         return match.group(1).encode() == self._mark
+
+
+@final
+class TableNotes(Hold):
+    """Keeps the notes in a table until its end, since a cell cannot hold a definition."""
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward)
+        self._open_notes: i64 = 0
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._open_notes:
+            super().text(data, start, end)
+        else:
+            self.onward.text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if operation == flow.STYLE:
+            self.styles = number
+        elif operation == flow.UNLINK:
+            self.link = None
+        if not self._open_notes:
+            self.onward.mark(operation, number)
+            return
+        super().mark(operation, number)
+        if operation == flow.NOTE_END and self.holding:
+            self._open_notes -= 1
+            self._restate(self.onward)
+
+    def put(self, operation: i64, piece: Piece) -> None:
+        if operation == flow.LINK:
+            self.link = piece
+        elif operation == flow.NOTE and self.holding:
+            self._open_notes += 1
+            self._restate(self.tape)
+        if self._open_notes:
+            super().put(operation, piece)
+        else:
+            self.onward.put(operation, piece)
+
+    def release(self) -> None:
+        super().release()
+        self._open_notes = 0
+
+    def finish(self) -> None:
+        super().finish()
+        self._restate(self.onward)
+
+    def _restate(self, target: Flow) -> None:
+        """Bring the styles and the link up to date where part of the flow has not gone."""
+        target.mark(flow.STYLE, self.styles)
+        if self.link is None:
+            target.mark(flow.UNLINK, 0)
+        else:
+            target.put(flow.LINK, self.link)

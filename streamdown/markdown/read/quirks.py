@@ -26,6 +26,11 @@ DISCLOSURE: Final = 1 << 16  # Shows its hidden parts on a click.
 PREVIEW: Final = 1 << 17
 NOTE_LABEL: Final = 1 << 18  # May be a footnote's own number.
 BOX: Final = 1 << 19  # A style sheet sets it apart from the words beside it.
+HEADING: Final = 1 << 20
+NOTES: Final = 1 << 21  # Holds footnotes, or is one.
+CODE_WRAPPER: Final = 1 << 22  # May hold a code block, with the name of its language before it.
+CODE_TOOLBAR: Final = 1 << 23  # May hold that name, for a code block that follows.
+LIST_LEVEL: Final = 1 << 24  # A list or an item whose class says how deep it is nested.
 
 CLASSES: Final = {
     FORMULA: "katex katex-display mwe-math-element",
@@ -41,6 +46,7 @@ CLASSES: Final = {
     "line-numbers-wrapper lineNumber linenodiv lineno linenos linenumber line_numbers ln lnt "
     "react-syntax-highlighter-line-number rouge-gutter",
     CODE_BLOCK: "cm-content CodeMirror-code crayon-pre js-file-line-container syntaxhighlighter",
+    CODE_TOOLBAR: "code-block-header code-header code-lang code-language codeblock-header",
     CODE_LINE: "cm-line code-line crayon-line line token-line",
     COPY_BUTTON: "btn-copy clipboard-copy code-copy copy copy-btn copy-button copy-code "
     "copy-code-button copybtn copyButton zeroclipboard-container",
@@ -48,6 +54,7 @@ CLASSES: Final = {
     NOTE_REFERENCE: "footnote footnote-anchor footnote-ref footnote-reference footnoteRef noteref",
     BACKLINK: "backrefs data-footnote-backref fn-backref footnote-back footnote-backref "
     "footnote-return footnoteBack mw-cite-backlink reversefootnote",
+    NOTES: "endnotes footnotes references",
     NOTE_LABEL: "footnote-number label",
     LANGUAGE: "highlight mw-highlight",
     BOX: "ltx_note_outer ltx_tag_note marginnote sidenote",
@@ -59,11 +66,16 @@ CLASSES: Final = {
 CLASS_PREFIXES: Final = {
     LANGUAGE: "highlight- lang- language-",
     DISCLOSURE: "accordion faq",
+    CODE_WRAPPER: "code Code",
+    LIST_LEVEL: "lst-kix_ ql-indent-",
+    ONE_ITEM_LIST: "BulletListStyle NumberListStyle",
 }
 
 ROLES: Final = {
     NOTE_REFERENCE: "doc-noteref",
     BACKLINK: "doc-backlink",
+    NOTES: "doc-endnote doc-endnotes doc-footnote",
+    HEADING: "heading",
     BOX: "cell columnheader gridcell rowheader",
     PRESENTATION: "none presentation",
 }
@@ -99,9 +111,21 @@ BACKLINK_TARGETS: Final[tuple[bytes, ...]] = (
     b"#user-content-fnref",
     b"#cite_ref",
 )
-COPY_LABELS: Final = frozenset(
-    [b"copy", b"copy code", b"copied", b"copied!", b"copy to clipboard", b"copycopied!"]
+# A button's label is a verb, and then any of the verbs and of these other words.
+COPY_VERBS: Final = "copy|copied"
+COPY_WORDS: Final = "block|clipboard|code|snippet|to"
+# The same inside a code block, where a button that says more is part of the code.
+TOOLBAR_VERBS: Final = (
+    f"{COPY_VERBS}|collapse|content_copy|download|edit|execute|expand|fullscreen|hide|open|play"
+    "|reset|run|select|share|show|toggle|try|unwrap|view|wrap"
+    "|copia|copiar|copier|kopieren|копировать|コピー|复制|複製|복사"
 )
+TOOLBAR_WORDS: Final = (
+    f"{COPY_WORDS}|all|example|in|it|less|lines?|more|numbers|playground|raw|source|text|this|word"
+    "|código|代码"
+)
+# The level of a list from Google Docs, or of an item from Quill, counted from 0.
+LEVEL_IN_CLASS: Final = rb"(?:lst-kix_\S+|ql-indent)-(\d)(?!\S)"
 PERMALINK_SIGNS: Final = "#¶§🔗⚓︎∞\ufe0f "
 PERMALINK_LABEL: Final = (
     rb"anchor|link|perma(?:nent )?link(?: to .*)?|(?:direct )?link to (?:this|the) \w+"
@@ -140,6 +164,17 @@ LANGUAGES: Final = frozenset(
     b"powershell py python r ruby rust scala scheme scss sh shell sql swift toml ts tsx typescript "
     b"xml yaml yml".split()
 )
+# What a toolbar calls a language, and what a class may call it instead.
+LANGUAGE_ALIASES: Final = {
+    b"bash": b"sh",
+    b"c#": b"csharp",
+    b"c++": b"cpp",
+    b"javascript": b"js",
+    b"python": b"py",
+    b"shell": b"sh",
+    b"typescript": b"ts",
+    b"yaml": b"yml",
+}
 LANGUAGE_ATTRIBUTES: Final = (
     b"data-lang",
     b"data-language",

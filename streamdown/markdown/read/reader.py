@@ -5,34 +5,46 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.markdown import flow
-from streamdown.markdown.characters import skip_blank
 from streamdown.markdown.flow import Flow, Piece, Writer
 from streamdown.markdown.read import css, quirks, roles
 from streamdown.markdown.read.anchors import open_anchor
 from streamdown.markdown.read.blocks import open_block
 from streamdown.markdown.read.code import open_code, open_in_code
 from streamdown.markdown.read.cursor import (
-    BETWEEN_LINES,
+    BEGINS_NOSCRIPT,
     IN_CODE_BLOCK,
     IN_FORMULA,
+    IN_HIDDEN,
     IN_IMPLIED_LIST,
     IN_NOSCRIPT,
     IN_NOTE,
     IN_NOTE_TABLE,
-    KEEPS_LINES,
     UNDER_RULES,
     Cursor,
 )
-from streamdown.markdown.read.definitions import doubt_mark, follow_label, is_backlink, open_note
-from streamdown.markdown.read.formulas import Formula, is_tex_script, open_formula, open_in_formula
+from streamdown.markdown.read.definitions import (
+    doubt_mark,
+    follow_label,
+    is_backlink,
+    is_note,
+    open_note,
+)
+from streamdown.markdown.read.formulas import (
+    Formula,
+    is_prefixed_math,
+    is_tex_script,
+    open_formula,
+    open_in_formula,
+)
 from streamdown.markdown.read.hinted import follow_hints
 from streamdown.markdown.read.hints import hints_of
-from streamdown.markdown.read.inlines import follow_style, open_inline, say_lines
+from streamdown.markdown.read.inlines import follow_style, open_inline
 from streamdown.markdown.read.lists import close_implied_lists
 from streamdown.markdown.read.notes import Notes
 from streamdown.markdown.read.pictures import Pictures
 from streamdown.markdown.read.provisional import withdraw
 from streamdown.markdown.read.rules import Rules
+from streamdown.markdown.read.text import UNUSUAL_TEXT, say_unusual
 from streamdown.markdown.settings import Settings
 from streamdown.markdown.urls import LONGEST_BASE, Urls, cleaned
 from streamdown.markdown.visibility import hides
@@ -40,16 +52,16 @@ from streamdown.parse import attributes, tags
 from streamdown.parse.element import Element
 from streamdown.parse.meter import Meter
 from streamdown.parse.sink import Sink
-from streamdown.parse.spans import skip_spaces
 
 _HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
 _UNUSUAL: Final = 1 << attributes.STYLE | 1 << attributes.HIDDEN
-_WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | IN_IMPLIED_LIST | UNDER_RULES
+_WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | IN_IMPLIED_LIST | IN_HIDDEN | UNDER_RULES
 _USUAL_ROLES: Final = ~(
     1 << roles.IMAGE
     | 1 << roles.FORMULA
     | 1 << roles.MEDIA
     | 1 << roles.UNSEEN
+    | 1 << roles.UNKNOWN
     | 1 << roles.DIALOG
     | 1 << roles.CODE_BLOCK
 )
@@ -73,7 +85,7 @@ class Reader(Sink):
         self._rules: Final = Rules(settings, urls, meter) if settings.has_rules else None
         self._pictures: Final = Pictures(self._cursor)
         self._notes = Notes()
-        # No role is usual once a footnote has been referred to: any element may be its note.
+        # No role is usual once a document has shown that it has footnotes: any element may be one.
         self._usual_roles: i64 = _USUAL_ROLES
         self._formula: Formula | None = None
         # How many of the open elements are being skipped.
@@ -87,8 +99,8 @@ class Reader(Sink):
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._skipped:
             return
-        if self._cursor.top.context & (KEEPS_LINES | IN_NOTE | BETWEEN_LINES):
-            self._unusual_text(data, start, end)
+        if self._cursor.top.context & UNUSUAL_TEXT:
+            say_unusual(self._cursor, self._notes, data, start, end)
         else:
             self._cursor.flow.text(data, start, end)
 
@@ -112,11 +124,15 @@ class Reader(Sink):
             if element.tag == tags.SOURCE:
                 self._pictures.offer_to_player(element)
             return
+        if role == roles.UNKNOWN:
+            role = roles.FORMULA if is_prefixed_math(element) else roles.INLINE
         style = css.read_style(element) if element.has(attributes.STYLE) else i64(0)
         may_hide = style & css.HIDDEN != 0 or element.has(attributes.HIDDEN)
-        if (may_hide or role == roles.DIALOG) and self._is_hidden(element, style):
-            self._skipped = 1
+        is_hidden = (may_hide or role == roles.DIALOG) and self._is_hidden(element, style)
+        if (is_hidden or self._cursor.top.context & IN_HIDDEN) and self._pass_over(element, role):
             return
+        if hints & quirks.NOTES:
+            self._usual_roles = 0
         if self._notes.awaited and follow_label(self._cursor, element, role, self._notes):
             hints |= quirks.NOTE_LABEL
         if self._cursor.top.context & IN_NOTE and is_backlink(element, hints):
@@ -176,6 +192,18 @@ class Reader(Sink):
             return False
         return self._cursor.top.disclosure <= 0 or roles.ROLES[element.tag] != roles.BLOCK
 
+    def _pass_over(self, element: Element, role: i64) -> bool:
+        """Leave a hidden element out, unless it is a footnote, which a click would show."""
+        cursor = self._cursor
+        if not self._notes.awaited or cursor.top.context & IN_CODE_BLOCK or role == roles.UNSEEN:
+            self._skipped = 1
+        elif element.tag != tags.DT and is_note(element, role, self._notes):
+            return False
+        else:
+            cursor.push(element.tag).context |= IN_HIDDEN
+            cursor.parent().children -= 1
+        return True
+
     def _enter(self, element: Element, role: i64, style: i64, hints: i64) -> bool:
         """Open an element; return False if it is done with, and its content is to be skipped."""
         cursor = self._cursor
@@ -190,8 +218,6 @@ class Reader(Sink):
             return False
         if role == roles.MEDIA:
             self._pictures.play(element)
-            return False
-        if in_code and role == roles.CONTROL:
             return False
         cursor.push(element.tag)
         if style & css.UNSELECTABLE and in_code:
@@ -216,8 +242,8 @@ class Reader(Sink):
                 role = roles.BLOCK
             if role <= roles.BLOCK:
                 doubt_mark(cursor, element, hints, self._notes)
-        is_note = self._notes.awaited > 0 and open_note(cursor, element, role, self._notes)
-        if is_note or (style & css.INLINE and element.tag == tags.DIV):
+        opens_note = not self._usual_roles and open_note(cursor, element, role, self._notes)
+        if opens_note or (style & css.INLINE and element.tag == tags.DIV):
             role = roles.INLINE
         if role <= roles.LINK and (hints & quirks.BOX or style & css.BOX):
             cursor.enclose(b" ", b" ")
@@ -230,7 +256,7 @@ class Reader(Sink):
             open_block(self._cursor, element, role, style, hints)
         elif role == roles.INLINE:
             if element.tag == tags.NOSCRIPT:
-                self._cursor.top.context |= IN_NOSCRIPT
+                self._cursor.top.context |= IN_NOSCRIPT | BEGINS_NOSCRIPT
         elif role != roles.LINK:
             open_inline(self._cursor, element, role)
         elif open_anchor(self._cursor, element, hints, self._notes):
@@ -272,17 +298,3 @@ class Reader(Sink):
         )
         if name:
             self._cursor.flow.put(flow.ANCHOR, Piece(name))
-
-    def _unusual_text(self, data: bytes, start: i64, end: i64) -> None:
-        frame = self._cursor.top
-        if frame.context & BETWEEN_LINES:
-            start = skip_spaces(data, start, end)
-            if start == end:
-                return
-            frame.context &= ~BETWEEN_LINES
-        if self._notes.current_mark and skip_blank(data, start, end) < end:
-            self._notes.current_mark = b""
-        if frame.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES:
-            say_lines(self._cursor.flow, data, start, end)
-        else:
-            self._cursor.flow.text(data, start, end)

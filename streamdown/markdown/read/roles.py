@@ -16,20 +16,21 @@ RUBY_TEXT: Final = 7
 FORMULA: Final = 8
 MEDIA: Final = 9
 UNSEEN: Final = 10
+UNKNOWN: Final = 11  # Inline, unless it is MathML under a prefix.
 # Roles from here on are blocks.
-BLOCK: Final = 11
-DIALOG: Final = 12
-RULE: Final = 13
-HEADING: Final = 14
-QUOTE: Final = 15
-LIST: Final = 16
-ITEM: Final = 17
-CODE_BLOCK: Final = 18
-CELL: Final = 19
+BLOCK: Final = 12
+DIALOG: Final = 13
+RULE: Final = 14
+HEADING: Final = 15
+QUOTE: Final = 16
+LIST: Final = 17
+ITEM: Final = 18
+CODE_BLOCK: Final = 19
+CELL: Final = 20
 # And from here on hold cells, not text.
-TABLE: Final = 20
-ROW_GROUP: Final = 21
-ROW: Final = 22
+TABLE: Final = 21
+ROW_GROUP: Final = 22
+ROW: Final = 23
 
 ROLES: Final = by_tag(
     {
@@ -44,6 +45,7 @@ ROLES: Final = by_tag(
         MEDIA: "audio embed frame iframe video",
         UNSEEN: "area base col colgroup datalist link meta noembed noframes param rp script select "
         "source style svg template title track",
+        UNKNOWN: "other",
         BLOCK: "address article aside body caption center dd details div dl dt fieldset "
         "figcaption figure footer form header hgroup legend main nav option p search section "
         "summary textarea",

@@ -1,0 +1,83 @@
+"""The name of a language in a code block's toolbar, which belongs after the fence."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.markdown import flow
+from streamdown.markdown.flow import Flow, Piece
+from streamdown.markdown.hold import Hold
+from streamdown.markdown.read import quirks
+from streamdown.markdown.read.cursor import Cursor
+
+_BUDGET: Final = 2048
+
+
+def doubt_label(cursor: Cursor, ahead: i64) -> None:
+    """What comes next may be a label, for code in the current element or the one `ahead` of it."""
+    hold = cursor.innermost_hold()
+    if isinstance(hold, Label):
+        hold.holding = True
+    elif cursor.can_hold():
+        cursor.hold(Label(cursor.flow), ahead)
+
+
+@final
+class Label(Hold):
+    """Holds what comes before a code block, and drops it if it only names the block's language."""
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward, _BUDGET)
+        self._code_has_begun = False
+        self._language = b""
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._code_has_begun and start < end:
+            self._judge()
+        super().text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if operation == flow.CODE_BLOCK:
+            self._code_has_begun = self.holding
+        elif operation >= flow.HEADING and self.holding:
+            self.release()
+        super().mark(operation, number)
+
+    def put(self, operation: i64, piece: Piece) -> None:
+        if operation == flow.LANGUAGE and self.holding:
+            self._code_has_begun = True
+            self._language = piece.text
+        super().put(operation, piece)
+
+    def release(self) -> None:
+        super().release()
+        self._code_has_begun = self.has_object = False
+        self._language = b""
+
+    def _judge(self) -> None:
+        label = self.words().lower()
+        if self._language:
+            is_name = _usual_name(label) == _usual_name(self._language.lower())
+        else:
+            is_name = _usual_name(label) in quirks.LANGUAGES
+        if is_name and not self.has_object:
+            self.tape.play_all(WithoutText(self.onward))
+            self.tape.clear()
+            self.onward.put(flow.LANGUAGE, Piece(self._language or label))
+        self.release()
+
+
+def _usual_name(language: bytes) -> bytes:
+    return quirks.LANGUAGE_ALIASES.get(language, language)
+
+
+@final
+class WithoutText(Flow):
+    def __init__(self, onward: Flow) -> None:
+        self._onward: Final = onward
+
+    def mark(self, operation: i64, number: i64) -> None:
+        self._onward.mark(operation, number)
+
+    def put(self, operation: i64, piece: Piece) -> None:
+        self._onward.put(operation, piece)
