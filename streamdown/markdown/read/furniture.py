@@ -81,11 +81,15 @@ def _counts_lines(words: bytes) -> bool:
     return False
 
 
-@final
-class CopyButton(Hold):
+class Short(Hold):
+    """What would be more than furniture if it were long."""
+
     def __init__(self, onward: Flow) -> None:
         super().__init__(onward, _SHORT)
 
+
+@final
+class CopyButton(Short):
     def settle(self) -> bool:
         text = self.tape.all_text()
         # The first letters spare most buttons the work of normalising their words.
@@ -94,11 +98,8 @@ class CopyButton(Hold):
 
 
 @final
-class CodeButton(Hold):
+class CodeButton(Short):
     """A button inside a code block. One with more than an icon or a toolbar's words is code."""
-
-    def __init__(self, onward: Flow) -> None:
-        super().__init__(onward, _SHORT)
 
     def settle(self) -> bool:
         label = re.sub(_ICONS, " ", self.words().decode()).strip().lower()
@@ -106,11 +107,8 @@ class CodeButton(Hold):
 
 
 @final
-class EscapedTags(Hold):
+class EscapedTags(Short):
     """Browsers that save a page have escaped what is in `noscript`: mostly a tracker's tags."""
-
-    def __init__(self, onward: Flow) -> None:
-        super().__init__(onward, _SHORT)
 
     def settle(self) -> bool:
         return not self.has_object and re.fullmatch(_TAGS, self.words()) is not None

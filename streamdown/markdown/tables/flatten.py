@@ -10,7 +10,6 @@ from streamdown.markdown.flow import Flow, Piece
 from streamdown.parse.spans import character_end, find_before
 
 _NO_BREAK_SPACE: Final = b"\xc2\xa0"
-_UNORDERED: Final = flow.NO_NUMBER
 
 
 @final
@@ -22,7 +21,7 @@ class Flattener(Flow):
         self._style: i64 = 0
         self._in_code = False
         self._in_indent = False
-        # The next number of each open list.
+        # The next number of each open list; a bulleted one has none.
         self._lists: list[int] = []
         # An item's marker waits for its first character, and styles and links wait for the marker.
         self._marker = b""
@@ -91,12 +90,12 @@ class Flattener(Flow):
     def _structure(self, operation: i64, number: i64) -> None:
         lists = self._lists
         if operation == flow.LIST:
-            lists.append(number // flow.LIST_START if number & flow.ORDERED else _UNORDERED)
+            lists.append(number // flow.LIST_START if number & flow.ORDERED else flow.NO_NUMBER)
         elif operation == flow.LIST_END and lists:
             lists.pop()
         elif operation == flow.ITEM:
             self._marker = b"- "
-            if lists and lists[-1] != _UNORDERED:
+            if lists and lists[-1] != flow.NO_NUMBER:
                 value = lists[-1] if number == flow.NO_NUMBER else number
                 self._marker = b"%d. " % value
                 lists[-1] = value + 1
