@@ -184,7 +184,7 @@ class Cursor:
 
     def hold(self, hold: Hold, ahead: i64 = 0) -> None:
         """Send the flow through `hold` until the current element ends, or the one `ahead` of it."""
-        hold.depth = self._hold_depth = max(self.depth + ahead, self._hold_depth, 1)
+        hold.depth = self._hold_depth = max(max(self.depth + ahead, 1), self._hold_depth)
         hold.link = self.frames[self.top.link_frame].link
         hold.styles = self._styles
         self._holds.append(hold)

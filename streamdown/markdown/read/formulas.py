@@ -39,7 +39,7 @@ def is_prefixed_math(element: Element) -> bool:
 
 def _tag_of(element: Element) -> i64:
     """Its number, whether or not it has a prefix such as `mml:`, which exports from XML keep."""
-    if element.tag != tags.OTHER:
+    if element.tag != tags.OTHER or ord(":") not in element.name:
         return element.tag
     tag: i64 = traits.NUMBERS.get(element.name.rpartition(b":")[2], tags.OTHER)
     return tag if tag >= tags.MATH else element.tag

@@ -28,6 +28,10 @@ def _by_name(table: dict[int, str]) -> dict[bytes, int]:
 _CLASSES: Final = _by_name(quirks.CLASSES)
 _PREFIXES: Final = _by_name(quirks.CLASS_PREFIXES)
 _ROLES: Final = _by_name(quirks.ROLES)
+_PREFIXES_BY_START: Final = {
+    first[:3]: [(prefix, hint) for prefix, hint in _PREFIXES.items() if prefix[:3] == first[:3]]
+    for first in _PREFIXES
+}
 
 
 def _slot(word: u64, length: i64) -> i64:
@@ -70,8 +74,9 @@ def hints_of(element: Element) -> i64:
 
 def _look_up(name: bytes, kinds: i64) -> i64:
     hints: i64 = _CLASSES.get(name, 0) if kinds & _CLASS else 0
-    if kinds & _PREFIX:
-        for prefix, hint in _PREFIXES.items():
+    prefixes = _PREFIXES_BY_START.get(name[:3]) if kinds & _PREFIX else None
+    if prefixes is not None:
+        for prefix, hint in prefixes:
             if name.startswith(prefix):
                 hints |= hint
     return hints
