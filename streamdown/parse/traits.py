@@ -28,7 +28,7 @@ HEADING: Final = 1 << 12
 OPTIONAL_END: Final = 1 << 13
 LEAVES_FOREIGN: Final = 1 << 14  # It ends any SVG or MathML around it.
 HOSTS_HTML: Final = 1 << 15  # In SVG or MathML, its content is HTML again.
-OWN_RULE: Final = 1 << 16  # Its start tag has a rule in `Machine._prepare`.
+OWN_RULE: Final = 1 << 16  # Its start tag has a rule in `Repairs.prepare`.
 SKIPS_NEWLINE: Final = 1 << 17  # A newline right after its start tag is not content.
 OWN_END: Final = 1 << 18  # Its end tag does more than close it.
 
