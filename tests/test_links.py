@@ -76,8 +76,11 @@ MARK = "<sup><a href=#fn{0}>{1}</a></sup>".format
         f"a{MARK(2, 2)}<ol><li id=fn1>b<li id=fn2><p>c<p>d<li id=fn3>e</ol>",
         "a[^2]\n\n1. b\n\n[^2]: c\n\n    d\n\n3. e",
     ),
-    (f"a{MARK('a', 1)}{MARK('b', 1)}{MARK('c', '*')}", "a[^1][^note-2][^note-3]"),
-    (f"{MARK(1, 1)}: a{MARK(1, 1)}(b)", "[^1]\\: a[^1]\\(b)"),
+    (
+        f"a{MARK('a', 1)}{MARK('b', 1)}{MARK('c', '*')}<p id=fna>b<p id=fnb>c<p id=fnc>d",
+        "a[^1][^note-2][^note-3]\n\n[^1]: b\n\n[^note-2]: c\n\n[^note-3]: d",
+    ),
+    (f"{MARK(1, 1)}: a{MARK(1, 1)}(b)<p id=fn1>c", "[^1]\\: a[^1]\\(b)\n\n[^1]: c"),
     (
         "a<sup class=reference><a href=#cite_note-7>[7]</a></sup><ol><li id=cite_note-7>"
         "<span class=mw-cite-backlink><a href=#cite_ref-7>^</a></span> b",
@@ -98,8 +101,8 @@ def test_footnotes(html, markdown):
         f"a{MARK(1, 1)}{MARK(2, 2)}<dl><dt id=fn1>1<dd>b<dt id=fn2>2<dd>c</dl>",
         "a[^1][^2]\n\n[^1]: b\n\n[^2]: c",
     ),
-    (f"a{MARK(1, 1)}<span id=fn1 class=sidenote>b</span>c", "a[^1] b c"),
-    (f"a{MARK(1, 1)}{MARK(1, 2)}", "a[^1]<sup>[2](#fn1)</sup>"),
+    (f"a{MARK(1, 1)}<span id=fn1 class=sidenote>b</span>c", "a[^1] b c\n\n[^1]: [1](#fn1)"),
+    (f"a{MARK(1, 1)}{MARK(1, 2)}", "a[^1]<sup>[2](#fn1)</sup>\n\n[^1]: [1](#fn1)"),
 )
 def test_a_reference_may_point_at_the_label_of_its_note(html, markdown):
     assert converted(html) == markdown
@@ -151,6 +154,25 @@ def test_a_note_too_long_to_move_stays_in_its_cell():
 )
 def test_a_reference_to_an_earlier_note_stays_a_link(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    (f"<b>a{MARK(1, 1)}", "**a[^1]**\n\n[^1]: [1](#fn1)"),
+    (f"a{MARK(1, 1)}<p id=fn1> </p>b", "a[^1]\n\nb\n\n[^1]: [1](#fn1)"),
+    (f"<p id=fn1>a<p>b{MARK(1, 1)}", "a\n\nb[^1]\n\n[^1]: [1](#fn1)"),
+    (
+        f"a{MARK(1, 1)}<table><tr><td id=fn1>b<td>c</table>",
+        "a[^1]\n\n| b | c |\n| --- | --- |\n\n[^1]: [1](#fn1)",
+    ),
+)
+def test_a_reference_without_a_definition_gets_its_link_as_one(html, markdown):
+    assert converted(html) == markdown
+
+
+def test_only_the_whole_markdown_document_defines_missing_notes():
+    html = f"<p>a{MARK(1, 1)}"
+    assert converted(html, output="text") == "a[1]\n"
+    assert converted(html, rules={"p": lambda _, text: text + "!"}) == "a[^1]!\n\n[^1]: [1](#fn1)\n"
 
 
 def test_a_placeholder_yields_to_the_source_set():

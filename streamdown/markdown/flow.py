@@ -98,6 +98,9 @@ class Piece:
         self.title: Final = title
         # Whether `url` is final. A link may be written many times, or never.
         self.resolved = False
+        # For a footnote: whether a reference, and its definition, have been written as Markdown.
+        self.is_cited = False
+        self.is_defined = False
 
 
 class Flow:

@@ -100,13 +100,13 @@ def _labelled_block(cursor: Cursor) -> i64:
     return 0
 
 
-def _begin(cursor: Cursor, block: i64, label: bytes) -> None:
+def _begin(cursor: Cursor, block: i64, label: Piece) -> None:
     frame = cursor.frames[block]
     if frame.closing:
         cursor.flow.mark(frame.closing, 0)
     if cursor.under_header:
         _move_out_of_table(cursor, block)
-    cursor.flow.put(flow.NOTE, Piece(label))
+    cursor.flow.put(flow.NOTE, label)
     frame.closing = flow.NOTE_END
     for index in range(block, cursor.depth + 1):
         cursor.frames[index].context |= IN_NOTE

@@ -2,6 +2,7 @@
 
 import re
 from typing import Final, final
+from urllib.parse import quote_from_bytes
 
 from mypy_extensions import i64
 
@@ -22,7 +23,7 @@ class Notes:
     """The labels of the notes that have been referred to, by the id of each."""
 
     def __init__(self) -> None:
-        self._labels: dict[bytes, bytes] = {}
+        self._labels: dict[bytes, Piece] = {}
         self._marks: dict[bytes, bytes] = {}
         self._used: set[bytes] = set()
         self._defined: set[bytes] = set()
@@ -32,21 +33,21 @@ class Notes:
         # What the references to the open note read, until the note has shown some text.
         self.current_mark = b""
 
-    def refer(self, identifier: bytes, mark: bytes) -> bytes:
-        """The label for a reference that reads `mark`, or nothing if it cannot have one."""
+    def refer(self, identifier: bytes, mark: bytes) -> Piece | None:
+        """The label for a reference that reads `mark`, if it can have one."""
         if identifier in self._labels:
             # Different marks that share a target point at a list of notes, not at one.
-            return self._labels[identifier] if mark == self._marks[identifier] else b""
+            return self._labels[identifier] if mark == self._marks[identifier] else None
         has_room = len(self._labels) < _MOST_NOTES and len(identifier) <= _LONGEST_ID
         if not has_room or identifier in self._passed:
-            return b""
+            return None
         self._marks[identifier] = mark
         if not mark.isalnum() or mark.lower() in self._used:
             mark = b"note-%d" % (len(self._labels) + 1)
-        self._labels[identifier] = mark
+        self._labels[identifier] = label = Piece(mark)
         self._used.add(mark.lower())
         self.awaited += 1
-        return mark
+        return label
 
     def pass_by(self, identifier: bytes) -> None:
         """Take the id of a block that is not written as a note."""
@@ -57,12 +58,22 @@ class Notes:
     def awaits(self, identifier: bytes) -> bool:
         return identifier in self._labels and identifier not in self._defined
 
-    def define(self, identifier: bytes) -> bytes:
+    def define(self, identifier: bytes) -> Piece:
         """The label of the awaited note with this id."""
         self.current_mark = self._marks[identifier]
         self._defined.add(identifier)
         self.awaited -= 1
         return self._labels[identifier]
+
+    def define_missing(self, onward: Flow) -> None:
+        """Without a definition a reference would render as `[^1]`, so give it its link as one."""
+        for identifier, label in self._labels.items():
+            if label.is_cited and not label.is_defined:
+                onward.put(flow.NOTE, label)
+                onward.put(flow.LINK, Piece(b"", b"#" + quote_from_bytes(identifier, ":").encode()))
+                onward.say(self._marks[identifier])
+                onward.mark(flow.UNLINK, 0)
+                onward.mark(flow.NOTE_END, 0)
 
 
 @final
@@ -85,9 +96,9 @@ class NoteReference(Hold):
         if match is None or not (self._is_raised or words[0] == "["):
             return False
         label = self._notes.refer(self._identifier, match.group(1).encode())
-        if label:
-            self.onward.put(flow.NOTE_REFERENCE, Piece(label))
-        return len(label) > 0
+        if label is not None:
+            self.onward.put(flow.NOTE_REFERENCE, label)
+        return label is not None
 
 
 @final

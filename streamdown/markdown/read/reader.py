@@ -176,6 +176,8 @@ class Reader(Sink):
 
     def close(self) -> None:
         self._cursor.flow.mark(flow.BLOCK, 0)
+        if not self._usual_roles:
+            self._notes.define_missing(self._cursor.flow)
         self._writer.finish()
 
     def restart(self) -> None:

@@ -10,6 +10,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from streamdown.markdown import flow
+from streamdown.markdown.flow import Piece
 from streamdown.markdown.write.output import Output
 from streamdown.parse.spans import write_byte
 
@@ -25,7 +26,7 @@ class Container:
     def __init__(self) -> None:
         self.kind: i64 = flow.QUOTE
         self.flags: i64 = 0
-        self.label = b""
+        self.note: Piece | None = None
         self.is_implied = False
         self.in_item = False
         # An item has begun and its marker is still to be written.
@@ -63,7 +64,7 @@ class Containers:
         self._prefix.truncate(0)
         self._after_paragraph = self.on_marker_line = False
 
-    def open(self, kind: i64, number: i64, label: bytes = b"") -> None:
+    def open(self, kind: i64, number: i64, note: Piece | None = None) -> None:
         if kind == flow.NOTE and self._awaits_item():
             # The footnote stands in for an item, so it belongs outside the one before.
             parent = self._levels[self.depth - 1]
@@ -75,7 +76,7 @@ class Containers:
         level = self._levels[self.depth]
         self.depth += 1
         level.kind = kind
-        level.label = label
+        level.note = note
         level.flags = number & (flow.LIST_START - 1)
         level.next_number = number // flow.LIST_START
         level.is_implied = level.in_item = level.item_waits = level.has_items = level.jumps = False
@@ -188,8 +189,9 @@ class Containers:
         if level.kind == flow.QUOTE:
             buffer.write(b"> ")
             self._prefix.write(b"> ")
-        elif level.kind == flow.NOTE:
-            buffer.write(b"[^" + level.label + b"]: ")
+        elif level.note is not None:
+            buffer.write(b"[^" + level.note.text + b"]: ")
+            level.note.is_defined = True
             self._indent(_NOTE_INDENT)
         if not level.item_waits:
             level.last_delimiter = 0

@@ -79,7 +79,7 @@ class MarkdownWriter(Writer):
                 self.say(piece.text)
         elif operation == flow.NOTE:
             self._inline.end_block()
-            self._containers.open(flow.NOTE, 0, piece.text)
+            self._containers.open(flow.NOTE, 0, piece)
         elif operation == flow.IMAGE:
             self._image(piece)
         elif operation == flow.MEDIA:
@@ -89,7 +89,7 @@ class MarkdownWriter(Writer):
         elif operation == flow.NOTE_REFERENCE:
             self._inline.begin_object(flow.CODE | flow.SUPERSCRIPT | LINKED)
             self._output.buffer.write(b"[^" + piece.text + b"]")
-            self._inline.after_reference = True
+            self._inline.after_reference = piece.is_cited = True
         elif operation == flow.RAW:
             self._raw(piece.text)
 
