@@ -88,3 +88,28 @@ def test_flat_lists_nest_as_their_levels_say(html, markdown):
 def test_a_rule_leaves_an_item_at_its_level():
     html = "<ul><li>a<li class=ql-indent-1>b<li>c"
     assert converted(html, rules={"li": lambda _, text: text.upper()}) == "- A\n  - B\n- C\n"
+
+
+@examples(
+    ("<ol><li data-list=bullet>a<li data-list=bullet>b</ol>", "- a\n- b"),
+    ("<ol><li data-list=checked>a<li data-list=unchecked>b</ol>", "- [x] a\n- [ ] b"),
+    (
+        "<ol><li data-list=bullet>a<li data-list=ordered>b<li data-list=ordered>c",
+        "- a\n\n1. b\n2. c",
+    ),
+    (
+        "<ol><li data-list=ordered>a<li data-list=bullet class=ql-indent-1>b"
+        "<li data-list=ordered>c<li data-list=ordered class=ql-indent-1>d</ol>",
+        "1. a\n   - b\n2. c\n   1. d",
+    ),
+)
+def test_an_item_may_say_what_kind_of_list_it_is_in(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("<ol><ol><li>a</ol></ol><ol><li>b</ol>", "1. a\n\n1) b"),
+    ("<ol><li>a</ol><ol><ol><li>b</ol></ol>", "1. a\n\n1) b"),
+)
+def test_lists_stay_apart_though_one_is_inside_a_list_without_items(html, markdown):
+    assert converted(html) == markdown

@@ -83,6 +83,13 @@ def test_a_document_does_not_depend_on_those_before_it(htmls, options):
         assert convert(html, **options) == fresh(html, **options)
 
 
+@pytest.mark.parametrize("start", [0, 5])
+def test_a_list_does_not_see_the_numbers_of_an_earlier_document(start):
+    item = "<p style='mso-list:l0 level2'><span style=mso-list:Ignore>1.</span>a"
+    convert(f"<ol start={start}><li><ol start={start}><li><ol start={start}><li>b")
+    assert convert(f"{item}<ol>{item}") == "1. a\n\n1) a\n"
+
+
 def test_the_encoding_is_chosen_anew():
     latin = b"<meta charset=latin1>\xe9"
     assert [convert(page) for page in (latin, "é", "é".encode(), latin)] == ["é\n"] * 4

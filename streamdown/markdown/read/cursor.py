@@ -62,6 +62,8 @@ class Frame:
         self.opening: i64 = 0
         self.least_indent: i64 = 0
         self.has_own_level = False
+        # A bit for it and for each of its implied lists, if items have made that one bulleted.
+        self.bulleted_levels: i64 = 0
         # How many lists that have no element of their own its end closes.
         self.implied_lists: i64 = 0
         # How many levels further down hidden blocks are taken to be waiting for a click.

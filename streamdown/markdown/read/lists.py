@@ -44,16 +44,22 @@ def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
     opening = flags + flow.LIST_START * (i64(1) if start == flow.NO_NUMBER else start)
     cursor.open(flow.LIST, opening)
     cursor.top.opening = opening
-    cursor.top.least_indent = 0
+    cursor.top.least_indent = cursor.top.bulleted_levels = 0
     cursor.top.has_own_level = hints & quirks.LIST_LEVEL != 0
 
 
 def open_item(cursor: Cursor, element: Element, hints: i64) -> None:
     # Menus have many items with just a class, which are not worth reading again.
     may_have_level = element.start < element.end and element.present & _TELLING != _ONLY_CLASS
+    kind = b""
     if may_have_level or hints or cursor.top.context & IN_IMPLIED_LIST:
         _follow_level(cursor, element, hints)
+        kind = element.find(quirks.ITEM_KIND) or b""
+        if kind and cursor.parent().tag == tags.OL:
+            _follow_kind(cursor, kind != b"ordered")
     cursor.open(flow.ITEM, element.number(attributes.VALUE, flow.NO_NUMBER))
+    if kind == b"checked" or kind == b"unchecked":
+        cursor.flow.mark(flow.CHECKBOX, 1 if kind == b"checked" else 0)
 
 
 def _follow_level(cursor: Cursor, item: Element, hints: i64) -> None:
@@ -71,6 +77,16 @@ def _follow_level(cursor: Cursor, item: Element, hints: i64) -> None:
         # There is no item before it to nest under.
         parent.least_indent = lists
     _nest(cursor.flow_around(), parent, lists - parent.least_indent, opening | flow.CONTINUES)
+
+
+def _follow_kind(cursor: Cursor, is_bulleted: bool) -> None:
+    """Go on in another list, if an item is not of the kind of the one before it at its level."""
+    parent = cursor.parent()
+    level: i64 = 1 << parent.implied_lists
+    if parent.closing == flow.LIST_END and is_bulleted != (parent.bulleted_levels & level != 0):
+        parent.bulleted_levels ^= level
+        cursor.flow_around().mark(flow.LIST_END, 0)
+        cursor.flow_around().mark(flow.LIST, 0 if is_bulleted else flow.ORDERED + flow.LIST_START)
 
 
 def _level_in_class(element: Element) -> i64:
@@ -100,6 +116,7 @@ def _nest(onward: Flow, frame: Frame, lists: i64, opening: i64) -> None:
         frame.context |= IN_IMPLIED_LIST
     while frame.implied_lists > max(lists, 0):
         onward.mark(flow.LIST_END, 0)
+        frame.bulleted_levels &= ~(1 << frame.implied_lists)
         frame.implied_lists -= 1
 
 

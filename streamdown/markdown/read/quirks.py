@@ -126,6 +126,8 @@ TOOLBAR_WORDS: Final = (
 )
 # The level of a list from Google Docs, or of an item from Quill, counted from 0.
 LEVEL_IN_CLASS: Final = rb"(?:lst-kix_\S+|ql-indent)-(\d)(?!\S)"
+# Quill 2 makes every list an `ol`, and calls each item "ordered", "bullet", "checked" and so on.
+ITEM_KIND: Final = b"data-list"
 PERMALINK_SIGNS: Final = "#¶§🔗⚓︎∞\ufe0f "
 PERMALINK_LABEL: Final = (
     rb"anchor|link|perma(?:nent )?link(?: to .*)?|(?:direct )?link to (?:this|the) \w+"

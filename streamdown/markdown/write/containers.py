@@ -145,14 +145,15 @@ class Containers:
             self._shared += 1
         shared = self._shared
         self._prefix.truncate(self._levels[shared - 1].prefix_end if shared else i64(0))
-        neighbour = self._neighbour(shared)
         if self._output.size():
-            if not self._is_tight(shared, neighbour):
+            if not self._is_tight(shared, self._neighbour(shared)):
                 self.new_line(True)
             self.new_line()
+        above, number_above = self._marker_above(shared)
         for index in range(shared, self.depth):
             level = self._levels[index]
-            self._write_marker(level, neighbour if index == shared else i64(0), is_paragraph)
+            level.last_number = number_above
+            self._write_marker(level, i64(0) if self.on_marker_line else above, is_paragraph)
             level.prefix_end = len(self._prefix)
         self._shared = self._last_depth = self.depth
 
@@ -162,6 +163,14 @@ class Containers:
             level = self._levels[index]
             return level.last_delimiter if level.kind == flow.LIST else i64(0)
         return 0
+
+    def _marker_above(self, shared: i64) -> tuple[i64, i64]:
+        """The same, with its number, for a renderer, which cannot see a list that has no item."""
+        for index in range(shared, self._last_depth):
+            level = self._levels[index]
+            if level.prefix_end > len(self._prefix):
+                return level.last_delimiter, level.last_number
+        return 0, 0
 
     def _is_tight(self, index: i64, neighbour: i64) -> bool:
         if index == self.depth or not self._levels[index].item_waits:
