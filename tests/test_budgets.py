@@ -4,6 +4,8 @@ import pytest
 from conversion import assert_inert, converted, styled_characters, tree
 from selectolax.lexbor import LexborHTMLParser
 
+import streamdown
+
 WORDS = "some *words* é_ " * 5000
 LONG = "x" * 300_000
 ROWS = "<tr><td>a<td>b" * 2500
@@ -50,6 +52,13 @@ def test_an_endless_row_goes_on_in_the_next(before):
     markdown = convert(f"<table><tr>{before}<th>a" + "<td>b" * 40_000)
     assert max(line.count("|") for line in markdown.splitlines()) == 2**14 + 1
     assert "".join(cell.text() for cell in tree(markdown).css("th, td")).count("b") == 40_000
+
+
+def test_references_stay_links_once_the_ids_of_notes_fill_their_budget():
+    html = "".join(f"<sup><a href=#fn{n:0198}>1</a></sup>" for n in range(5300))
+    markdown = streamdown.convert(html)
+    assert markdown.count("]: ") == 2**20 // 200 + 1
+    assert f"[1](#fn{5299:0198})</sup>" in markdown
 
 
 def test_a_late_fence_reopens_the_block():

@@ -16,6 +16,7 @@ _ARROWS_AND_BRACKETS: Final = "[]↩↵↑⤴^\ufe0e\ufe0f "
 # Past this many, references stay links, so that memory stays flat.
 _MOST_NOTES: Final = 20_000
 _LONGEST_ID: Final = 200
+_ALL_IDS: Final = 2**20
 
 
 @final
@@ -29,6 +30,7 @@ class Notes:
         self._defined: set[bytes] = set()
         # The notes that came before any reference to them, and so are ordinary text.
         self._passed: set[bytes] = set()
+        self._size: i64 = 0
         self.awaited: i64 = 0
         # What the references to the open note read, until the note has shown some text.
         self.current_mark = b""
@@ -39,8 +41,9 @@ class Notes:
             # Different marks that share a target point at a list of notes, not at one.
             return self._labels[identifier] if mark == self._marks[identifier] else None
         has_room = len(self._labels) < _MOST_NOTES and len(identifier) <= _LONGEST_ID
-        if not has_room or identifier in self._passed:
+        if not has_room or self._size > _ALL_IDS or identifier in self._passed:
             return None
+        self._size += len(identifier)
         self._marks[identifier] = mark
         if not mark.isalnum() or mark.lower() in self._used:
             mark = b"note-%d" % (len(self._labels) + 1)
