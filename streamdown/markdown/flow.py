@@ -122,6 +122,17 @@ class Flow:
     def say(self, text: bytes) -> None:
         self.text(text, 0, len(text))
 
+    def set_link(self, link: Piece | None) -> None:
+        if link is None:
+            self.mark(UNLINK, 0)
+        else:
+            self.put(LINK, link)
+
+    def restore(self, styles: i64, link: Piece | None) -> None:
+        """Bring the styles and the link up to date, after part of the flow went elsewhere."""
+        self.mark(STYLE, styles)
+        self.set_link(link)
+
 
 class Writer(Flow):
     """The last stage. Its tables have their cells in place, and only inline content in them."""

@@ -10,6 +10,7 @@ from streamdown.markdown.flow import Flow, Piece
 from streamdown.markdown.tape import Tape
 
 BUDGET: Final = 2**16
+_SHORT_BUDGET: Final = 2048
 
 
 class Hold(Flow):
@@ -73,3 +74,10 @@ class Hold(Flow):
     def settle(self) -> bool:
         """Write something else, or nothing, in place of what is held, and return whether it did."""
         return False
+
+
+class ShortHold(Hold):
+    """For a mark, a label or a button's words, which would be something else if they were long."""
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward, _SHORT_BUDGET)

@@ -5,14 +5,14 @@ Whatever goes wrong inside leaves the pipeline released and closed to further in
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, TypeVar, final
+from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, final
 
 from streamdown.errors import ConfigError
 from streamdown.failure import raise_classed
 from streamdown.options import Options
 from streamdown.parse.meter import Bounds, Meter
 from streamdown.parse.parser import CHECKPOINT
-from streamdown.parse.sink import Outlet
+from streamdown.parse.sink import Outlet, Product
 from streamdown.pipeline.chunks import as_bytes
 from streamdown.pipeline.stages import Stages
 from streamdown.report import Problem, Report
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from streamdown.article.metadata.collector import MetadataCollector
     from streamdown.article.metadata.record import Metadata
     from streamdown.article.result import Article
-
-Product = TypeVar("Product", covariant=True)
 
 
 @final

@@ -222,11 +222,7 @@ class Cursor:
             self.flow.mark(flow.STYLE, styles)
 
     def _show_link(self, frame: Frame) -> None:
-        link = self.frames[frame.link_frame].link
-        if link is None:
-            self.flow.mark(flow.UNLINK, 0)
-        else:
-            self.flow.put(flow.LINK, link)
+        self.flow.set_link(self.frames[frame.link_frame].link)
 
     def _drop_link(self, frame: Frame) -> None:
         self._meter.release(frame.link_size)

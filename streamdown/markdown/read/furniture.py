@@ -8,14 +8,13 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.characters import skip_blank
 from streamdown.markdown.flow import Flow
-from streamdown.markdown.hold import Hold
+from streamdown.markdown.hold import Hold, ShortHold
 from streamdown.markdown.read import quirks, roles
 from streamdown.markdown.read.cursor import IN_CODE_BLOCK, Cursor
 from streamdown.parse import tags
 from streamdown.parse.element import Element
 from streamdown.parse.spans import starts_with
 
-_SHORT: Final = 2048
 _WIDEST_LINE_NUMBER: Final = 6
 _PERMALINK_LABEL: Final = re.compile(quirks.PERMALINK_LABEL)
 _BUTTON_LABEL: Final = r"(?:{0})(?:[ !]*(?:{0}|{1}))*+!?"
@@ -81,15 +80,8 @@ def _counts_lines(words: bytes) -> bool:
     return False
 
 
-class Short(Hold):
-    """What would be more than furniture if it were long."""
-
-    def __init__(self, onward: Flow) -> None:
-        super().__init__(onward, _SHORT)
-
-
 @final
-class CopyButton(Short):
+class CopyButton(ShortHold):
     def settle(self) -> bool:
         text = self.tape.all_text()
         # The first letters spare most buttons the work of normalising their words.
@@ -98,7 +90,7 @@ class CopyButton(Short):
 
 
 @final
-class CodeButton(Short):
+class CodeButton(ShortHold):
     """A button inside a code block. One with more than an icon or a toolbar's words is code."""
 
     def settle(self) -> bool:
@@ -107,7 +99,7 @@ class CodeButton(Short):
 
 
 @final
-class EscapedTags(Short):
+class EscapedTags(ShortHold):
     """Browsers that save a page have escaped what is in `noscript`: mostly a tracker's tags."""
 
     def settle(self) -> bool:
@@ -115,11 +107,11 @@ class EscapedTags(Short):
 
 
 @final
-class Permalink(Hold):
+class Permalink(ShortHold):
     """A link to the place where it stands. Its text stays if it is more than a sign."""
 
     def __init__(self, onward: Flow, in_heading: bool) -> None:
-        super().__init__(onward, _SHORT)
+        super().__init__(onward)
         self._in_heading = in_heading
 
     def settle(self) -> bool:

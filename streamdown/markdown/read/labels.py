@@ -6,11 +6,9 @@ from mypy_extensions import i64
 
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece
-from streamdown.markdown.hold import Hold
+from streamdown.markdown.hold import ShortHold
 from streamdown.markdown.read import quirks
 from streamdown.markdown.read.cursor import Cursor
-
-_BUDGET: Final = 2048
 
 
 def doubt_label(cursor: Cursor, ahead: i64) -> None:
@@ -23,11 +21,11 @@ def doubt_label(cursor: Cursor, ahead: i64) -> None:
 
 
 @final
-class Label(Hold):
+class Label(ShortHold):
     """Holds what comes before a code block, and drops it if it only names the block's language."""
 
     def __init__(self, onward: Flow) -> None:
-        super().__init__(onward, _BUDGET)
+        super().__init__(onward)
         self._code_has_begun = False
         self._language = b""
 

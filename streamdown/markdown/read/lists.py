@@ -65,9 +65,9 @@ def open_item(cursor: Cursor, element: Element, hints: i64) -> None:
 def _follow_level(cursor: Cursor, item: Element, hints: i64) -> None:
     """Open or close lists around an item, until it is as deep as it says."""
     parent = cursor.parent()
-    level = _level_in_class(item) if hints & quirks.LIST_LEVEL else _level_in_attribute(item)
     if parent.closing != flow.LIST_END or parent.has_own_level:
         return
+    level = _level_in_class(item) if hints & quirks.LIST_LEVEL else _level_in_attribute(item)
     lists = max(level - _lists_around(cursor) + parent.implied_lists, 0) if level > 1 else i64(0)
     opening = parent.opening
     if parent.children > 1:

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece
-from streamdown.markdown.hold import Hold
+from streamdown.markdown.hold import Hold, ShortHold
 from streamdown.markdown.read import quirks
 
 _MARK: Final = re.compile(r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+)?\s*[\]).]?")
@@ -80,11 +80,11 @@ class Notes:
 
 
 @final
-class NoteReference(Hold):
+class NoteReference(ShortHold):
     """A link that may be a footnote's mark. One with words of its own stays a link."""
 
     def __init__(self, onward: Flow, notes: Notes, identifier: bytes, is_raised: bool) -> None:
-        super().__init__(onward, 2048)
+        super().__init__(onward)
         self._notes: Final = notes
         self._identifier: Final = identifier
         self._is_raised = is_raised
@@ -105,11 +105,11 @@ class NoteReference(Hold):
 
 
 @final
-class OwnMark(Hold):
+class OwnMark(ShortHold):
     """A part of a note that is dropped if it only repeats `mark`, or is an arrow back."""
 
     def __init__(self, onward: Flow, mark: bytes) -> None:
-        super().__init__(onward, 2048)
+        super().__init__(onward)
         self._mark: Final = mark
 
     def settle(self) -> bool:
@@ -144,14 +144,14 @@ class TableNotes(Hold):
         super().mark(operation, number)
         if operation == flow.NOTE_END and self.holding:
             self._open_notes -= 1
-            self._restate(self.onward)
+            self.onward.restore(self.styles, self.link)
 
     def put(self, operation: i64, piece: Piece) -> None:
         if operation == flow.LINK:
             self.link = piece
         elif operation == flow.NOTE and self.holding:
             self._open_notes += 1
-            self._restate(self.tape)
+            self.tape.restore(self.styles, self.link)
         if self._open_notes:
             super().put(operation, piece)
         else:
@@ -163,12 +163,4 @@ class TableNotes(Hold):
 
     def finish(self) -> None:
         super().finish()
-        self._restate(self.onward)
-
-    def _restate(self, target: Flow) -> None:
-        """Bring the styles and the link up to date where part of the flow has not gone."""
-        target.mark(flow.STYLE, self.styles)
-        if self.link is None:
-            target.mark(flow.UNLINK, 0)
-        else:
-            target.put(flow.LINK, self.link)
+        self.onward.restore(self.styles, self.link)

@@ -10,7 +10,6 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece
 from streamdown.markdown.sections.frames import Frame
 from streamdown.markdown.sections.outline import Heading
@@ -92,11 +91,3 @@ def unlink(link: Piece) -> None:
     """Leave only the text of a link, wherever it is written from now on."""
     link.url = b""
     link.resolved = True
-
-
-def restore(onward: Flow, styles: i64, link: Piece | None) -> None:
-    onward.mark(flow.STYLE, styles)
-    if link is None:
-        onward.mark(flow.UNLINK, 0)
-    else:
-        onward.put(flow.LINK, link)

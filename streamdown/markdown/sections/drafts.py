@@ -11,7 +11,7 @@ from mypy_extensions import i64
 
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Flow, Piece
-from streamdown.markdown.sections.atoms import Atom, Context, restore
+from streamdown.markdown.sections.atoms import Atom, Context
 from streamdown.markdown.sections.frames import close, columns, reopen
 from streamdown.markdown.settings import Settings
 from streamdown.markdown.urls import Urls
@@ -55,7 +55,7 @@ class Drafts:
         reopen(context.top, onward, not without & _HEADER)
         if context.level:
             onward.mark(flow.HEADING, context.level)
-        restore(onward, context.styles, context.link)
+        onward.restore(context.styles, context.link)
         # A line of code keeps its indent, but not the line ends before it.
         atoms[start].play(onward, atoms[start].text.rfind(b"\n") + 1)
         for i in range(start + 1, end):

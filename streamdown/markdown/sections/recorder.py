@@ -11,7 +11,7 @@ from mypy_extensions import i64
 from streamdown.markdown import flow
 from streamdown.markdown.flow import Piece
 from streamdown.markdown.sections import atoms
-from streamdown.markdown.sections.atoms import Atom, Context, restore, unlink
+from streamdown.markdown.sections.atoms import Atom, Context, unlink
 from streamdown.markdown.sections.cutter import Cutter
 from streamdown.markdown.sections.drafts import Drafts
 from streamdown.markdown.sections.frames import Frame, after
@@ -137,7 +137,7 @@ class Recorder(WordWriter):
             self._in_header = not top.parent.number & flow.HEADLESS
             if self._in_header:
                 self._header = Tape()
-                restore(self._header, self._styles, self._link)
+                self._header.restore(self._styles, self._link)
         elif operation == flow.ROW_END and top is not None and self._in_header:
             self._top = table = Frame(top.parent, flow.TABLE, flow.HEADLESS)
             table.header = self._header
