@@ -9,8 +9,10 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
-STAGES = ("decode", "parse", "markdown", "article", "pipeline")
-# A module of those stages stays ordinary Python if a comment that starts like this says why.
+COMPILED = (
+    "base decode html parse flow read tables write rules sectioning article metadata pipeline"
+)
+# A module among those stays ordinary Python if a comment that starts like this says why.
 OPT_OUT = "# Not compiled:"
 # Metadata and the sdist need no C, and in an editable install a binary would shadow every edit.
 COMPILING_COMMANDS = {"bdist_wheel", "build", "build_ext"}
@@ -78,7 +80,7 @@ class Build(build_ext):
         self.run_command("build_py")
         path = [self.build_lib, *filter(None, [os.environ.get("PYTHONPATH")])]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(path)}
-        subprocess.run([sys.executable, "-B", "bench/exercise.py"], env=environment, check=True)
+        subprocess.run([sys.executable, "-B", "compiling/exercise.py"], env=environment, check=True)
 
 
 def extensions() -> list[Extension]:
@@ -88,9 +90,10 @@ def extensions() -> list[Extension]:
 
     modules = [
         path.as_posix()
-        for stage in STAGES
-        for path in sorted(Path("streamdown", stage).rglob("*.py"))
-        if path.stem != "__init__" and OPT_OUT not in path.read_text(encoding="utf-8")
+        for path in sorted(Path("streamdown").rglob("*.py"))
+        if Path(path.parts[1]).stem in COMPILED.split()
+        and path.stem != "__init__"
+        and OPT_OUT not in path.read_text(encoding="utf-8")
     ]
     # Only the compiled modules are checked, so the build needs none of the optional libraries.
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
@@ -100,7 +103,7 @@ def extensions() -> list[Extension]:
         arguments = extension.extra_compile_args
         extension.extra_compile_args = [argument for argument in arguments if argument != "-Werror"]
         if "-O3" in arguments:  # The flag of GCC and Clang, which both take this one too.
-            extension.extra_compile_args += ["-include", "cold_errors.h"]
+            extension.extra_compile_args += ["-include", "compiling/cold_errors.h"]
     return compiled
 
 

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from streamdown.api import convert, events, extract, is_readerable, sections, stream
 from streamdown.converter import Converter
 from streamdown.errors import (
     ConfigError,
@@ -17,21 +18,20 @@ from streamdown.errors import (
 from streamdown.limits import Limits
 from streamdown.parse.events import End, Start, Text
 from streamdown.report import Problem, Report
-from streamdown.sources.api import convert, events, extract, is_readerable, sections, stream
 from streamdown.sources.streams import Stream
 
 if TYPE_CHECKING:
-    from streamdown.article.metadata.record import Metadata
     from streamdown.article.result import Article
-    from streamdown.markdown.sections.section import Section
+    from streamdown.metadata.record import Metadata
+    from streamdown.sectioning.section import Section
     from streamdown.sources.asynchronous import AsyncStream, aextract, asections, astream
 else:
     # Loaded on first use, to keep the import quick.
     _LAZY = {
         "Article": "article.result",
         "AsyncStream": "sources.asynchronous",
-        "Metadata": "article.metadata.record",
-        "Section": "markdown.sections.section",
+        "Metadata": "metadata.record",
+        "Section": "sectioning.section",
         "aextract": "sources.asynchronous",
         "asections": "sources.asynchronous",
         "astream": "sources.asynchronous",

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from streamdown.markdown.renderer import Renderer
 from streamdown.options import options_from
-from streamdown.pipeline import Chunk, Findings, Pipeline
+from streamdown.pipeline.chunks import Chunk
+from streamdown.pipeline.findings import Findings
+from streamdown.pipeline.guard import Pipeline
+from streamdown.pipeline.renderer import Renderer
 
 
 class Converter(Findings):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 if TYPE_CHECKING:
-    from streamdown.article.metadata.record import Metadata
+    from streamdown.metadata.record import Metadata
 
 
 @attrs.frozen

@@ -8,10 +8,10 @@ from cmarkgfm.cmark import Options as RenderOptions
 from selectolax.lexbor import LexborHTMLParser
 
 import streamdown
-from streamdown.markdown.renderer import Renderer
+from streamdown.base.meter import Bounds, Meter
 from streamdown.options import options_from
-from streamdown.parse.meter import Bounds, Meter
 from streamdown.parse.parser import Parser
+from streamdown.pipeline.renderer import Renderer
 
 STYLES = {"b": "strong", "i": "em", "s": "del"} | {
     tag: tag for tag in ("strong", "em", "del", "code", "sub", "sup", "mark", "kbd")

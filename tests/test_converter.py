@@ -133,7 +133,7 @@ def test_feed_can_be_overridden_or_patched(monkeypatch):
 
 
 def test_a_bug_of_ours_is_classed_and_chained(monkeypatch):
-    monkeypatch.setattr("streamdown.markdown.urls.urljoin", None)
+    monkeypatch.setattr("streamdown.flow.urls.urljoin", None)
     with pytest.raises(streamdown.InternalError) as caught:
         convert("<a href=a>b</a>", base_url="https://x.org/")
     assert isinstance(caught.value.__cause__, TypeError)
@@ -143,7 +143,7 @@ def test_a_bug_in_replaying_an_article_is_classed_too(monkeypatch):
     article = streamdown.extract(
         "<p>Some words, and <a href=a>a link</a>.", base_url="https://x.org/"
     )
-    monkeypatch.setattr("streamdown.markdown.urls.urljoin", None)
+    monkeypatch.setattr("streamdown.flow.urls.urljoin", None)
     with pytest.raises(streamdown.InternalError):
         next(article.chunks())
 

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from streamdown import Converter, Metadata, convert
-from streamdown.article.metadata.frontmatter import front_matter
+from streamdown.metadata.frontmatter import front_matter
 
 
 def report(*chunks, **options):

@@ -70,7 +70,10 @@ def test_librt_at_run_time_is_as_new_as_the_compiler_needs():
     not os.environ.get("STREAMDOWN_REQUIRE_COMPILED"),
     reason="set STREAMDOWN_REQUIRE_COMPILED=1 when testing a wheel",
 )
-@pytest.mark.parametrize("stage", ["decode", "parse", "markdown", "article", "pipeline"])
+@pytest.mark.parametrize(
+    "stage",
+    "base decode html parse flow read tables write sectioning article metadata pipeline".split(),
+)
 def test_the_compiled_modules_are_the_ones_imported(stage):
     files = [
         import_module(".".join(path.relative_to(ROOT).with_suffix("").parts)).__file__

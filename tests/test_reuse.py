@@ -11,10 +11,11 @@ from librt.strings import BytesWriter
 from test_properties import dialects, seeded, soup
 
 from streamdown import Converter, LimitError, Limits, convert
-from streamdown.markdown.renderer import Renderer
 from streamdown.options import options_from
 from streamdown.parse import tokenizer
-from streamdown.pipeline import Pipeline, whole
+from streamdown.pipeline import whole
+from streamdown.pipeline.guard import Pipeline
+from streamdown.pipeline.renderer import Renderer
 
 LINES = Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8").splitlines()
 ODD_ENDS = [

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from streamdown import ConfigError, convert
-from streamdown.markdown.sections.renderer import SectionRenderer
-from streamdown.markdown.sections.section import Section
 from streamdown.options import options_from
-from streamdown.pipeline import Pipeline
+from streamdown.pipeline.guard import Pipeline
+from streamdown.sectioning.renderer import SectionRenderer
+from streamdown.sectioning.section import Section
 
 
 def pipeline(max_chars, length=None, **options):

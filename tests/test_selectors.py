@@ -4,7 +4,7 @@ import lxml.html
 import pytest
 
 from streamdown import LimitError, Limits, SelectorError, convert
-from streamdown.parse.meter import Bounds, Meter
+from streamdown.base.meter import Bounds, Meter
 from streamdown.parse.parser import Parser
 from streamdown.parse.selectors.matcher import Matcher
 from streamdown.parse.selectors.syntax import parse_selector

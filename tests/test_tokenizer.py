@@ -6,10 +6,11 @@ import re
 
 import pytest
 
+from streamdown.base.meter import Bounds, Meter
 from streamdown.errors import LimitError
+from streamdown.html import tags
 from streamdown.limits import Limits
-from streamdown.parse import rawtext, tags
-from streamdown.parse.meter import Bounds, Meter
+from streamdown.parse import rawtext
 from streamdown.parse.sink import TokenSink
 from streamdown.parse.tokenizer import Tokenizer
 

@@ -15,8 +15,8 @@ from streamdown.article.replay import Replay
 from streamdown.article.segmenter import Segmenter
 from streamdown.article.winners import Winners
 from streamdown.article.words import SLOTS
+from streamdown.base.meter import Bounds, Meter
 from streamdown.limits import Limits
-from streamdown.parse.meter import Bounds, Meter
 from training.examples import Example
 
 _WEIGHT = 0.5

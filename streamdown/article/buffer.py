@@ -13,14 +13,14 @@ from mypy_extensions import i64
 
 from streamdown.article import log
 from streamdown.article.spool import Spool
+from streamdown.base.meter import Meter
+from streamdown.base.spans import copy
 from streamdown.errors import LimitError
-from streamdown.markdown.read.formulas import is_tex_script
-from streamdown.markdown.visibility import is_hidden
-from streamdown.parse import attributes, tags, traits
-from streamdown.parse.element import Element
-from streamdown.parse.meter import Meter
+from streamdown.html import attributes, tags, traits
+from streamdown.html.element import Element
+from streamdown.html.visibility import is_hidden
 from streamdown.parse.sink import Sink
-from streamdown.parse.spans import copy
+from streamdown.read.formulas import is_tex_script
 
 # Nearly every real page fits one window, and ranking one takes a few tens of MiB at worst.
 _WINDOW_BYTES: Final = 2**21 + 2**20
@@ -149,6 +149,6 @@ class SideBuffer(Sink):
         growth = size - self._held
         self._held = size
         if growth > 0:
-            self.meter.hold(growth)
+            self.meter.charge(growth)
         else:
-            self.meter.release(-growth)
+            self.meter.refund(-growth)

@@ -13,8 +13,8 @@ from streamdown.article import log, page
 from streamdown.article.layout import between, zeros
 from streamdown.article.lexicon import UNIT
 from streamdown.article.page import Node, Page
-from streamdown.parse import attributes, tags, traits
-from streamdown.parse.element import Element
+from streamdown.html import attributes, tags, traits
+from streamdown.html.element import Element
 
 _WHOLES: Final = traits.by_tag({1: "blockquote dl ol pre table ul"})
 # The most blocks that an item or a row may have before it is layout rather than data.

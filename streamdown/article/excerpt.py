@@ -5,8 +5,8 @@ from mypy_extensions import i64
 
 from streamdown.article import log
 from streamdown.article.page import Block, Page
-from streamdown.parse import tags
-from streamdown.parse.spans import copy
+from streamdown.base.spans import copy
+from streamdown.html import tags
 
 
 def block_text(page: Page, block: Block) -> str:

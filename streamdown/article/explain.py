@@ -11,7 +11,7 @@ from streamdown.article.lexicon import UNIT
 from streamdown.article.ranker import Verdict
 from streamdown.article.result import Article
 from streamdown.article.scales import belief
-from streamdown.parse import traits
+from streamdown.html import traits
 
 _LONGEST_TEXT = 600
 _PLACES = {

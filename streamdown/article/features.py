@@ -14,7 +14,7 @@ from streamdown.article.layout import Groups, Layout, between
 from streamdown.article.opinion import Opinion
 from streamdown.article.page import FULL, Block, Node
 from streamdown.article.scales import amount, offset, share, signed
-from streamdown.parse import traits
+from streamdown.html import traits
 
 _LEVELS: Final = 4
 _CONTEXTS: Final = 20

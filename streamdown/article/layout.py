@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from streamdown.article import page, words
 from streamdown.article.page import Block, Page
-from streamdown.parse import tags
+from streamdown.html import tags
 
 # Slicing these is many times faster than making new ones.
 _ZEROS: Final = vec[i64]([0] * 2**14)

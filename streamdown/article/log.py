@@ -17,9 +17,9 @@ from typing import Final
 from librt.strings import BytesWriter, read_i64_le, write_i64_le, write_u32_le
 from mypy_extensions import i64, u32
 
-from streamdown.parse import attributes, tags
-from streamdown.parse.element import Element
-from streamdown.parse.spans import copy, find
+from streamdown.base.spans import copy, find
+from streamdown.html import attributes, tags
+from streamdown.html.element import Element
 
 MARK: Final = 0xFF
 START: Final = 0

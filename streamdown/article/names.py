@@ -12,7 +12,7 @@ from mypy_extensions import i32, i64
 from streamdown.article import log, page
 from streamdown.article.page import BLOCKS, Node, is_root
 from streamdown.article.words import HASH_MASK, mix, slot_of
-from streamdown.parse import tags
+from streamdown.html import tags
 
 _CLASS_WORDS: Final = 12
 _STYLE_WORDS: Final = 4

@@ -10,8 +10,8 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64, mypyc_attr
 
-from streamdown.parse import tags
-from streamdown.parse.traits import by_tag
+from streamdown.html import tags
+from streamdown.html.traits import by_tag
 
 BLOCKS: Final = by_tag(
     {

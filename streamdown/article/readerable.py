@@ -13,11 +13,11 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.article.words import begins_ideograph
-from streamdown.markdown.visibility import is_hidden
-from streamdown.parse import attributes, tags
-from streamdown.parse.element import Element
+from streamdown.base.spans import is_continuation, is_space
+from streamdown.html import attributes, tags
+from streamdown.html.element import Element
+from streamdown.html.visibility import is_hidden
 from streamdown.parse.sink import Sink
-from streamdown.parse.spans import is_continuation, is_space
 
 _SHORTEST: Final = 140
 _ENOUGH: Final = 20.0

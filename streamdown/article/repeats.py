@@ -13,7 +13,7 @@ from streamdown.article import page
 from streamdown.article.excerpt import block_text
 from streamdown.article.layout import zeros
 from streamdown.article.page import Page
-from streamdown.parse import tags
+from streamdown.html import tags
 
 _SHORTEST: Final = 60
 _PASSAGE_SIZE: Final = 1000

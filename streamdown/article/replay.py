@@ -12,10 +12,10 @@ from mypy_extensions import i64
 from streamdown.article import log
 from streamdown.article.page import BLOCKS
 from streamdown.article.winners import Winners
-from streamdown.parse import attributes, tags
-from streamdown.parse.element import Element
+from streamdown.base.spans import character_end
+from streamdown.html import attributes, tags
+from streamdown.html.element import Element
 from streamdown.parse.sink import Sink
-from streamdown.parse.spans import character_end
 
 # How much of the log is played before the sink's output is taken.
 _STEP: Final = 2**16

@@ -12,18 +12,18 @@ import attrs
 from streamdown.article.buffer import SideBuffer
 from streamdown.article.ranker import Ranker, Verdict
 from streamdown.article.replay import Replay
+from streamdown.base.failure import raise_classed
+from streamdown.base.meter import Meter
 from streamdown.errors import ConfigError
-from streamdown.failure import raise_classed
-from streamdown.markdown.renderer import Renderer
-from streamdown.markdown.sections.renderer import SectionRenderer
-from streamdown.markdown.sections.section import Section
 from streamdown.options import MAX_CHARS, Options
-from streamdown.parse.meter import Meter
 from streamdown.parse.sink import Outlet
+from streamdown.pipeline.renderer import Renderer
 from streamdown.report import Report
+from streamdown.sectioning.renderer import SectionRenderer
+from streamdown.sectioning.section import Section
 
 if TYPE_CHECKING:
-    from streamdown.article.metadata.record import Metadata
+    from streamdown.metadata.record import Metadata
 
 
 Product = TypeVar("Product")
@@ -94,7 +94,7 @@ class Article:
     def _chunks(self, gathered: bool) -> Iterator[str]:
         chunks = self._play(self._options, Renderer, gathered)
         if self._options.front_matter:
-            from streamdown.article.metadata.frontmatter import with_front_matter
+            from streamdown.metadata.frontmatter import with_front_matter
 
             yield with_front_matter(self.metadata, next(chunks))
         yield from chunks

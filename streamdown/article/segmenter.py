@@ -13,8 +13,8 @@ from streamdown.article import log, page, words
 from streamdown.article.hints import Hints
 from streamdown.article.names import read_names
 from streamdown.article.page import BLOCKS, CONTEXTS, Block, Node, Page
-from streamdown.parse import tags, traits
-from streamdown.parse.spans import skip_spaces
+from streamdown.base.spans import skip_spaces
+from streamdown.html import tags, traits
 
 _PICTURE: Final = 1
 _FIELD: Final = 2

@@ -10,7 +10,7 @@ from streamdown.article.coherence import kept_sizes
 from streamdown.article.layout import between
 from streamdown.article.lexicon import UNIT
 from streamdown.article.page import Node, Page
-from streamdown.parse import tags, traits
+from streamdown.html import tags, traits
 
 _PICTURES: Final = traits.by_tag({1: "audio hr iframe img source video"})
 _APART: Final = page.NAV | page.ASIDE | page.FOOTER | page.CONTROL | page.HIDDEN | page.COMMENTS

@@ -10,7 +10,7 @@ from mypy_extensions import i32, i64, u8
 
 from streamdown.article import page
 from streamdown.article.page import Block
-from streamdown.parse.spans import is_continuation
+from streamdown.base.spans import is_continuation
 
 SLOTS: Final = 2**17
 # To be copied: a byte for each slot.

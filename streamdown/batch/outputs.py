@@ -9,12 +9,12 @@ from typing import Any, BinaryIO
 
 import attrs
 
+from streamdown.api import extract, stream
 from streamdown.batch import names, out_folder
 from streamdown.batch.work import FOLDER, FORMAT_VERSION, SHARD, Page, Recipe, Unit, printable
 from streamdown.report import Report
 from streamdown.saving.atomic import replacing
 from streamdown.saving.json_lines import json_bytes
-from streamdown.sources.api import extract, stream
 
 Write = Callable[[Page, Unit], None]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from streamdown.pipeline import Chunk
+from streamdown.pipeline.chunks import Chunk
 from streamdown.sources.body import Body
 
 # Of the rows and of the ledger. Every later release must read what an earlier one wrote.

@@ -17,7 +17,7 @@ from urllib3.util import Url, parse_url
 
 from streamdown import __version__
 from streamdown.errors import StreamdownError
-from streamdown.pipeline import Chunk
+from streamdown.pipeline.chunks import Chunk
 from streamdown.sources.body import Body
 from streamdown.sources.headers import HTML_TYPES, media_type
 from streamdown.sources.responses import urllib3_body

@@ -10,7 +10,7 @@ from typing import Final
 from librt.strings import read_u64_le
 from mypy_extensions import i64, u64
 
-from streamdown.decode.lanes import HIGH_BITS, count_lanes, lanes_below, lanes_between
+from streamdown.base.swar import HIGH_BITS, count_lanes, lanes_below, lanes_between
 from streamdown.errors import InvalidInputError
 
 _DECOMPRESS: Final = "decompress it first"

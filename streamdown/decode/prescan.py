@@ -13,8 +13,8 @@ from typing import Final, final
 from librt.strings import BytesWriter, read_u64_le
 from mypy_extensions import i64
 
+from streamdown.base.swar import ONES, lanes_equal
 from streamdown.decode.labels import named_by_page
-from streamdown.decode.lanes import ONES, lanes_equal
 
 OPENING: Final = 1024
 _FURTHEST: Final = 2**16

@@ -8,7 +8,7 @@ from typing import final
 from librt.strings import read_u16_le, read_u64_le
 from mypy_extensions import i64
 
-from streamdown.decode.lanes import HIGH_BITS
+from streamdown.base.swar import HIGH_BITS
 from streamdown.decode.reader import Reader
 from streamdown.decode.target import Target
 

@@ -5,9 +5,9 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
-from streamdown.parse import traits
-from streamdown.parse.element import Element
-from streamdown.parse.meter import Meter
+from streamdown.base.meter import Meter
+from streamdown.html import traits
+from streamdown.html.element import Element
 from streamdown.parse.stack import Stack
 
 # The standard keeps three elements with equal attributes. Counting by name alone bounds the list.
@@ -61,7 +61,7 @@ class ActiveFormatting:
         entry.element.copy_from(element)
         entry.index = self._stack.size
         entry.serial = self._stack.top.serial
-        self._meter.hold(element.end - element.start)
+        self._meter.charge(element.end - element.start)
 
     def find(self, tag: i64) -> i64:
         """The position of the latest entry for `tag`, or -1."""
@@ -90,7 +90,7 @@ class ActiveFormatting:
 
     def remove(self, position: i64) -> None:
         entry = self._entries[position]
-        self._meter.release(entry.element.end - entry.element.start)
+        self._meter.refund(entry.element.end - entry.element.start)
         entry.element.data = b""
         self.size -= 1
         for i in range(position, self.size):

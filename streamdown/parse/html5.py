@@ -10,11 +10,11 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.meter import Meter
 from streamdown.decode.target import Target
 from streamdown.errors import ConfigError
-from streamdown.parse.element import Element
+from streamdown.html.element import Element
 from streamdown.parse.machine import Machine
-from streamdown.parse.meter import Meter
 from streamdown.parse.sink import Sink
 from streamdown.parse.tokenizer import Tokenizer
 from streamdown.parse.tree import walk
@@ -50,12 +50,12 @@ class _Forecast(Sink):
         self._depth += 1
         meter.reach_depth(self._depth // _RUN)
         if meter.offset == self._offset:
-            meter.hold(_PER_BYTE * (element.end - element.start))  # Reopened, and so copied.
+            meter.charge(_PER_BYTE * (element.end - element.start))  # Reopened, and so copied.
         i = element.start
         while i < element.end:
             i = element.attribute_at(i)[4]
-            meter.hold(_PER_ATTRIBUTE)
-        meter.hold(self.cost_until(meter.offset))
+            meter.charge(_PER_ATTRIBUTE)
+        meter.charge(self.cost_until(meter.offset))
         self._nodes = meter.nodes
         self._offset = meter.offset
 
@@ -100,11 +100,11 @@ class Html5Parser(Target):
         self._tokenizer.close()
         text = bytes(self._text)
         self._text.clear()
-        self._meter.hold(self._forecast.cost_until(len(text)))
+        self._meter.charge(self._forecast.cost_until(len(text)))
         for _ in _COMMENT.finditer(text):
-            self._meter.hold(2 * _PER_NODE)  # It is a node, and may cut a text node in two.
+            self._meter.charge(2 * _PER_NODE)  # It is a node, and may cut a text node in two.
         text, controls = _CONTROL.subn(_stand_in, text)
-        self._meter.hold(3 * _PER_BYTE * controls)
+        self._meter.charge(3 * _PER_BYTE * controls)
         root = self._library.parse(
             text, transport_encoding="utf-8", keep_doctype=False, sanitize_names=False
         )

@@ -5,8 +5,8 @@ from typing import Final, final
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
-from streamdown.parse.element import UNFINISHED
-from streamdown.parse.spans import copy, find, is_space
+from streamdown.base.spans import copy, find, is_space
+from streamdown.html.element import UNFINISHED
 
 # The standard's states, merged where they agree on which `>` ends the tag.
 _TAG_NAME: Final = 0

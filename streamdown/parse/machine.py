@@ -9,15 +9,15 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.parse import tags, traits
-from streamdown.parse.element import Element
+from streamdown.base.meter import Meter
+from streamdown.base.spans import skip_spaces
+from streamdown.html import tags, traits
+from streamdown.html.element import Element
+from streamdown.html.traits import TRAITS
 from streamdown.parse.formatting import ActiveFormatting
-from streamdown.parse.meter import Meter
 from streamdown.parse.repairs import Repairs
 from streamdown.parse.sink import Sink, TokenSink
-from streamdown.parse.spans import skip_spaces
 from streamdown.parse.stack import FOLD_RANK, Stack
-from streamdown.parse.traits import TRAITS
 
 _BEFORE_HTML: Final = 0
 _BEFORE_HEAD: Final = 1

@@ -4,11 +4,11 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.meter import Meter
+from streamdown.base.spans import character_end
 from streamdown.decode.target import Target
 from streamdown.parse.machine import Machine
-from streamdown.parse.meter import Meter
 from streamdown.parse.sink import Sink
-from streamdown.parse.spans import character_end
 from streamdown.parse.tokenizer import Tokenizer
 
 # What grows between tags is judged at every multiple of this offset, wherever the input was cut.

@@ -4,9 +4,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.parse import tags
-from streamdown.parse.names import ends_name
-from streamdown.parse.spans import find, starts_with
+from streamdown.base.spans import find, starts_with
+from streamdown.html import tags
+from streamdown.html.names import ends_name
 
 RCDATA: Final = 0
 RAWTEXT: Final = 1

@@ -4,7 +4,7 @@ from typing import final
 
 from mypy_extensions import i64
 
-from streamdown.parse.element import Element
+from streamdown.html.element import Element
 from streamdown.parse.events import End, Event, Start, Text
 from streamdown.parse.sink import Sink
 

@@ -4,13 +4,13 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.parse import tags, traits
-from streamdown.parse.element import Element
+from streamdown.base.meter import Meter
+from streamdown.html import tags, traits
+from streamdown.html.element import Element
+from streamdown.html.traits import TRAITS
 from streamdown.parse.formatting import ActiveFormatting
-from streamdown.parse.meter import Meter
 from streamdown.parse.sink import Sink
 from streamdown.parse.stack import Stack
-from streamdown.parse.traits import TRAITS
 
 _BOUNDARY: Final = traits.SPECIAL | traits.SCOPE | traits.ITEM_SCOPE | traits.HOSTS_HTML
 _HTML_TYPES: Final = (b"text/html", b"application/xhtml+xml")

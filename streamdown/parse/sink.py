@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 from mypy_extensions import i64, mypyc_attr
 
-from streamdown.parse.element import Element
+from streamdown.html.element import Element
 
 Product = TypeVar("Product", covariant=True)
 

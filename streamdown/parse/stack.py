@@ -10,9 +10,9 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
-from streamdown.parse import attributes, tags, traits
-from streamdown.parse.element import Element
-from streamdown.parse.meter import UNLIMITED, Meter
+from streamdown.base.meter import UNLIMITED, Meter
+from streamdown.html import attributes, tags, traits
+from streamdown.html.element import Element
 from streamdown.parse.sink import Sink
 
 _NONE_OPEN: Final = vec[i64]([0] * (2 * tags.COUNT))
@@ -181,19 +181,19 @@ class Stack:
         return self.top.name if self.top.tag == tags.OTHER else traits.NAMES[self.top.tag]
 
     def _grow(self) -> None:
-        self._meter.hold(_FRAME_SIZE)
+        self._meter.charge(_FRAME_SIZE)
         self._highest += 1
         if self._highest == len(self.frames):
             self.frames = append(self.frames, Frame())
 
     def _name(self, frame: Frame, name: bytes, index: i64) -> None:
-        self._meter.hold(len(name))
+        self._meter.charge(len(name))
         frame.name = name
         frame.namesake = self._named.get(name, 0)
         self._named[name] = index
 
     def _unname(self, frame: Frame) -> None:
-        self._meter.release(len(frame.name))
+        self._meter.refund(len(frame.name))
         if frame.namesake:
             self._named[frame.name] = frame.namesake
         else:

@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.parse.element import Element
+from streamdown.html.element import Element
 from streamdown.parse.sink import Sink
 
 

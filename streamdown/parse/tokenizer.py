@@ -9,15 +9,16 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.parse import rawtext, tags, traits
-from streamdown.parse.element import UNFINISHED, Element
+from streamdown.base.meter import Meter
+from streamdown.base.spans import find, is_letter, starts_with
+from streamdown.html import tags, traits
+from streamdown.html.element import UNFINISHED, Element
+from streamdown.html.names import Phrases
+from streamdown.html.references import REPLACEMENT, plain_end, read_reference, unfinished_reference
+from streamdown.parse import rawtext
 from streamdown.parse.longtag import LongTag
-from streamdown.parse.meter import Meter
-from streamdown.parse.names import Phrases
 from streamdown.parse.rawtext import RawText, is_cut
-from streamdown.parse.references import REPLACEMENT, plain_end, read_reference, unfinished_reference
 from streamdown.parse.sink import TokenSink
-from streamdown.parse.spans import find, is_letter, starts_with
 
 _DATA: Final = 0
 _RAW_TEXT: Final = 1

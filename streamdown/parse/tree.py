@@ -10,13 +10,13 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from streamdown.parse.element import Element
+from streamdown.base.meter import Meter
+from streamdown.base.spans import character_end
+from streamdown.html.element import Element
+from streamdown.html.traits import SKIPS_NEWLINE, TRAITS
 from streamdown.parse.machine import Machine
-from streamdown.parse.meter import Meter
 from streamdown.parse.parser import CHECKPOINT
 from streamdown.parse.sink import Sink
-from streamdown.parse.spans import character_end
-from streamdown.parse.traits import SKIPS_NEWLINE, TRAITS
 
 # The elements of these namespaces have no prefix in HTML.
 _HTML_NAMESPACES: Final = {

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, final
 
+from streamdown.base.failure import raise_classed
+from streamdown.base.meter import Bounds, Meter
 from streamdown.errors import ConfigError
-from streamdown.failure import raise_classed
 from streamdown.options import Options
-from streamdown.parse.meter import Bounds, Meter
 from streamdown.parse.parser import CHECKPOINT
 from streamdown.parse.sink import Outlet, Product
 from streamdown.pipeline.chunks import as_bytes
@@ -18,9 +18,9 @@ from streamdown.pipeline.stages import Stages
 from streamdown.report import Problem, Report
 
 if TYPE_CHECKING:
-    from streamdown.article.metadata.collector import MetadataCollector
-    from streamdown.article.metadata.record import Metadata
     from streamdown.article.result import Article
+    from streamdown.metadata.collector import MetadataCollector
+    from streamdown.metadata.record import Metadata
 
 
 @final
@@ -175,6 +175,6 @@ def _bounds(options: Options) -> Bounds:
 
 
 def _resolve(collector: "MetadataCollector", base_url: str | None) -> "Metadata":
-    from streamdown.article.metadata.resolve import resolve
+    from streamdown.metadata.resolve import resolve
 
     return resolve(collector, base_url)

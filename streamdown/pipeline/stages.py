@@ -2,18 +2,18 @@
 
 from typing import TYPE_CHECKING, Any, Final, final
 
+from streamdown.base.meter import Meter
 from streamdown.decode.decoder import Decoder
 from streamdown.decode.target import Target
-from streamdown.markdown.renderer import Renderer
 from streamdown.options import Options
-from streamdown.parse.meter import Meter
 from streamdown.parse.parser import Parser
 from streamdown.parse.sink import Outlet, Sink
 from streamdown.parse.tee import Tee
+from streamdown.pipeline.renderer import Renderer
 
 if TYPE_CHECKING:
     from streamdown.article.buffer import SideBuffer
-    from streamdown.article.metadata.collector import MetadataCollector
+    from streamdown.metadata.collector import MetadataCollector
 
 
 @final
@@ -62,8 +62,8 @@ class WithFrontMatter(Outlet[str]):
         output = self._page.take()
         if self._has_begun or not output:
             return output
-        from streamdown.article.metadata.frontmatter import with_front_matter
-        from streamdown.article.metadata.resolve import resolve
+        from streamdown.metadata.frontmatter import with_front_matter
+        from streamdown.metadata.resolve import resolve
 
         self._has_begun = True
         return with_front_matter(resolve(self._collector, self._base_url, head_only=True), output)
@@ -76,7 +76,7 @@ def _side_buffer(meter: Meter) -> "SideBuffer":
 
 
 def _collector(meter: Meter) -> "MetadataCollector":
-    from streamdown.article.metadata.collector import MetadataCollector
+    from streamdown.metadata.collector import MetadataCollector
 
     return MetadataCollector(meter)
 

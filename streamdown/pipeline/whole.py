@@ -6,10 +6,10 @@ Making the stages costs more than converting a small fragment, so each thread ke
 import threading
 from typing import Final
 
-from streamdown.markdown.renderer import Renderer
 from streamdown.options import Options
 from streamdown.parse.parser import CHECKPOINT
 from streamdown.pipeline.guard import Pipeline
+from streamdown.pipeline.renderer import Renderer
 
 # Buffers never shrink, so only stages that have seen little input and output are kept.
 _SMALL: Final = 2**14

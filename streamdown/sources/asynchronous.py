@@ -10,8 +10,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Self
 
 from streamdown.options import MAX_CHARS
-from streamdown.pipeline import Chunk, Findings, Pipeline
-from streamdown.sources import pipelines
+from streamdown.pipeline import outlets
+from streamdown.pipeline.chunks import Chunk
+from streamdown.pipeline.findings import Findings
+from streamdown.pipeline.guard import Pipeline
 from streamdown.sources.body import PIECE_SIZE, Body, is_in_memory
 from streamdown.sources.opening import is_async_reader
 from streamdown.sources.responses import async_response_body
@@ -19,7 +21,7 @@ from streamdown.sources.streams import Item, Product
 
 if TYPE_CHECKING:
     from streamdown.article.result import Article
-    from streamdown.markdown.sections.section import Section
+    from streamdown.sectioning.section import Section
 
 
 class AsyncStream(Findings, Generic[Item]):
@@ -57,7 +59,7 @@ def astream(source: Any, **options: Any) -> AsyncStream[str]:
         source: An httpx or aiohttp response, an `asyncio.StreamReader` or an async iterable.
         **options: See docs/options.md.
     """
-    return _open_stream(source, options, pipelines.for_markdown, pipelines.unless_empty)
+    return _open_stream(source, options, outlets.for_markdown, outlets.unless_empty)
 
 
 async def aextract(source: Any, **options: Any) -> "Article":
@@ -67,7 +69,7 @@ async def aextract(source: Any, **options: Any) -> "Article":
         source: As for `astream`.
         **options: See docs/options.md.
     """
-    nothing: AsyncStream[None] = _open_stream(source, options, pipelines.for_article, iter)
+    nothing: AsyncStream[None] = _open_stream(source, options, outlets.for_article, iter)
     await anext(nothing, None)
     return nothing.article
 
@@ -86,7 +88,7 @@ def asections(
         length: Measures a piece in place of `len`.
         **options: See docs/options.md.
     """
-    return _open_stream(source, options, partial(pipelines.for_sections, max_chars, length), iter)
+    return _open_stream(source, options, partial(outlets.for_sections, max_chars, length), iter)
 
 
 def _open_stream(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
 from streamdown.parse.parser import CHECKPOINT
-from streamdown.pipeline import Chunk, as_bytes
+from streamdown.pipeline.chunks import Chunk, as_bytes
 
 # The most that is read, decompressed or converted in one step.
 PIECE_SIZE = CHECKPOINT

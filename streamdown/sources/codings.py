@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from streamdown.errors import InvalidInputError
-from streamdown.pipeline import Chunk
+from streamdown.pipeline.chunks import Chunk
 from streamdown.sources.body import PIECE_SIZE, Unpacker
 
 _GZIP_MARK = b"\x1f\x8b"

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
-from streamdown.pipeline import Chunk
+from streamdown.pipeline.chunks import Chunk
 from streamdown.sources.body import PIECE_SIZE, Body, is_a, is_in_memory
 
 

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, It
 from functools import partial
 from typing import Any, TypeVar
 
-from streamdown.pipeline import Chunk
+from streamdown.pipeline.chunks import Chunk
 from streamdown.sources.body import PIECE_SIZE, Body, is_a
 from streamdown.sources.codings import can_undo, codings_in, unpacker_for
 from streamdown.sources.headers import base_url, charset

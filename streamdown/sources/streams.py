@@ -3,7 +3,9 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from streamdown.pipeline import Chunk, Findings, Pipeline
+from streamdown.pipeline.chunks import Chunk
+from streamdown.pipeline.findings import Findings
+from streamdown.pipeline.guard import Pipeline
 from streamdown.sources.body import Body
 from streamdown.sources.opening import is_tree, open_source
 

@@ -5,8 +5,8 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from streamdown.parse.element import Element
-from streamdown.parse.meter import Meter
+from streamdown.base.meter import Meter
+from streamdown.html.element import Element
 from streamdown.parse.selectors.steps import (
     ANCESTOR,
     COUNT_SHIFT,
@@ -39,7 +39,7 @@ class Matcher:
         """Return the index of the first selector that the element matches, or -1."""
         self._row += self._width
         if self._row == len(self._marks):
-            self._meter.hold(_MARK_SIZE * self._width)
+            self._meter.charge(_MARK_SIZE * self._width)
             for _ in range(self._width):
                 self._marks = append(self._marks, 0)
         first: i64 = -1

@@ -10,9 +10,9 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from streamdown.parse import tags, traits
-from streamdown.parse.element import Element
-from streamdown.parse.meter import Meter
+from streamdown.base.meter import Meter
+from streamdown.html import tags, traits
+from streamdown.html.element import Element
 from streamdown.parse.selectors.matcher import Matcher
 from streamdown.parse.selectors.steps import Selector
 from streamdown.parse.sink import Sink

@@ -10,9 +10,9 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from streamdown.parse import attributes
-from streamdown.parse.element import Element
-from streamdown.parse.names import names_in
+from streamdown.html import attributes
+from streamdown.html.element import Element
+from streamdown.html.names import names_in
 
 SELF: Final = 1
 PARENT: Final = 2

@@ -1,0 +1,72 @@
+"""The interfaces of the stages that a flow passes through; `ops` has its vocabulary."""
+
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from streamdown.flow import ops
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Operand:
+    """What an operation needs beyond a number."""
+
+    def __init__(self, text: bytes, url: bytes = b"", title: bytes = b"") -> None:
+        self.text = text
+        self.url = url
+        self.title: Final = title
+        # Whether `url` is final. A link may be written many times, or never.
+        self.resolved = False
+        # For a footnote: whether a reference, and its definition, have been written as Markdown.
+        self.is_cited = False
+        self.is_defined = False
+
+
+class Flow:
+    """A stage that takes a flow."""
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        """Whole UTF-8 characters. Where a run of text is cut must not matter."""
+
+    def mark(self, operation: i64, number: i64) -> None:
+        pass
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        pass
+
+    def restart(self) -> None:
+        """After the end of a document, get ready for another."""
+        raise NotImplementedError
+
+    def say(self, text: bytes) -> None:
+        self.text(text, 0, len(text))
+
+    def set_link(self, link: Operand | None) -> None:
+        if link is None:
+            self.mark(ops.UNLINK, 0)
+        else:
+            self.put(ops.LINK, link)
+
+    def restore(self, styles: i64, link: Operand | None) -> None:
+        """Bring the styles and the link up to date, after part of the flow went elsewhere."""
+        self.mark(ops.STYLE, styles)
+        self.set_link(link)
+
+
+class Writer(Flow):
+    """The last stage. Its tables have their cells in place, and only inline content in them."""
+
+    def wants_anchors(self) -> bool:
+        """Whether to be told the ids of elements."""
+        return False
+
+    def checkpoint(self) -> None:
+        """Judge the size of the output so far."""
+
+    def finish(self) -> None:
+        """The flow has ended."""
+
+    def take(self) -> str:
+        """Hand over the output that is settled."""
+        raise NotImplementedError

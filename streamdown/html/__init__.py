@@ -1,0 +1,1 @@
+"""What is known of HTML: tags, attributes, CSS, visibility, and the names that sites use."""

@@ -1,0 +1,81 @@
+"""Looking up an element's class names and role in the tables of `quirks`."""
+
+from typing import Final
+
+from mypy_extensions import i64, u64
+
+from streamdown.base.spans import word_end
+from streamdown.base.swar import first_lane, lanes_below, word_at
+from streamdown.html import attributes, quirks
+from streamdown.html.element import Element
+
+_FILTER_MASK: Final = 2**13 - 1
+_LONG_NAME: Final = 24
+_CLASS: Final = 1
+_PREFIX: Final = 2
+_ROLE: Final = 4
+
+
+def _by_name(table: dict[int, str]) -> dict[bytes, int]:
+    hints: dict[bytes, int] = {}
+    for hint, names in table.items():
+        for name in names.encode().split():
+            hints[name] = hints.get(name, 0) | hint
+    return hints
+
+
+_CLASSES: Final = _by_name(quirks.CLASSES)
+_PREFIXES: Final = _by_name(quirks.CLASS_PREFIXES)
+_ROLES: Final = _by_name(quirks.ROLES)
+_PREFIXES_BY_START: Final = {
+    first[:3]: [(prefix, hint) for prefix, hint in _PREFIXES.items() if prefix[:3] == first[:3]]
+    for first in _PREFIXES
+}
+
+
+def _slot(word: u64, length: i64) -> i64:
+    """A hash of a name's first three bytes and its length, which is all that most are read for."""
+    first_bytes = i64(word & (0xFFFFFF if length > 2 else 0xFFFF))
+    return (first_bytes * 0x9E3779B1 >> 19) + min(length, _LONG_NAME) & _FILTER_MASK
+
+
+def _filter() -> bytes:
+    """For each slot, the tables that a name in it may be found in."""
+    table = bytearray(_FILTER_MASK + 1)
+    for kind, names in [(_CLASS, _CLASSES), (_PREFIX, _PREFIXES), (_ROLE, _ROLES)]:
+        for name in names:
+            for length in range(len(name), _LONG_NAME + 1) if kind == _PREFIX else [len(name)]:
+                table[_slot(word_at(name, 0), length)] |= kind
+    return bytes(table)
+
+
+_FILTER: Final = _filter()
+
+
+def hints_of(element: Element) -> i64:
+    hints: i64 = 0
+    data = element.data
+    i, end = element.span(attributes.ROLE)
+    if i < end and _FILTER[_slot(word_at(data, i), end - i)] & _ROLE:
+        hints = _ROLES.get(data[i:end], 0)
+    i, end = element.span(attributes.CLASS)
+    while i < end:
+        start = i
+        word = word_at(data, i)
+        spaces = lanes_below(word, 33)
+        i = min(i + first_lane(spaces), end) if spaces else word_end(data, i + 8, end)
+        kinds: i64 = _FILTER[_slot(word, i - start)]
+        if kinds & (_CLASS | _PREFIX):
+            hints |= _look_up(data[start:i], kinds)
+        i += 1
+    return hints
+
+
+def _look_up(name: bytes, kinds: i64) -> i64:
+    hints: i64 = _CLASSES.get(name, 0) if kinds & _CLASS else 0
+    prefixes = _PREFIXES_BY_START.get(name[:3]) if kinds & _PREFIX else None
+    if prefixes is not None:
+        for prefix, hint in prefixes:
+            if name.startswith(prefix):
+                hints |= hint
+    return hints

@@ -1,0 +1,132 @@
+"""Character references: `&amp;`, `&#38;` and the legacy forms without a semicolon."""
+
+from html.entities import html5
+from typing import Final
+
+from librt.strings import BytesWriter, read_u64_le
+from mypy_extensions import i64, u64
+
+from streamdown.base.spans import copy, is_alphanumeric, is_digit
+from streamdown.base.swar import first_lane, lanes_equal
+
+REPLACEMENT: Final = b"\xef\xbf\xbd"
+_NAMED: Final = {name.encode(): text.encode() for name, text in html5.items()}
+_LONGEST_NAME: Final = 32
+_LONGEST_LEGACY_NAME: Final = 6
+_OUT_OF_RANGE: Final = 0x110000
+# windows-1252 leaves these undefined, so their numbers keep their Unicode meaning.
+_UNMAPPED: Final = b"\x81\x8d\x8f\x90\x9d"
+
+
+def read_reference(data: bytes, start: i64, end: i64, in_attribute: bool) -> tuple[bytes, i64]:
+    """Decode the reference whose `&` is at `start`; return its text and where it ends."""
+    if start + 1 < end and data[start + 1] == ord("#"):
+        value, stop = _number(data, start, end)
+        if value < 0:
+            return b"&", start + 1
+        return _character(value), stop + 1 if stop < end and data[stop] == ord(";") else stop
+    stop = _name_end(data, start, end)
+    if stop < end and data[stop] == ord(";"):
+        text = _NAMED.get(data[start + 1 : stop + 1])
+        if text is not None:
+            return text, stop + 1
+    # In a URL, `&copy=1` and `&copyright` are parameters.
+    if in_attribute and stop < end and data[stop] == ord("="):
+        return b"&", start + 1
+    shortest = stop if in_attribute else start + 3
+    stop = min(stop, start + 1 + _LONGEST_LEGACY_NAME)
+    while stop >= shortest:
+        text = _NAMED.get(data[start + 1 : stop])
+        if text is not None:
+            return text, stop
+        stop -= 1
+    return b"&", start + 1
+
+
+def unfinished_reference(data: bytes, start: i64) -> bytes:
+    """If more input could change the reference at `start`, a short stand-in for it so far."""
+    end: i64 = len(data)
+    if start + 1 < end and data[start + 1] == ord("#"):
+        value, stop = _number(data, start, end)
+        if stop < end:
+            return b""
+        if end - start > _LONGEST_NAME:
+            return (b"&#x%x" if data[start + 2] | 32 == ord("x") else b"&#%d") % value
+    elif _name_end(data, start, end) < end:
+        return b""
+    return data[start:]
+
+
+def attribute_value(data: bytes, start: i64, end: i64) -> bytes:
+    """The value that an attribute's source stands for."""
+    i = plain_end(data, start, end, 0)
+    if i == end:
+        return data[start:end]
+    out = BytesWriter()
+    while i < end:
+        copy(out, data, start, i)
+        if data[i] == ord("&"):
+            text, start = read_reference(data, i, end, True)
+            out.write(text)
+        else:
+            start = i + 1
+            if data[i] == 0:
+                out.write(REPLACEMENT)
+            elif start == end or data[start] != ord("\n"):
+                out.append(ord("\n"))
+        i = plain_end(data, start, end, 0)
+    copy(out, data, start, end)
+    return out.getvalue()
+
+
+def plain_end(data: bytes, i: i64, end: i64, also: u64) -> i64:
+    """The position of the next `also`, or of the next byte that needs translating, or `end`."""
+    while i < end and i + 8 <= len(data):
+        word = read_u64_le(data, i)
+        flags = lanes_equal(word, also) | lanes_equal(word, ord("&"))
+        flags |= lanes_equal(word, ord("\r")) | lanes_equal(word, 0)
+        if flags:
+            return min(i + first_lane(flags), end)
+        i += 8
+    while i < end:
+        byte: i64 = data[i]
+        if byte == i64(also) or byte == ord("&") or byte == ord("\r") or byte == 0:
+            break
+        i += 1
+    return min(i, end)
+
+
+def _name_end(data: bytes, start: i64, end: i64) -> i64:
+    i = start + 1
+    while i < end and i - start <= _LONGEST_NAME and is_alphanumeric(data[i]):
+        i += 1
+    return i
+
+
+def _number(data: bytes, start: i64, end: i64) -> tuple[i64, i64]:
+    """The value of the digits after `&#`, or -1 if there are none, and where they end."""
+    i = start + 2
+    base: i64 = 10
+    if i < end and data[i] | 32 == ord("x"):
+        base = 16
+        i += 1
+    value: i64 = -1
+    while i < end:
+        byte: i64 = data[i]
+        if is_digit(byte):
+            digit = byte - ord("0")
+        elif base == 16 and ord("a") <= byte | 32 <= ord("f"):
+            digit = (byte | 32) - ord("a") + 10
+        else:
+            break
+        value = min(max(value, 0) * base + digit, _OUT_OF_RANGE)
+        i += 1
+    return value, i
+
+
+def _character(value: i64) -> bytes:
+    if value == 0 or value >= _OUT_OF_RANGE or 0xD800 <= value <= 0xDFFF:
+        return REPLACEMENT
+    if 0x80 <= value <= 0x9F and value not in _UNMAPPED:
+        return bytes([value]).decode("cp1252").encode()
+    return chr(value).encode()

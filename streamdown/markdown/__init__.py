@@ -1,1 +1,0 @@
-"""From the events of a document to Markdown, or to plain text."""

@@ -1,0 +1,96 @@
+"""Makes `Metadata` of what the collector kept."""
+
+# Not compiled: it runs only when metadata is read.
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+from streamdown.metadata.authors import author
+from streamdown.metadata.collector import MetadataCollector
+from streamdown.metadata.dates import dates
+from streamdown.metadata.evidence import Evidence, Surroundings
+from streamdown.metadata.record import Metadata
+from streamdown.metadata.titles import Titles, site_name
+
+_LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{1,8})*(?![\w-])")
+_OPEN_GRAPH = ("og:", "article:", "book:", "music:", "product:", "profile:", "video:")
+_MOST_KEYWORDS = 100
+
+
+def resolve(
+    collector: MetadataCollector, base_url: str | None, head_only: bool = False
+) -> Metadata:
+    """Weigh the sources of each field. With `head_only`, the body has no say."""
+    evidence = Evidence(collector, head_only)
+    nodes = evidence.articles + evidence.pages
+    base = _address(evidence.declared("<base>")[:1], base_url) or base_url
+    url = _address(evidence.declared("<canonical> og:url"), base)
+    site = site_name(evidence)
+    language = _language(evidence)
+    address = url or _address([base or ""], None) or ""
+    titles = Titles(evidence, site, address)
+    around = Surroundings(evidence, titles.headline)
+    published, modified = dates(evidence, around, language or "", address)
+    descriptions = [
+        *evidence.declared("og:description description twitter:description dc.description"),
+        *evidence.stated(nodes, "description"),
+    ]
+    images = [
+        *evidence.declared("og:image og:image:url og:image:secure_url twitter:image"),
+        *evidence.stated(nodes, "image", "url"),
+        *evidence.declared("twitter:image:src <image_src>"),
+    ]
+    directions = [value.lower() for value in evidence.declared("<dir>")[::-1]]
+    return Metadata(
+        title=titles.title,
+        author=author(evidence, around, site),
+        published=published,
+        modified=modified,
+        description=next(iter(descriptions), None),
+        site_name=site,
+        language=language,
+        direction=next((value for value in directions if value in ("ltr", "rtl", "auto")), None),
+        canonical_url=url,
+        image=_address(images, base or url),
+        keywords=_keywords(evidence),
+        open_graph={
+            name: values[0]
+            for name, values in evidence.entries.items()
+            if name.startswith(_OPEN_GRAPH)
+        },
+        json_ld=tuple(evidence.json_ld),
+    )
+
+
+def _address(candidates: list[str], base: str | None) -> str | None:
+    """The first that is a web address, or a relative one."""
+    for candidate in candidates:
+        try:
+            url = urljoin(base or "", candidate)
+            # Read with and without its spaces: the host must be sound, and no scheme disguised.
+            schemes = {urlsplit(each).scheme for each in (url, url.replace(" ", ""))}
+            if url and schemes <= {"", "http", "https"}:
+                return url
+        except ValueError:
+            continue
+    return None
+
+
+def _language(evidence: Evidence) -> str | None:
+    for candidate in (
+        *evidence.declared("<lang> content-language og:locale dc.language"),
+        *evidence.stated(evidence.articles + evidence.pages, "inLanguage"),
+    ):
+        if tag := _LANGUAGE.match(candidate):
+            return tag[0].replace("_", "-")
+    return None
+
+
+def _keywords(evidence: Evidence) -> tuple[str, ...]:
+    lists = (
+        evidence.declared("article:tag")
+        or evidence.stated(evidence.articles + evidence.pages, "keywords")
+        or evidence.declared("keywords news_keywords")
+    )
+    found = (word.strip() for each in lists[:_MOST_KEYWORDS] for word in re.split("[,;，、]", each))
+    return tuple(dict.fromkeys(filter(None, found)))[:_MOST_KEYWORDS]

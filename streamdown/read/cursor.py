@@ -1,0 +1,230 @@
+"""Where the reader is: the open elements, the styles and link in force, and what is being held."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
+
+from streamdown.base.meter import Meter
+from streamdown.flow import ops
+from streamdown.flow.hold import Hold
+from streamdown.flow.stage import Flow, Operand
+
+# What an element is inside of.
+IN_CODE_BLOCK: Final = 1 << 0
+IN_HEADING: Final = 1 << 1
+IN_NOTE: Final = 1 << 2
+IN_NOTE_REFERENCE: Final = 1 << 3
+IN_NOSCRIPT: Final = 1 << 4
+IN_QUOTATION: Final = 1 << 5
+IN_FORMULA: Final = 1 << 6
+KEEPS_LINES: Final = 1 << 7
+UNDER_RULES: Final = 1 << 8
+IN_NOTE_TABLE: Final = 1 << 9  # A table that only sets a note beside its mark.
+BETWEEN_LINES: Final = 1 << 10  # In code that is no `pre`, where blanks only indent the HTML.
+IN_IMPLIED_LIST: Final = 1 << 11  # In an element that has had `implied_lists`.
+BEGINS_NOSCRIPT: Final = 1 << 12  # In a `noscript` that has had no text of its own.
+IN_HIDDEN: Final = 1 << 13  # In a hidden element, which is only searched for awaited footnotes.
+
+# How many levels down a wrapper's language, or an accordion's promise of a click, still applies.
+WRAPPER_REACH: Final = 4
+
+# Each hold is another step for all that passes through it.
+_MOST_HOLDS: Final = 8
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Frame:
+    """An open element that is shown. Frames are reused."""
+
+    def __init__(self) -> None:
+        self.tag: i64 = 0
+        self.context: i64 = 0
+        # What its end writes: first this text, then this operation.
+        self.closing_text = b""
+        self.closing: i64 = 0
+        self.styles_on: i64 = 0
+        self.styles_off: i64 = 0
+        # The styles that it passes down, and those that are in force directly inside it. They
+        # differ in a row, because cells are written apart from what lies between them.
+        self.styles: i64 = 0
+        self.shown: i64 = 0
+        # The index of the frame whose link it is in, or 0.
+        self.link_frame: i64 = 0
+        self.link: Operand | None = None
+        self.link_size: i64 = 0
+        self.children: i64 = 0
+        # The list level of a paragraph from Word.
+        self.word_level: i64 = 0
+        # For a list: the number of its `ops.LIST`, how many levels deeper than it all its items
+        # so far claim to be, and whether it says itself how deep they are.
+        self.opening: i64 = 0
+        self.least_indent: i64 = 0
+        self.has_own_level = False
+        # A bit for it and for each of its implied lists, if items have made that one bulleted.
+        self.bulleted_levels: i64 = 0
+        # How many lists that have no element of their own its end closes.
+        self.implied_lists: i64 = 0
+        # How many levels further down hidden blocks are taken to be waiting for a click.
+        self.disclosure: i64 = 0
+        # The index of the nearest frame that names a language for code, and that name.
+        self.language_frame: i64 = 0
+        self.language = b""
+
+
+@final
+class Cursor:
+    """Index 0 of `frames` stands outside the document."""
+
+    def __init__(self, onward: Flow, meter: Meter) -> None:
+        self.flow = onward
+        self._meter: Final = meter
+        self.top = Frame()
+        self.frames = vec[Frame]([self.top])
+        self.depth: i64 = 0
+        # Whether the latest table has had a header cell, which makes its numbers data.
+        self.under_header = False
+        self._holds: list[Hold] = []
+        self._hold_depth: i64 = -1
+        self._styles: i64 = 0
+
+    def restart(self) -> None:
+        self.top.children = 0
+        self.under_header = False
+        self.flow.restart()
+
+    def push(self, tag: i64) -> Frame:
+        parent = self.top
+        self.depth += 1
+        if self.depth == len(self.frames):
+            self._grow()
+        frame = self.frames[self.depth]
+        frame.tag = tag
+        frame.context = parent.context
+        frame.styles = parent.styles
+        frame.shown = parent.shown
+        frame.link_frame = parent.link_frame
+        frame.language_frame = parent.language_frame
+        frame.disclosure = parent.disclosure - 1
+        frame.closing = frame.styles_on = frame.styles_off = frame.children = frame.word_level = 0
+        parent.children += 1
+        self.top = frame
+        return frame
+
+    def pop(self) -> None:
+        frame = self.top
+        self.depth -= 1
+        self.top = self.frames[self.depth]
+        if len(frame.closing_text) or frame.link is not None:
+            self._end_inline(frame)
+        self._show(self.top.shown)
+        if frame.closing:
+            self.flow.mark(frame.closing, 0)
+        if self._hold_depth > self.depth:
+            self.finish_holds()
+
+    def _end_inline(self, frame: Frame) -> None:
+        if len(frame.closing_text):
+            self.flow.say(frame.closing_text)
+            frame.closing_text = b""
+        if frame.link is not None:
+            self._drop_link(frame)
+            self._show_link(self.top)
+
+    def finish_holds(self) -> None:
+        """Finish the holds of elements that have ended."""
+        while self._hold_depth > self.depth:
+            self._finish_hold()
+
+    def parent(self) -> Frame:
+        return self.frames[self.depth - 1]
+
+    def open(self, operation: i64, number: i64) -> None:
+        """Begin a structure that the current element's end closes."""
+        self.flow.mark(operation, number)
+        self.top.closing = operation if operation == ops.BLOCK else operation + 1
+
+    def enclose(self, opening: bytes, closing: bytes) -> None:
+        self.flow.say(opening)
+        self.top.closing_text = closing
+
+    def restyle(self, on: i64, off: i64, show: bool) -> None:
+        frame = self.top
+        frame.styles_on = on
+        frame.styles_off = off
+        frame.styles = (frame.styles | on) & ~off
+        if show:
+            frame.shown = frame.styles
+            self._show(frame.shown)
+
+    def link(self, operand: Operand) -> None:
+        self.top.link = operand
+        self.top.link_size = len(operand.url) + len(operand.title)
+        self._meter.charge(self.top.link_size)
+        self.top.link_frame = self.depth
+        self.flow.put(ops.LINK, operand)
+
+    def retire(self, index: i64) -> None:
+        """Take away the styles and the link that an open element gave its descendants."""
+        retired = self.frames[index]
+        had_link = retired.link is not None
+        self._drop_link(retired)
+        retired.styles_on = retired.styles_off = 0
+        for i in range(index, self.depth + 1):
+            frame = self.frames[i]
+            parent = self.frames[i - 1]
+            frame.shown = frame.styles = (parent.styles | frame.styles_on) & ~frame.styles_off
+            if frame.link is None:
+                frame.link_frame = parent.link_frame
+        self._show(self.top.shown)
+        if had_link:
+            self._show_link(self.top)
+
+    def can_hold(self) -> bool:
+        return len(self._holds) < _MOST_HOLDS
+
+    def hold(self, hold: Hold, ahead: i64 = 0) -> None:
+        """Send the flow through `hold` until the current element ends, or the one `ahead` of it."""
+        hold.depth = self._hold_depth = max(max(self.depth + ahead, 1), self._hold_depth)
+        hold.link = self.frames[self.top.link_frame].link
+        hold.styles = self._styles
+        self._holds.append(hold)
+        self.flow = hold
+
+    def innermost_hold(self) -> Hold | None:
+        return self._holds[-1] if self._holds else None
+
+    def flow_around(self) -> Flow:
+        """The flow beyond the holds of the current element."""
+        for hold in self._holds:
+            if hold.depth >= self.depth:
+                return hold.onward
+        return self.flow
+
+    def _grow(self) -> None:
+        self.frames = append(self.frames, Frame())
+
+    def _finish_hold(self) -> None:
+        hold = self._holds.pop()
+        self._hold_depth = self._holds[-1].depth if self._holds else -1
+        self.flow = hold.onward
+        hold.finish()
+        # A hold may drop the end of formatting that began before it.
+        if hold.styles != self._styles:
+            self.flow.mark(ops.STYLE, self._styles)
+        if hold.link is not self.frames[self.top.link_frame].link:
+            self._show_link(self.top)
+
+    def _show(self, styles: i64) -> None:
+        if styles != self._styles:
+            self._styles = styles
+            self.flow.mark(ops.STYLE, styles)
+
+    def _show_link(self, frame: Frame) -> None:
+        self.flow.set_link(self.frames[frame.link_frame].link)
+
+    def _drop_link(self, frame: Frame) -> None:
+        self._meter.refund(frame.link_size)
+        frame.link_size = 0
+        frame.link = None

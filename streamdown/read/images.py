@@ -1,0 +1,134 @@
+"""The address that an image or a player really loads, behind lazy loading and source sets."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from streamdown.base.spans import equals, find, integer, is_space, skip_spaces
+from streamdown.flow.stage import Operand
+from streamdown.flow.urls import cleaned, is_embedded
+from streamdown.html import attributes, quirks, tags
+from streamdown.html.element import Element
+from streamdown.html.references import attribute_value
+
+_LAZY: Final = list(quirks.LAZY_SOURCES + quirks.LAZY_SOURCE_SETS)
+_ONE_PIXEL_GIF: Final = b"data:image/gif;base64,R0lGODlhAQAB"
+# The shortest lazy attribute is longer than this.
+_SHORT_NAME: Final = 7
+
+
+def image_of(element: Element, fallback: bytes) -> Operand | None:
+    """The image to show, if any. `fallback` is what the `<picture>` around it offers."""
+    url = _lazy_source(element)
+    if not url:
+        if _is_speck(element):
+            return None
+        url = cleaned(element.get(attributes.SRC))
+    alt = element.get(attributes.ALT)
+    if not url or is_embedded(url) or _is_spacer(url):
+        better = best_candidate(element.get(attributes.SRCSET)) or fallback or _any_source(element)
+        if better and not is_embedded(better):
+            url = better
+        elif not url or _is_placeholder(url, alt, element):
+            return None
+    return Operand(alt, url, element.get(attributes.TITLE))
+
+
+def source_of(element: Element) -> bytes:
+    """The address that a player, a frame or a `<source>` names."""
+    url = _lazy_source(element) or cleaned(element.get(attributes.SRC))
+    url = url or best_candidate(element.get(attributes.SRCSET))
+    return b"" if url.startswith(b"about:") or is_embedded(url) else url
+
+
+def player_of(element: Element) -> Operand | None:
+    """A link to stand for a video, a sound or a frame. Its `url` may yet come from a `<source>`."""
+    if _is_speck(element):
+        return None
+    label = element.get(attributes.TITLE).strip() or (element.find(b"aria-label") or b"").strip()
+    if not label:
+        is_player = element.tag == tags.VIDEO or element.tag == tags.AUDIO
+        label = element.name.capitalize() if is_player else b"Embedded content"
+    return Operand(label, source_of(element))
+
+
+def best_candidate(srcset: bytes) -> bytes:
+    """The largest image of a `srcset`, split as the standard says, since URLs may hold commas."""
+    size: i64 = len(srcset)
+    best = b""
+    largest: i64 = -1
+    i: i64 = 0
+    while i < size:
+        if is_space(srcset[i]) or srcset[i] == ord(","):
+            i += 1
+            continue
+        start = i
+        while i < size and not is_space(srcset[i]):
+            i += 1
+        url = srcset[start:i]
+        measure: i64 = 10
+        if not url.endswith(b","):
+            start = skip_spaces(srcset, i, size)
+            i = find(srcset, ord(","), start)
+            measure = _tenths(srcset, start, i)
+        if measure > largest:
+            best = url.rstrip(b",")
+            largest = measure
+    return cleaned(best)
+
+
+def _tenths(data: bytes, start: i64, end: i64) -> i64:
+    point = start
+    while point < end and data[point] != ord("."):
+        point += 1
+    fraction = integer(data, point + 1, point + 2, 0) if point + 1 < end else 0
+    return 10 * max(integer(data, start, end, 1), 0) + fraction
+
+
+def _lazy_source(element: Element) -> bytes:
+    best = b""
+    best_rank: i64 = len(_LAZY)
+    data = element.data
+    i = element.start
+    while i < element.end:
+        name_start, name_end, start, end, i = element.attribute_at(i)
+        for rank in range(best_rank if name_end - name_start > _SHORT_NAME else 0):
+            if equals(data, name_start, name_end, _LAZY[rank]):
+                url = attribute_value(data, start, end)
+                url = cleaned(url) if rank < len(quirks.LAZY_SOURCES) else best_candidate(url)
+                # Some loaders use these attributes as flags: `data-lazy="true"`.
+                if (b"/" in url or b"." in url) and not is_embedded(url):
+                    best = url
+                    best_rank = rank
+    return best
+
+
+def _any_source(element: Element) -> bytes:
+    """The address under a lazy loader's own name for it, such as `data-lzl-src`."""
+    for name, value in element.all_attributes().items():
+        if name.startswith("data-") and name.endswith("src") and "/" in value:
+            return cleaned(value.encode())
+    return b""
+
+
+def _is_speck(element: Element) -> bool:
+    """Whether it is a tracker, too small to be seen."""
+    return (
+        0 <= element.number(attributes.WIDTH, 2) <= 1
+        and (0 <= element.number(attributes.HEIGHT, 2) <= 1)
+        and b"%" not in element.get(attributes.WIDTH)
+    )
+
+
+def _is_spacer(url: bytes) -> bool:
+    may_be = any(url.endswith(ending) for ending in (b".gif", b".png"))
+    return may_be and url[url.rfind(b"/") + 1 :] in quirks.SPACER_IMAGES
+
+
+def _is_placeholder(url: bytes, alt: bytes, element: Element) -> bool:
+    if not is_embedded(url):
+        return not alt
+    if url.startswith(_ONE_PIXEL_GIF) and not alt:
+        return True
+    is_drawing = url.startswith(b"data:image/svg")
+    return (is_drawing and not alt) or b"lazy" in element.get(attributes.CLASS).lower()

@@ -1,0 +1,295 @@
+"""The sink that reads elements as a browser would show them, and says what it sees to a flow."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.base.meter import Meter
+from streamdown.flow import ops
+from streamdown.flow.settings import Settings
+from streamdown.flow.stage import Flow, Operand, Writer
+from streamdown.flow.urls import LONGEST_BASE, Urls, cleaned
+from streamdown.html import attributes, css, quirks, roles, tags
+from streamdown.html.element import Element
+from streamdown.html.hints import hints_of
+from streamdown.html.visibility import hides
+from streamdown.parse.sink import Sink
+from streamdown.read.anchors import open_anchor
+from streamdown.read.blocks import open_block
+from streamdown.read.code import open_code, open_in_code
+from streamdown.read.cursor import (
+    BEGINS_NOSCRIPT,
+    IN_CODE_BLOCK,
+    IN_FORMULA,
+    IN_HIDDEN,
+    IN_IMPLIED_LIST,
+    IN_NOSCRIPT,
+    IN_NOTE,
+    IN_NOTE_TABLE,
+    UNDER_RULES,
+    Cursor,
+)
+from streamdown.read.definitions import doubt_mark, follow_label, is_backlink, is_note, open_note
+from streamdown.read.formulas import (
+    Formula,
+    is_prefixed_math,
+    is_tex_script,
+    open_formula,
+    open_in_formula,
+)
+from streamdown.read.hinted import follow_hints
+from streamdown.read.inlines import follow_style, open_inline
+from streamdown.read.lists import close_implied_lists
+from streamdown.read.notes import Notes
+from streamdown.read.pictures import Pictures
+from streamdown.read.provisional import withdraw
+from streamdown.read.text import UNUSUAL_TEXT, say_unusual
+from streamdown.rules import Rules
+
+_HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
+_UNUSUAL: Final = 1 << attributes.STYLE | 1 << attributes.HIDDEN
+_WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | IN_IMPLIED_LIST | IN_HIDDEN | UNDER_RULES
+_USUAL_ROLES: Final = ~(
+    1 << roles.IMAGE
+    | 1 << roles.FORMULA
+    | 1 << roles.MEDIA
+    | 1 << roles.UNSEEN
+    | 1 << roles.UNKNOWN
+    | 1 << roles.DIALOG
+    | 1 << roles.CODE_BLOCK
+)
+_ANY_FORMULA: Final = quirks.FORMULA | quirks.RENDERED_FORMULA
+_PREFORMATTED: Final = css.BLOCK | css.KEEPS_LINES
+
+
+@final
+class Reader(Sink):
+    """Skips what is not shown, and gives every other element its meaning."""
+
+    def __init__(
+        self, onward: Flow, writer: Writer, settings: Settings, urls: Urls, meter: Meter
+    ) -> None:
+        self._cursor: Final = Cursor(onward, meter)
+        self._writer: Final = writer
+        self._wants_anchors: Final = writer.wants_anchors()
+        self._settings: Final = settings
+        self._urls: Final = urls
+        self._meter: Final = meter
+        self._rules: Final = Rules(settings, urls, meter) if settings.has_rules else None
+        self._pictures: Final = Pictures(self._cursor)
+        self._notes = Notes()
+        # No role is usual once a document has shown that it has footnotes: any element may be one.
+        self._usual_roles: i64 = _USUAL_ROLES
+        self._formula: Formula | None = None
+        # How many of the open elements are being skipped.
+        self._skipped: i64 = 0
+        if settings.has_rules:
+            self._cursor.top.context = UNDER_RULES
+
+    def reads_text(self) -> bool:
+        return self._skipped == 0
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._skipped:
+            return
+        if self._cursor.top.context & UNUSUAL_TEXT:
+            say_unusual(self._cursor, self._notes, data, start, end)
+        else:
+            self._cursor.flow.text(data, start, end)
+
+    def start(self, element: Element) -> None:
+        role = roles.ROLES[element.tag]
+        hints = hints_of(element) if element.present & _HINTED and not self._skipped else i64(0)
+        is_usual = (
+            self._usual_roles >> role & 1 != 0 and not hints and not element.present & _UNUSUAL
+        )
+        if is_usual and not self._skipped and not self._cursor.top.context & _WATCHFUL:
+            self._cursor.push(element.tag)
+            self._open(element, role, 0, 0)
+        else:
+            self._start_unusual(element, role, hints)
+
+    def _start_unusual(self, element: Element, role: i64, hints: i64) -> None:
+        rules = self._rules
+        rule = i64(-1) if rules is None else rules.enter(element)
+        if self._skipped:
+            self._skipped += 1
+            if element.tag == tags.SOURCE:
+                self._pictures.offer_to_player(element)
+            return
+        if role == roles.UNKNOWN:
+            role = roles.FORMULA if is_prefixed_math(element) else roles.INLINE
+        style = css.read_style(element) if element.has(attributes.STYLE) else i64(0)
+        may_hide = style & css.HIDDEN != 0 or element.has(attributes.HIDDEN)
+        is_hidden = (may_hide or role == roles.DIALOG) and self._is_hidden(element, style)
+        if (is_hidden or self._cursor.top.context & IN_HIDDEN) and self._pass_over(element, role):
+            return
+        if hints & quirks.NOTES:
+            self._usual_roles = 0
+        if self._notes.awaited and follow_label(self._cursor, element, role, self._notes):
+            hints |= quirks.NOTE_LABEL
+        if self._cursor.top.context & IN_NOTE and is_backlink(element, hints):
+            self._skipped = 1
+            return
+        if rules is not None and rule >= 0:
+            rules.hold(self._cursor, rule, element)
+        if not self._enter(element, role, style, hints):
+            self._skipped = 1
+
+    def end(self, tag: i64) -> None:
+        if self._skipped or self._cursor.top.context & _WATCHFUL:
+            self._end_unusual()
+        else:
+            self._cursor.pop()
+
+    def _end_unusual(self) -> None:
+        if self._rules is not None:
+            self._rules.leave()
+        if self._skipped:
+            self._skipped -= 1
+            if self._skipped == 0:
+                self._pictures.player = None
+                self._cursor.finish_holds()
+            return
+        formula = self._formula
+        if formula is not None:
+            formula.leave(self._cursor.depth)
+            if self._cursor.depth == formula.depth:
+                self._formula = None
+        if self._cursor.top.implied_lists:
+            close_implied_lists(self._cursor)
+        self._cursor.pop()
+
+    def retire(self, depth: i64) -> None:
+        if depth < self._cursor.depth:
+            self._cursor.retire(depth + 1)
+
+    def checkpoint(self) -> None:
+        self._writer.checkpoint()
+
+    def close(self) -> None:
+        self._cursor.flow.mark(ops.BLOCK, 0)
+        if not self._usual_roles:
+            self._notes.define_missing(self._cursor.flow)
+        self._writer.finish()
+
+    def restart(self) -> None:
+        if self._usual_roles != _USUAL_ROLES:
+            self._usual_roles = _USUAL_ROLES
+            self._notes = Notes()
+        self._urls.restart()
+        self._pictures.restart()
+        self._cursor.restart()
+
+    def _is_hidden(self, element: Element, style: i64) -> bool:
+        # A formula hides its MathML, which is the part that we want.
+        if self._settings.keep_hidden or self._formula is not None or not hides(element, style):
+            return False
+        return self._cursor.top.disclosure <= 0 or roles.ROLES[element.tag] != roles.BLOCK
+
+    def _pass_over(self, element: Element, role: i64) -> bool:
+        """Leave a hidden element out, unless it is a footnote, which a click would show."""
+        cursor = self._cursor
+        if not self._notes.awaited or cursor.top.context & IN_CODE_BLOCK or role == roles.UNSEEN:
+            self._skipped = 1
+        elif element.tag != tags.DT and is_note(element, role, self._notes):
+            return False
+        else:
+            cursor.push(element.tag).context |= IN_HIDDEN
+            cursor.parent().children -= 1
+        return True
+
+    def _enter(self, element: Element, role: i64, style: i64, hints: i64) -> bool:
+        """Open an element; return False if it is done with, and its content is to be skipped."""
+        cursor = self._cursor
+        in_code = cursor.top.context & IN_CODE_BLOCK != 0
+        is_formula = role == roles.FORMULA or (hints & _ANY_FORMULA != 0 and role < roles.RULE)
+        if is_formula or self._formula is not None:
+            return self._enter_formula(element, hints)
+        if role == roles.UNSEEN:
+            return self._enter_unseen(element)
+        if role == roles.IMAGE:
+            self._pictures.show(element, self._meter.nodes)
+            return False
+        if role == roles.MEDIA:
+            self._pictures.play(element)
+            return False
+        cursor.push(element.tag)
+        if style & css.UNSELECTABLE and in_code:
+            hints |= quirks.GUTTER
+        if hints:
+            role = follow_hints(cursor, element, role, hints)
+        if in_code:
+            open_in_code(cursor, element, role, hints)
+        elif role == roles.CODE_BLOCK or (
+            element.tag == tags.CODE and style & _PREFORMATTED == _PREFORMATTED
+        ):
+            open_code(cursor, element)
+        else:
+            self._open_shown(element, role, style, hints)
+        return True
+
+    def _open_shown(self, element: Element, role: i64, style: i64, hints: i64) -> None:
+        """Open an element as what its place and its style make it, which its tag may not say."""
+        cursor = self._cursor
+        if cursor.top.context & IN_NOTE:
+            if role >= roles.CELL and cursor.top.context & IN_NOTE_TABLE:
+                role = roles.BLOCK
+            if role <= roles.BLOCK:
+                doubt_mark(cursor, element, hints, self._notes)
+        opens_note = not self._usual_roles and open_note(cursor, element, role, self._notes)
+        if opens_note or (style & css.INLINE and element.tag == tags.DIV):
+            role = roles.INLINE
+        if role <= roles.LINK and (hints & quirks.BOX or style & css.BOX):
+            cursor.enclose(b" ", b" ")
+        elif role <= roles.LINK and style & css.INDENTED:
+            cursor.flow.say(b" ")
+        self._open(element, role, style, hints)
+
+    def _open(self, element: Element, role: i64, style: i64, hints: i64) -> None:
+        if role >= roles.BLOCK:
+            open_block(self._cursor, element, role, style, hints)
+        elif role == roles.INLINE:
+            if element.tag == tags.NOSCRIPT:
+                self._cursor.top.context |= IN_NOSCRIPT | BEGINS_NOSCRIPT
+        elif role != roles.LINK:
+            open_inline(self._cursor, element, role)
+        elif open_anchor(self._cursor, element, hints, self._notes):
+            self._usual_roles = 0
+        if self._wants_anchors:
+            self._anchor(element)
+        on = roles.STYLES[element.tag]
+        if style:
+            follow_style(self._cursor, role, style, on)
+        elif on or (role == roles.CELL and self._cursor.top.styles != self._cursor.top.shown):
+            self._cursor.restyle(on, 0, True)
+
+    def _enter_unseen(self, element: Element) -> bool:
+        if is_tex_script(element):
+            withdraw(self._cursor, quirks.RENDERED_FORMULA)
+            withdraw(self._cursor, quirks.PREVIEW)
+            return self._enter_formula(element, 0)
+        if element.tag == tags.SOURCE:
+            self._pictures.offer(element)
+        elif element.tag == tags.SELECT:
+            self._cursor.flow.say(b" ")
+        elif element.tag == tags.BASE and element.has(attributes.HREF):
+            base = cleaned(element.get(attributes.HREF))
+            if len(base) > LONGEST_BASE:
+                self._meter.problem("base-too-long")
+            else:
+                self._urls.set_base(base)
+        return False
+
+    def _enter_formula(self, element: Element, hints: i64) -> bool:
+        if self._formula is not None:
+            return open_in_formula(self._cursor, self._formula, element, hints)
+        self._formula = open_formula(self._cursor, element, hints)
+        return True
+
+    def _anchor(self, element: Element) -> None:
+        name = element.get(attributes.ID) or (
+            element.find(b"name") if element.tag == tags.A else b""
+        )
+        if name:
+            self._cursor.flow.put(ops.ANCHOR, Operand(name))

@@ -1,0 +1,154 @@
+"""Fitting any content into a table cell, which in Markdown is a single line."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.base.characters import skip_blank
+from streamdown.base.spans import character_end, find_before
+from streamdown.flow import ops
+from streamdown.flow.stage import Flow, Operand
+
+_NO_BREAK_SPACE: Final = b"\xc2\xa0"
+
+
+@final
+class Flattener(Flow):
+    """Turns blocks into line breaks, list markers into text, and code blocks into code spans."""
+
+    def __init__(self, onward: Flow) -> None:
+        self._onward: Final = onward
+        self._style: i64 = 0
+        self._in_code = False
+        self._in_indent = False
+        # The next number of each open list; a bulleted one has none.
+        self._lists: list[int] = []
+        # An item's marker waits for its first character, and styles and links wait for the marker.
+        self._marker = b""
+        self._link: Operand | None = None
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._in_code:
+            self._code(data, start, end)
+            return
+        if len(self._marker):
+            start = skip_blank(data, start, end)
+            if start == end:
+                return
+            self._show()
+        self._onward.text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        onward = self._onward
+        if operation == ops.STYLE:
+            self._style = number
+            if not len(self._marker):
+                self._restyle()
+        elif operation == ops.UNLINK:
+            self._link = None
+            onward.mark(operation, 0)
+        elif operation == ops.CHECKBOX:
+            self._show()
+            onward.say(b"[x] " if number else b"[ ] ")
+        elif operation == ops.CELL or operation == ops.CELL_END:
+            onward.say(b" ")
+        else:
+            onward.mark(ops.BREAK, 0)
+        if operation > ops.HEADING_END:
+            self._structure(operation, number)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        if operation == ops.NOTE:
+            self._onward.mark(ops.BREAK, 0)
+            self._marker = operand.text + b". "
+        elif operation == ops.LINK and len(self._marker):
+            self._link = operand
+        elif operation != ops.LANGUAGE:
+            if operation >= ops.IMAGE:
+                self._show()
+            self._onward.put(operation, operand)
+
+    def note_style(self, style: i64) -> None:
+        """Take the styles that are in force outside the table."""
+        self._style = style
+
+    def _show(self) -> None:
+        if len(self._marker):
+            self._onward.say(self._marker)
+            self._drop_marker()
+
+    def _drop_marker(self) -> None:
+        self._marker = b""
+        self._restyle()
+        if self._link is not None:
+            self._onward.put(ops.LINK, self._link)
+            self._link = None
+
+    def _restyle(self) -> None:
+        self._onward.mark(ops.STYLE, self._style | ops.CODE if self._in_code else self._style)
+
+    def _structure(self, operation: i64, number: i64) -> None:
+        lists = self._lists
+        if operation == ops.LIST:
+            lists.append(number // ops.LIST_START if number & ops.ORDERED else ops.NO_NUMBER)
+        elif operation == ops.LIST_END and lists:
+            lists.pop()
+        elif operation == ops.ITEM:
+            self._marker = b"- "
+            if lists and lists[-1] != ops.NO_NUMBER:
+                value = lists[-1] if number == ops.NO_NUMBER else number
+                self._marker = b"%d. " % value
+                lists[-1] = value + 1
+        elif operation == ops.ITEM_END or operation == ops.NOTE_END:
+            self._drop_marker()
+        elif operation == ops.CODE_BLOCK or operation == ops.CODE_BLOCK_END:
+            self._in_code = self._in_indent = operation == ops.CODE_BLOCK
+            self.mark(ops.STYLE, self._style)
+
+    def _code(self, data: bytes, start: i64, end: i64) -> None:
+        while start < end:
+            if data[start] == ord("\n"):
+                self._onward.mark(ops.BREAK, 0)
+                self._in_indent = True
+                start += 1
+            elif self._in_indent and data[start] == ord(" "):
+                self._onward.say(_NO_BREAK_SPACE)
+                start += 1
+            else:
+                self._in_indent = False
+                stop = find_before(data, ord("\n"), start, end)
+                self._onward.text(data, start, stop)
+                start = stop
+
+
+@final
+class Squeezer(Flow):
+    """Drops the blanks and breaks at the ends of a short cell, to join a sign to its number."""
+
+    def __init__(self, onward: Flow) -> None:
+        self._onward: Final = onward
+        self._started = False
+        self._has_gap = False
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        while start < end:
+            visible = skip_blank(data, start, end)
+            self._has_gap |= visible > start
+            if visible == end:
+                return
+            if self._has_gap and self._started:
+                self._onward.say(b" ")
+            self._started = True
+            self._has_gap = False
+            start = character_end(data, visible + 1, end)
+            self._onward.text(data, visible, start)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if operation <= ops.UNLINK:
+            self._onward.mark(operation, number)
+        else:
+            self._has_gap = True
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        if operation == ops.LINK or operation >= ops.ANCHOR:
+            self._onward.put(operation, operand)
