@@ -21,14 +21,14 @@ from streamdown.report import Problem, Report
 from streamdown.sources.streams import Stream
 
 if TYPE_CHECKING:
-    from streamdown.article.result import Article
     from streamdown.metadata.record import Metadata
+    from streamdown.pipeline.article import Article
     from streamdown.sectioning.section import Section
     from streamdown.sources.asynchronous import AsyncStream, aextract, asections, astream
 else:
     # Loaded on first use, to keep the import quick.
     _LAZY = {
-        "Article": "article.result",
+        "Article": "pipeline.article",
         "AsyncStream": "sources.asynchronous",
         "Metadata": "metadata.record",
         "Section": "sectioning.section",

@@ -15,7 +15,7 @@ from streamdown.pipeline.whole import convert_whole
 from streamdown.sources.streams import Stream, open_stream
 
 if TYPE_CHECKING:
-    from streamdown.article.result import Article
+    from streamdown.pipeline.article import Article
     from streamdown.sectioning.section import Section
 
 
@@ -57,6 +57,9 @@ def sections(
     source: Any,
     max_chars: int = MAX_CHARS,
     length: Callable[[str], float] | None = None,
+    *,
+    min_chars: int = 0,
+    overlap: int = 0,
     **options: Any,
 ) -> "Stream[Section]":
     """Return an iterator over pieces of the document for search, each of them valid Markdown.
@@ -65,9 +68,12 @@ def sections(
         source: As for `convert`.
         max_chars: The greatest length of a piece.
         length: Measures a piece in place of `len`, to count tokens for instance.
+        min_chars: Neighbours that are shorter than this are joined.
+        overlap: How much of its end a piece that was cut repeats in the next, in whole sentences.
         **options: See docs/options.md.
     """
-    return open_stream(source, options, partial(outlets.for_sections, max_chars, length), iter)
+    new_pipeline = partial(outlets.for_sections, max_chars, length, min_chars, overlap)
+    return open_stream(source, options, new_pipeline, iter)
 
 
 def events(source: Any, **options: Any) -> Stream[Event]:

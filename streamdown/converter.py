@@ -6,7 +6,7 @@ from streamdown.options import options_from
 from streamdown.pipeline.chunks import Chunk
 from streamdown.pipeline.findings import Findings
 from streamdown.pipeline.guard import Pipeline
-from streamdown.pipeline.renderer import Renderer
+from streamdown.pipeline.wiring import Renderer
 
 
 class Converter(Findings):
@@ -21,9 +21,6 @@ class Converter(Findings):
 
     def __init__(self, **options: Any) -> None:
         self._pipeline: Pipeline[str] = Pipeline(options_from(options), Renderer)
-        # With small chunks, the call that `feed` adds costs a twentieth of the time.
-        if type(self).feed is Converter._own_feed:
-            vars(self)["feed"] = self._pipeline.feed
 
     def feed(self, chunk: Chunk) -> str:
         """Take the next piece of the document.
@@ -35,8 +32,6 @@ class Converter(Findings):
             The Markdown that is now settled, which may be none.
         """
         return self._pipeline.feed(chunk)
-
-    _own_feed = feed
 
     def close(self) -> str:
         """End the document, and return the rest of the Markdown."""

@@ -29,7 +29,8 @@ class Report:
 
     Attributes:
         encoding: The name of the input's encoding, or `None` until it is chosen.
-        encoding_source: `"bom"`, `"argument"`, `"transport"`, `"meta"`, `"default"` or `"text"`.
+        encoding_source: `"bom"`, `"argument"`, `"transport"`, `"meta"`, `"content"`,
+            `"default"` or `"text"`.
         bytes_read: Input consumed; text counts as its UTF-8 bytes.
         nodes: Elements and text nodes.
         depth: The most elements that were open at once.

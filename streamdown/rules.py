@@ -1,5 +1,6 @@
 """`rules=`: the caller's functions, given an element and its converted content."""
 
+from functools import partial
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -9,58 +10,74 @@ from streamdown.base.meter import UNLIMITED, Meter
 from streamdown.base.spans import is_space
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold
-from streamdown.flow.settings import Settings
-from streamdown.flow.stage import Flow, Operand
-from streamdown.flow.urls import Urls
+from streamdown.flow.stage import Flow, Operand, Writer
 from streamdown.html import roles
 from streamdown.html.element import Element
-from streamdown.options import Rule
+from streamdown.options import Options, Rule
 from streamdown.parse.recorder import start_event
 from streamdown.parse.selectors.matcher import Matcher
-from streamdown.read.cursor import Cursor
+from streamdown.parse.sink import Sink
+from streamdown.read.reader import Reader
 from streamdown.tables.stage import Tables
-from streamdown.write.choice import new_writer
 
 # A tape takes about this many bytes for each that it counts, with its copy for playing.
 _OVERHEAD: Final = 2
 
 
 @final
-class Rules:
-    """Matches the selectors of the rules against the open elements."""
+class Rules(Sink):
+    """Stands before the reader, and has it hold each element that a rule's selector matches."""
 
-    def __init__(self, settings: Settings, urls: Urls, meter: Meter) -> None:
-        self.settings: Final = settings
-        self.urls: Final = urls
-        self.meter: Final = meter
-        rules = settings.options.rules or {}
+    def __init__(self, options: Options, reader: Reader, writer: Writer, meter: Meter) -> None:
+        rules = options.rules or {}
         self._functions: Final = list(rules.values())
-        self._matcher: Final = Matcher([settings.options.selector(text) for text in rules], meter)
+        self._matcher: Final = Matcher([options.selector(text) for text in rules], meter)
+        self._reader: Final = reader
+        self._writer: Final = writer
+        self._meter: Final = meter
 
-    def enter(self, element: Element) -> i64:
-        """The index of the first rule that matches, or -1."""
-        return self._matcher.enter(element)
+    def start(self, element: Element) -> None:
+        index = self._matcher.enter(element)
+        if index < 0:
+            self._reader.start(element)
+        else:
+            new_hold = partial(Ruled, self._functions[index], element, self._writer, self._meter)
+            self._reader.start_held(element, new_hold)
 
-    def leave(self) -> None:
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        self._reader.text(data, start, end)
+
+    def reads_text(self) -> bool:
+        return self._reader.reads_text()
+
+    def end(self, tag: i64) -> None:
         self._matcher.leave()
+        self._reader.end(tag)
 
-    def hold(self, cursor: Cursor, index: i64, element: Element) -> None:
-        """Hold the element that is about to be opened."""
-        cursor.hold(Ruled(cursor.flow, self._functions[index], element, self), 1)
+    def retire(self, depth: i64) -> None:
+        self._reader.retire(depth)
+
+    def checkpoint(self) -> None:
+        self._reader.checkpoint()
+
+    def close(self) -> None:
+        self._reader.close()
 
 
 @final
 class Ruled(Hold):
     """An element that a rule matches. It has no budget; what it holds counts as memory."""
 
-    def __init__(self, onward: Flow, rule: Rule, element: Element, rules: Rules) -> None:
+    def __init__(
+        self, rule: Rule, element: Element, writer: Writer, meter: Meter, onward: Flow
+    ) -> None:
         super().__init__(onward, UNLIMITED)
         self._rule: Final = rule
         self._element: Final = start_event(element)
         self._role: Final = roles.ROLES[element.tag]
         self._own_styles: Final = roles.STYLES[element.tag]
-        self._rules: Final = rules
-        self._meter: Final = rules.meter
+        self._writer: Final = writer
+        self._meter: Final = meter
         self._charged: i64 = 0
 
     def check_size(self) -> None:
@@ -73,32 +90,33 @@ class Ruled(Hold):
         self._meter.refund(self._charged)
 
     def settle(self) -> bool:
-        writer = new_writer(self._rules.settings, self._rules.urls, self._meter)
-        content = Content(Tables(writer, self._meter), self._role, self.styles | self._own_styles)
+        preview = self._writer.preview()
+        content = Content(Tables(preview, self._meter), self._role, self.styles | self._own_styles)
         self.tape.play_all(content)
-        writer.finish()
-        replacement = call_hook(self._rule, self._element, writer.take()[:-1])
+        preview.close()
+        replacement = call_hook(self._rule, self._element, preview.take()[:-1])
         if replacement is not None:
-            self._replace(replacement, content)
+            self._replace(replacement, content, preview)
         return replacement is not None
 
-    def _replace(self, markdown: bytes, content: "Content") -> None:
+    def _replace(self, markdown: bytes, content: "Content", preview: Writer) -> None:
         onward = self.onward
-        is_block = self._role >= roles.BLOCK
+        is_block = roles.is_block(self._role)
         # An item or a cell keeps its place in the list or the row, and gets new content.
         keeps_place = content.opener == ops.CELL or (
             content.opener == ops.ITEM and len(markdown) > 0
         )
         text = self.tape.all_text()
         if is_block:
-            onward.mark(content.opener if keeps_place else ops.BLOCK, content.number)
+            opener = content.opener if keeps_place else ops.BLOCK
+            onward.mark(opener, content.number if keeps_place else i64(0))
             markdown = markdown.strip(b"\n")
         elif text and is_space(text[0]):
             onward.say(b" ")
         if markdown:
-            onward.put(ops.RAW, Operand(markdown))
+            onward.put(ops.RAW, preview.as_raw(markdown))
         if is_block:
-            onward.mark(content.opener + 1 if keeps_place else ops.BLOCK, 0)
+            onward.mark(ops.end_of(content.opener) if keeps_place else ops.BLOCK, 0)
         elif text and is_space(text[-1]):
             onward.say(b" ")
 
@@ -121,7 +139,7 @@ class Content(Flow):
         self._onward.text(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
-        if self._strips_block and operation >= ops.BLOCK:
+        if self._strips_block and ops.ends_block(operation):
             self._strips_block = False
             self.opener = operation
             self.number = number

@@ -9,9 +9,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 import streamdown
 from streamdown.base.meter import Bounds, Meter
+from streamdown.html.visibility import Visibility
 from streamdown.options import options_from
 from streamdown.parse.parser import Parser
-from streamdown.pipeline.renderer import Renderer
+from streamdown.pipeline.wiring import Renderer
 
 STYLES = {"b": "strong", "i": "em", "s": "del"} | {
     tag: tag for tag in ("strong", "em", "del", "code", "sub", "sup", "mark", "kbd")
@@ -31,7 +32,7 @@ def in_pieces(pieces, **options):
     chosen = options_from(options)
     meter = Meter(Bounds(chosen.limits))
     renderer = Renderer(chosen, meter)
-    parser = Parser(renderer.sink, meter)
+    parser = Parser(renderer.sink, Visibility(chosen.keep_hidden), meter)
     output = []
     for piece in pieces:
         parser.write(piece.encode())

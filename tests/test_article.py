@@ -154,9 +154,12 @@ def test_a_page_without_text_gives_an_empty_article(html):
 
 
 @pytest.mark.parametrize("opening", ["div hidden", "div style='display:none'", "dialog"])
-def test_a_hidden_article_is_shown_if_it_wins(opening):
+def test_a_hidden_article_is_shown_only_with_keep_hidden(opening):
     body = "".join(map(prose, range(4)))
-    assert "part 3" in extract(f"<nav><ul>{MENU}</ul></nav><{opening}>{body}").text
+    assert "part 3" not in extract(f"<nav><ul>{MENU}</ul></nav><{opening}>{body}").text
+    assert (
+        "part 3" in extract(f"<nav><ul>{MENU}</ul></nav><{opening}>{body}", keep_hidden=True).text
+    )
 
 
 def test_a_scrap_of_hidden_text_stays_out_of_a_visible_article():

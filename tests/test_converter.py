@@ -1,7 +1,9 @@
 """The converter's life cycle, its report, its limits and its errors."""
 
 import gc
+import mmap
 import pickle
+import signal
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -133,17 +135,15 @@ def test_feed_can_be_overridden_or_patched(monkeypatch):
 
 
 def test_a_bug_of_ours_is_classed_and_chained(monkeypatch):
-    monkeypatch.setattr("streamdown.flow.urls.urljoin", None)
+    monkeypatch.setattr("streamdown.flow.urls.call_hook", None)
     with pytest.raises(streamdown.InternalError) as caught:
-        convert("<a href=a>b</a>", base_url="https://x.org/")
+        convert("<a href=a>b</a>", rewrite_url=str)
     assert isinstance(caught.value.__cause__, TypeError)
 
 
 def test_a_bug_in_replaying_an_article_is_classed_too(monkeypatch):
-    article = streamdown.extract(
-        "<p>Some words, and <a href=a>a link</a>.", base_url="https://x.org/"
-    )
-    monkeypatch.setattr("streamdown.flow.urls.urljoin", None)
+    article = streamdown.extract("<p>Some words, and <a href=a>a link</a>.", rewrite_url=str)
+    monkeypatch.setattr("streamdown.flow.urls.call_hook", None)
     with pytest.raises(streamdown.InternalError):
         next(article.chunks())
 
@@ -174,3 +174,34 @@ def test_many_documents_leave_nothing_behind():
         assert -run(20) + run(200) < 10_000
     finally:
         tracemalloc.stop()
+
+
+def test_an_error_lets_go_of_a_mapped_file(tmp_path):
+    (tmp_path / "a.html").write_bytes(b"<p>" + b"x" * 100_000 + b"\xff")
+    with (
+        (tmp_path / "a.html").open("r+b") as file,
+        pytest.raises(streamdown.EncodingError),
+        mmap.mmap(file.fileno(), 0) as view,
+    ):
+        Converter().feed(view)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timers")
+@pytest.mark.parametrize("run", [convert, lambda html: Converter().feed(html), streamdown.extract])
+def test_a_signal_handlers_exception_comes_out_as_it_is_and_before_the_end(run):
+    class DeadlineError(Exception):
+        pass
+
+    def ring(*_):
+        raise DeadlineError
+
+    # Were the signal to wait for the end, the bad byte would raise first.
+    html = b"<p>a <b>b</b> c" * 3_000_000 + b"\xff"
+    previous = signal.signal(signal.SIGVTALRM, ring)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
+        with pytest.raises(DeadlineError) as caught:
+            run(html)
+    finally:
+        signal.signal(signal.SIGVTALRM, previous)
+    assert caught.value.__context__ is None

@@ -20,7 +20,12 @@ import streamdown
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 # Modules whose distribution goes by another name.
-DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml"}
+DISTRIBUTIONS = {
+    "backports": "backports.zstd",
+    "bs4": "beautifulsoup4",
+    "markdown_it": "markdown-it-py",
+    "yaml": "pyyaml",
+}
 
 
 def is_binary(name):
@@ -39,9 +44,9 @@ def imported_by(folder):
 @pytest.mark.parametrize(
     ("folder", "extras"),
     [
-        ("streamdown", ["dask", "html5", "warc"]),
+        ("streamdown", ["dask", "html5", "parquet", "warc"]),
         ("tests", ["fuzz", "html5", "test"]),
-        ("bench", ["bench", "train", "warc"]),
+        ("bench", ["bench", "parquet", "train", "warc"]),
     ],
 )
 def test_every_imported_library_is_declared(folder, extras):

@@ -4,18 +4,19 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import attrs
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from librt.strings import BytesWriter
-from test_properties import dialects, seeded, soup
+from test_properties import seeded, soup
 
 from streamdown import Converter, LimitError, Limits, convert
-from streamdown.options import options_from
+from streamdown.options import Options, options_from
 from streamdown.parse import tokenizer
 from streamdown.pipeline import whole
 from streamdown.pipeline.guard import Pipeline
-from streamdown.pipeline.renderer import Renderer
+from streamdown.pipeline.wiring import RESTARTABLE, Renderer
 
 LINES = Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8").splitlines()
 ODD_ENDS = [
@@ -27,38 +28,46 @@ ODD_ENDS = [
 ]
 pages = st.sampled_from([json.loads(line)["html"] for line in LINES])
 anything = st.one_of(soup, pages, st.sampled_from(ODD_ENDS))
-options = st.one_of(dialects, st.sampled_from([{"output": "text"}, {"base_url": "http://b.org/"}]))
-
-# What is always written before it is read, so that `restart` may leave it as it is.
-SCRATCH = {
-    "ActiveFormatting": "_entries",
-    "Containers": "_levels",
-    "Cursor": "frames",
-    "Element": "tag _other_name start end self_closing present _spans",
-    "Emphasis": "delimiters",
-    "Escaper": "in_heading _doubts _edits",
-    "Flattener": "_style",
-    "Grid": "_needs_header _column",
-    "Inline": "_start_size _table",
-    "Markers": "_code_start",
-    "Pictures": "_last_position _last_in_noscript",
-    "RawText": "state name ended",
-    "Stack": "frames",
-    "Table": "cells flags group _row _column _area _free_from",
-    "Tables": "_cell",
-    "Tape": "_words",
-    "Tokenizer": "_base",
+# For the options that are neither a switch nor a choice. A new one must be given values here.
+VALUES = {
+    "encoding": ["utf-8"],
+    "transport_encoding": ["latin1"],
+    "limits": [Limits.untrusted()],
+    "parser": ["stream"],
+    "include": ["p, li"],
+    "exclude": ["b"],
+    "base_url": ["http://b.org/"],
+    "rules": [{"b": lambda _, markdown: markdown.upper()}],
+    "rewrite_url": [str.upper],
+    "wrap": [20],
 }
 
 
+def values_of(field):
+    if field.name in VALUES:
+        return st.sampled_from(VALUES[field.name])
+    if "choices" in field.metadata:
+        return st.sampled_from(field.metadata["choices"])
+    assert isinstance(field.default, bool), f"add {field.name} to VALUES"
+    return st.booleans()
+
+
+EACH = {field.name: values_of(field) for field in attrs.fields(Options)}
+restartable = st.fixed_dictionaries({}, optional={name: EACH[name] for name in sorted(RESTARTABLE)})
+any_one = st.sampled_from(list(EACH)).flatmap(
+    lambda name: st.fixed_dictionaries({name: EACH[name]})
+)
+
+
 def state(value):
-    """All that can be reached from a stage, but for its scratch."""
+    """All that can be reached from a stage."""
     if isinstance(value, BytesWriter):
         return value.getvalue()
+    if isinstance(value, list) or type(value).__name__.startswith("vec"):
+        return [state(item) for item in value]
     if not type(value).__module__.startswith("streamdown") or not hasattr(value, "__dict__"):
         return value
-    scratch = SCRATCH.get(type(value).__name__, "").split()
-    return {name: state(part) for name, part in vars(value).items() if name not in scratch}
+    return {name: state(part) for name, part in vars(value).items()}
 
 
 def fresh(html, **options):
@@ -68,7 +77,7 @@ def fresh(html, **options):
 
 @pytest.mark.skipif(not tokenizer.__file__.endswith(".py"), reason="needs vars()")
 @seeded
-@given(st.lists(anything, min_size=1, max_size=2), options)
+@given(st.lists(anything, min_size=1, max_size=2), restartable)
 def test_a_restarted_pipeline_is_as_new(htmls, options):
     used, new = (Pipeline(options_from(options), Renderer) for _ in range(2))
     for html in htmls:
@@ -78,7 +87,7 @@ def test_a_restarted_pipeline_is_as_new(htmls, options):
 
 
 @seeded
-@given(st.lists(anything, min_size=2, max_size=3), options)
+@given(st.lists(anything, min_size=2, max_size=3), restartable | any_one)
 def test_a_document_does_not_depend_on_those_before_it(htmls, options):
     for html in htmls:
         assert convert(html, **options) == fresh(html, **options)

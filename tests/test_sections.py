@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from streamdown import ConfigError, convert
 from streamdown.options import options_from
 from streamdown.pipeline.guard import Pipeline
-from streamdown.sectioning.renderer import SectionRenderer
-from streamdown.sectioning.section import Section
+from streamdown.pipeline.wiring import SectionRenderer
+from streamdown.sectioning.section import Section, Sizes
 
 
 def pipeline(max_chars, length=None, **options):
-    outlet = partial(SectionRenderer, max_chars=max_chars, length=length)
+    outlet = partial(SectionRenderer, Sizes(max_chars, length))
     return Pipeline(options_from(options), outlet)
 
 

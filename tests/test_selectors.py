@@ -5,6 +5,7 @@ import pytest
 
 from streamdown import LimitError, Limits, SelectorError, convert
 from streamdown.base.meter import Bounds, Meter
+from streamdown.html.visibility import Visibility
 from streamdown.parse.parser import Parser
 from streamdown.parse.selectors.matcher import Matcher
 from streamdown.parse.selectors.syntax import parse_selector
@@ -28,7 +29,7 @@ class Finder(Sink):
 def matches(html, *selectors):
     meter = Meter(Bounds(Limits()))
     finder = Finder(Matcher([parse_selector(each, None) for each in selectors], meter))
-    parser = Parser(finder, meter)
+    parser = Parser(finder, Visibility(False), meter)
     parser.write(html.encode())
     parser.close()
     return finder.found

@@ -16,11 +16,9 @@ from streamdown.article.spool import Spool
 from streamdown.base.meter import Meter
 from streamdown.base.spans import copy
 from streamdown.errors import LimitError
-from streamdown.html import attributes, tags, traits
+from streamdown.html import attributes, tags, visibility
 from streamdown.html.element import Element
-from streamdown.html.visibility import is_hidden
 from streamdown.parse.sink import Sink
-from streamdown.read.formulas import is_tex_script
 
 # Nearly every real page fits one window, and ranking one takes a few tens of MiB at worst.
 _WINDOW_BYTES: Final = 2**21 + 2**20
@@ -29,9 +27,9 @@ _LEAST_EXPANSION: Final = 32
 _LONGEST_TITLE: Final = 512
 _MOST_DATA: Final = 2**15
 
-_UNSEEN: Final = traits.by_tag(
-    {1: "datalist link meta noembed noframes option rp script style svg template title"}
-)
+
+def _is_unseen(element: Element) -> bool:
+    return element.sight & (visibility.UNSEEN | visibility.IN_UNSEEN) != 0
 
 
 @final
@@ -59,7 +57,7 @@ class SideBuffer(Sink):
     def start(self, element: Element) -> None:
         if self._unseen:
             self._unseen += 1
-        elif _UNSEEN[element.tag] and not is_tex_script(element):
+        elif _is_unseen(element) and not visibility.informs_reader(element):
             self._unseen = 1
             self._note_hints(element)
         else:
@@ -67,7 +65,8 @@ class SideBuffer(Sink):
             if self._elements > _WINDOW_ELEMENTS or len(self._log) > _WINDOW_BYTES:
                 self._spool_window()
             self._depth += 1
-            log.write_start(self._log, element, log.HIDDEN if is_hidden(element) else log.START)
+            kind: i64 = log.HIDDEN if element.sight & visibility.HIDDEN else log.START
+            log.write_start(self._log, element, kind)
 
     def _note_hints(self, element: Element) -> None:
         tag = element.tag

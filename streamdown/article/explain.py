@@ -9,9 +9,9 @@ from streamdown.article import page
 from streamdown.article.excerpt import block_text
 from streamdown.article.lexicon import UNIT
 from streamdown.article.ranker import Verdict
-from streamdown.article.result import Article
 from streamdown.article.scales import belief
 from streamdown.html import traits
+from streamdown.pipeline.article import Article
 
 _LONGEST_TEXT = 600
 _PLACES = {

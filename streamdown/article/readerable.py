@@ -16,7 +16,7 @@ from streamdown.article.words import begins_ideograph
 from streamdown.base.spans import is_continuation, is_space
 from streamdown.html import attributes, tags
 from streamdown.html.element import Element
-from streamdown.html.visibility import is_hidden
+from streamdown.html.visibility import shows_text
 from streamdown.parse.sink import Sink
 
 _SHORTEST: Final = 140
@@ -106,7 +106,7 @@ class Readerable(Sink):
 
 
 def _may_be_content(element: Element) -> bool:
-    if is_hidden(element) or element.find(b"aria-hidden") == b"true":
+    if not shows_text(element) or element.find(b"aria-hidden") == b"true":
         return False
     names = element.get(attributes.CLASS) + b" " + element.get(attributes.ID)
     return _FURNITURE.search(names) is None or _CONTENT.search(names) is not None

@@ -10,16 +10,14 @@ from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
 from streamdown.article import log
-from streamdown.article.page import BLOCKS
 from streamdown.article.winners import Winners
 from streamdown.base.spans import character_end
-from streamdown.html import attributes, tags
+from streamdown.html import visibility
 from streamdown.html.element import Element
 from streamdown.parse.sink import Sink
 
 # How much of the log is played before the sink's output is taken.
 _STEP: Final = 2**16
-_HIDING: Final = 1 << attributes.HIDDEN | 1 << attributes.STYLE
 
 
 @final
@@ -82,11 +80,7 @@ class Replay:
     def _open_waiting(self, window: bytes) -> None:
         for at in self._waiting:
             log.read_start(window, at, self._element)
-            # A hidden block is only played if it has won. Hidden words in a block stay hidden.
-            if log.kind_at(window, at) == log.HIDDEN and BLOCKS[self._element.tag]:
-                self._element.present &= ~_HIDING
-                if self._element.tag == tags.DIALOG:
-                    self._element.read(b"dialog open>", 0)
+            visibility.recall(self._element, log.kind_at(window, at) == log.HIDDEN)
             self._sink.start(self._element)
         while len(self._waiting):
             self._waiting, _ = pop(self._waiting)

@@ -38,7 +38,7 @@ class Segmenter:
         # The innermost node, and the starts of the open elements inside it that are no nodes yet.
         self._node: i64 = 0
         self._waiting = vec[i64]()
-        # How many open elements are in a hidden inline one. Their text stays hidden.
+        # How many open elements are in a hidden one. Their text stays hidden.
         self._muted: i64 = 0
         self._block = Block(0, 0)
         self._block_start: i64 = 0
@@ -86,7 +86,7 @@ class Segmenter:
     def _start(self, window: bytes, at: i64, end: i64) -> None:
         tag = log.tag_at(window, at)
         role = _ROLES[tag]
-        if self._muted or (log.kind_at(window, at) == log.HIDDEN and not BLOCKS[tag]):
+        if self._muted or log.kind_at(window, at) == log.HIDDEN:
             self._muted += 1
             return
         self._elements += 1

@@ -31,8 +31,20 @@ def raise_classed(error: BaseException) -> NoReturn:
     if isinstance(error, HookError):
         raise error.error from error.error.__cause__
     is_classed = isinstance(error, StreamdownError | MemoryError | OSError)
-    if is_classed or not isinstance(error, Exception):
+    if is_classed or not isinstance(error, Exception) or _is_from_signal_handler(error):
         raise error
     raise InternalError(
         f"a bug in streamdown ({error!r}); please report it, with the input if you can"
     ) from error
+
+
+def _is_from_signal_handler(error: Exception) -> bool:
+    """A handler runs wherever we happen to be, and is known by being given the frame below it."""
+    from traceback import walk_tb
+
+    for frame, _ in walk_tb(error.__traceback__):
+        for value in frame.f_locals.values():
+            arguments = value if type(value) is tuple else (value,)
+            if frame.f_back is not None and any(each is frame.f_back for each in arguments):
+                return True
+    return False

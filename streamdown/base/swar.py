@@ -1,8 +1,8 @@
-"""Testing the eight bytes of a word at once. A byte that passes has its high bit set.
+"""SWAR (SIMD within a register): testing the eight bytes, or lanes, of a word at once.
 
-Subtracting from every byte borrows into the high bit of those that are too small, and XOR turns the
-byte sought into zero. A borrow can spill into the next byte, so some tests are exact only up to
-their first flag.
+A lane that passes is flagged by its high bit. Subtracting from every byte borrows into the high bit
+of those that are too small, and XOR turns the byte sought into zero. A borrow can spill into the
+next byte, so some tests are exact only up to their first flag.
 """
 
 from typing import Final
@@ -34,6 +34,7 @@ def lanes_between(word: u64, low: u64, high: u64) -> u64:
 
 def first_lane(flags: u64) -> i64:
     """The position of the lowest flag, or 0 if there is none."""
+    # Multiplying by that flag alone shifts its lane's number into the top byte.
     return i64((((flags & -flags) >> 7) * _LANE_NUMBERS >> 56) & 7)
 
 
@@ -53,4 +54,5 @@ def _last_word(data: bytes, i: i64) -> u64:
 
 
 def count_lanes(flags: u64) -> i64:
+    # Multiplying by `ONES` adds up all lanes in the top byte.
     return i64((flags >> 7) * ONES >> 56 & 0xFF)

@@ -44,11 +44,18 @@ class Hold(Flow):
 
     def put(self, operation: i64, operand: Operand) -> None:
         if self.holding:
-            self.has_object |= operation >= ops.IMAGE
+            self.has_object |= ops.is_object(operation)
             self.tape.put(operation, operand)
             self.check_size()
         else:
             self.onward.put(operation, operand)
+
+    def checkpoint(self) -> None:
+        self.onward.checkpoint()
+
+    def close(self) -> None:
+        self.finish()
+        self.onward.close()
 
     def check_size(self) -> None:
         if self.tape.size > self.budget:

@@ -43,7 +43,6 @@ class Settings:
 
     def __init__(self, options: Options) -> None:
         self.options: Final = options
-        self.keep_hidden = options.keep_hidden
         self.infer_headings = options.infer_headings
         self.plain = options.output == "text"
         self.setext = options.heading_style == "setext"
@@ -58,7 +57,6 @@ class Settings:
         self.escape = options.escape
         self.base_url: Final = (options.base_url or "").encode("utf-8", "replace")
         self.rewrite_url = options.rewrite_url
-        self.has_rules = bool(options.rules)
 
         forced = b"".join(
             [

@@ -18,9 +18,8 @@ class Operand:
         self.title: Final = title
         # Whether `url` is final. A link may be written many times, or never.
         self.resolved = False
-        # For a footnote: whether a reference, and its definition, have been written as Markdown.
-        self.is_cited = False
-        self.is_defined = False
+        # For `RAW`: the links and footnotes that its text cites or defines, with their operations.
+        self.mentions: list[tuple[int, Operand]] | None = None
 
 
 class Flow:
@@ -34,6 +33,12 @@ class Flow:
 
     def put(self, operation: i64, operand: Operand) -> None:
         pass
+
+    def checkpoint(self) -> None:
+        """Judge the size of the output so far."""
+
+    def close(self) -> None:
+        """The flow has ended."""
 
     def restart(self) -> None:
         """After the end of a document, get ready for another."""
@@ -61,11 +66,13 @@ class Writer(Flow):
         """Whether to be told the ids of elements."""
         return False
 
-    def checkpoint(self) -> None:
-        """Judge the size of the output so far."""
+    def preview(self) -> "Writer":
+        """A writer for a part of the flow, whose output a rule may change and hand back."""
+        raise NotImplementedError
 
-    def finish(self) -> None:
-        """The flow has ended."""
+    def as_raw(self, text: bytes) -> Operand:
+        """The operand of the `RAW` that stands for this preview, as a rule has changed it."""
+        return Operand(text)
 
     def take(self) -> str:
         """Hand over the output that is settled."""

@@ -86,6 +86,11 @@ class Tape(Flow):
         self._text.truncate(0)
         self._frozen_text = b""
 
+    def restart(self) -> None:
+        if len(self._words):
+            self.clear()
+            self._words = vec[i64]()
+
     def _add(self, first: i64, second: i64) -> None:
         if self._length == len(self._words):
             self._words = append(append(self._words, first), second)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from typing import Final, final
-from urllib.parse import urljoin
 
 from mypy_extensions import i64
 
 from streamdown.base.failure import call_hook
-from streamdown.base.spans import is_letter, starts_with, word_end
+from streamdown.base.spans import find, is_letter, starts_with, word_end
+from streamdown.flow.addresses import Base, scheme_of, with_slashes
 from streamdown.flow.stage import Operand
 
 _EDGES: Final = bytes(range(33))
@@ -15,7 +15,6 @@ _NOT_LETTERS: Final = bytes([byte for byte in range(256) if not is_letter(byte)]
 _RASTER: Final = (b"png", b"gif", b"jpeg", b"jpg", b"webp", b"avif", b"bmp", b"apng", b"x-icon")
 # Every relative link pays for the length of the base.
 LONGEST_BASE: Final = 2048
-_REMEMBERED: Final = 256
 
 
 def cleaned(url: bytes) -> bytes:
@@ -53,64 +52,43 @@ def _scheme_end(url: bytes) -> i64:
     return -1
 
 
-def _join(base: bytes, url: bytes) -> bytes:
-    try:
-        return urljoin(base.decode(), url.decode()).encode()
-    except ValueError:  # A malformed host, as in `//[x`.
-        return url
-
-
 @final
 class Urls:
     """Resolves the URLs of one document."""
 
     def __init__(self, base: bytes, rewrite: Callable[[str], str | None] | None) -> None:
-        self._given_base: Final = base
-        self._base = base
-        self._origin = b""
-        self._joined: Final[dict[bytes, bytes]] = {}
+        self._given_base: Final = Base(cleaned(base)) if len(base) else None
+        self._base = self._given_base
         self._has_base_element = False
         self._rewrite: Final = rewrite
 
     def set_base(self, href: bytes) -> None:
         """Take a `<base href>`; only the first counts."""
-        if not self._has_base_element and is_safe(href) and not is_embedded(href):
-            self._rebase(_join(self._base, href))
+        if not self._has_base_element and len(href) and is_safe(href) and not is_embedded(href):
+            self._base = Base(self.absolute(href))
         self._has_base_element = True
 
     def restart(self) -> None:
-        if self._has_base_element or len(self._base):
-            self._has_base_element = False
-            self._rebase(self._given_base)
+        self._has_base_element = False
+        self._base = self._given_base
+
+    def absolute(self, url: bytes) -> bytes:
+        """A `cleaned` URL, resolved against the base if there is one."""
+        base = self._base
+        if base is not None:
+            return base.join(url)
+        has_backslash = find(url, ord("\\"), 0) < len(url)
+        return with_slashes(url, scheme_of(url)) if has_backslash else url
 
     def resolve(self, operand: Operand) -> bool:
         """Make the URL of `operand` final; return whether it still has one."""
         if not operand.resolved:
             operand.resolved = True
-            url = self._absolute(operand.url) if len(self._base) else operand.url
+            url = self.absolute(operand.url)
             if self._rewrite is not None and is_safe(url):
                 url = _rewritten(self._rewrite, url)
             operand.url = url if is_safe(url) else b""
         return len(operand.url) > 0
-
-    def _rebase(self, base: bytes) -> None:
-        self._base = base
-        self._origin = b""
-        self._joined.clear()
-
-    def _absolute(self, url: bytes) -> bytes:
-        if _scheme_end(url) > 0:
-            return url
-        # `urljoin` takes as long as a kilobyte of HTML, so the commonest case goes around it.
-        if url.startswith(b"/") and not url.startswith(b"//") and b"/." not in url:
-            if not self._origin:
-                self._origin = _join(self._base, b"/")
-            return self._origin[:-1] + url
-        if url not in self._joined:
-            if len(self._joined) == _REMEMBERED or len(url) > LONGEST_BASE:
-                self._joined.clear()
-            self._joined[url] = _join(self._base, url)
-        return self._joined[url]
 
 
 def _rewritten(rewrite: Callable[[str], str | None], url: bytes) -> bytes:

@@ -10,7 +10,15 @@ from mypy_extensions import i64, mypyc_attr
 
 from streamdown.base.spans import equals, find, integer, is_space, skip_spaces
 from streamdown.html import attributes, tags, traits
-from streamdown.html.names import NameTable, Phrases, ends_name, name_end, names_in
+from streamdown.html.names import (
+    NameTable,
+    Phrases,
+    ends_name,
+    name_end,
+    names_in,
+    phrase_length,
+    phrase_number,
+)
 from streamdown.html.references import REPLACEMENT, attribute_value
 
 UNFINISHED: Final = -1
@@ -32,9 +40,20 @@ class Element:
         self.start: i64 = 0
         self.end: i64 = 0
         self.self_closing = False
-        # A bit for each of `attributes` that is present.
+        # A bit for each of `attributes` that is present; that of `OTHER` stands for all the rest.
         self.present: i64 = 0
         self._spans: Final = _NO_SPANS[:]
+        # Set by `visibility` as the element opens: bits of `quirks`, of `css`, and its own.
+        self.hints: i64 = 0
+        self.style: i64 = 0
+        self.sight: i64 = 0
+
+    def restart(self) -> None:
+        self.imply(tags.OTHER)
+        self._other_name = self.data = b""
+        self.hints = self.style = self.sight = 0
+        for slot in range(i64(2 * attributes.COUNT)):
+            self._spans[slot] = 0
 
     @property
     def name(self) -> bytes:
@@ -139,8 +158,8 @@ class Element:
                 return i + 1
             phrase = _BEFORE_VALUES.at(data, i, ord('"'), ord('"')) if byte == ord(" ") else i64(0)
             if phrase:
-                attribute = phrase >> 4
-                start = i + (phrase & 15)
+                attribute = phrase_number(phrase)
+                start = i + phrase_length(phrase)
                 end = find(data, ord('"'), start)
                 i = end + 1
             elif ends_name(byte):
@@ -152,7 +171,7 @@ class Element:
             if end == size:
                 break
             self.end = i
-            if attribute != attributes.OTHER and not self.has(attribute):
+            if not self.has(attribute):
                 self.present |= 1 << attribute
                 self._spans[2 * attribute] = start
                 self._spans[2 * attribute + 1] = end

@@ -15,8 +15,11 @@ from streamdown.base.swar import ONES, first_lane, lanes_below, lanes_equal, wor
 
 KEY_LENGTH: Final = 8
 _ALL: Final = 2**64 - 1
+# 2 ** 64 over the golden ratio, which spreads like keys evenly: Fibonacci hashing.
 _SCATTER: Final = 0x9E3779B97F4A7C15
+# Gives 2,048 slots, in which few of the 400 or so phrases of tags collide.
 _PHRASE_SHIFT: Final = 53
+_LENGTH_BITS: Final = 4
 
 
 def ends_name(byte: i64) -> bool:
@@ -53,10 +56,12 @@ def _scatter(key: u64, shift: u64) -> i64:
 
 
 def _angles_and_equals(word: u64) -> u64:
+    """Flag `<`, `=` and `>`, which are the three bytes from 0x3C."""
     return lanes_below(word ^ ONES * 0x3C, 3)
 
 
 def _key(word: u64, length: i64) -> u64:
+    # Letters have the bit 0x40, and 0x20 makes them lower case.
     # Two shifts, because one of 64 bits is undefined.
     half = u64(4 * length)
     return (word | (word & ONES * 0x40) >> 1 | u64(_ALL) << half << half) & _ALL
@@ -110,14 +115,23 @@ class Phrases:
             if len(phrase) <= KEY_LENGTH:
                 key = word_at(phrase, 0)
                 self._slots[_scatter(key, _PHRASE_SHIFT)] = key
-                self._slots[_scatter(key, _PHRASE_SHIFT) + 1] = number << 4 | len(phrase)
+                self._slots[_scatter(key, _PHRASE_SHIFT) + 1] = number << _LENGTH_BITS | len(phrase)
 
     def at(self, data: bytes, i: i64, last: u64, other_last: u64) -> i64:
-        """The number of the phrase up to either last byte, times 16, plus its length; or else 0."""
+        """The entry of the phrase from `i` up to either last byte, or 0 if there is none."""
         if i + KEY_LENGTH > len(data):
             return 0
         word = read_u64_le(data, i)
         flags = lanes_equal(word, last) | lanes_equal(word, other_last)
+        # Subtracting 1 flips the bits up to the lowest flag, so this keeps the bytes up to it.
         key = word & (flags ^ (flags - 1))
         slot = _scatter(key, _PHRASE_SHIFT)
         return i64(self._slots[slot + 1]) if self._slots[slot] == key else i64(0)
+
+
+def phrase_number(entry: i64) -> i64:
+    return entry >> _LENGTH_BITS
+
+
+def phrase_length(entry: i64) -> i64:
+    return entry & (1 << _LENGTH_BITS) - 1

@@ -1,8 +1,15 @@
-"""What each element means to a reader."""
+"""What each element means to a reader. These are the only lists of blocks and of unseen elements.
+
+The order of the numbers means nothing: ask the tests below, which look for a role's bit in a set.
+"""
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from streamdown.flow import ops
+from streamdown.html import attributes, quirks, tags
+from streamdown.html.element import Element
 from streamdown.html.traits import by_tag
 
 INLINE: Final = 0
@@ -14,11 +21,10 @@ INPUT: Final = 5
 QUOTATION: Final = 6
 RUBY_TEXT: Final = 7
 FORMULA: Final = 8
-MEDIA: Final = 9
+MEDIA: Final = 9  # Its content is only for browsers that cannot play it.
 UNSEEN: Final = 10
 UNKNOWN: Final = 11  # Inline, unless it is MathML under a prefix.
-# Roles from here on are blocks.
-BLOCK: Final = 12
+BLOCK: Final = 12  # A block and nothing more.
 DIALOG: Final = 13
 RULE: Final = 14
 HEADING: Final = 15
@@ -27,10 +33,39 @@ LIST: Final = 17
 ITEM: Final = 18
 CODE_BLOCK: Final = 19
 CELL: Final = 20
-# And from here on hold cells, not text.
 TABLE: Final = 21
 ROW_GROUP: Final = 22
 ROW: Final = 23
+
+_HOLDS_CELLS: Final = 1 << TABLE | 1 << ROW_GROUP | 1 << ROW
+_TABULAR: Final = _HOLDS_CELLS | 1 << CELL
+_STRUCTURES: Final = (
+    1 << RULE | 1 << HEADING | 1 << QUOTE | 1 << LIST | 1 << ITEM | 1 << CODE_BLOCK | _TABULAR
+)
+_BLOCKS: Final = 1 << BLOCK | 1 << DIALOG | _STRUCTURES
+
+
+def is_phrase(role: i64) -> bool:
+    """Whether it only styles or links a run of text."""
+    return role == INLINE or role == LINK
+
+
+def is_block(role: i64) -> bool:
+    return _BLOCKS >> role & 1 != 0
+
+
+def is_structure(role: i64) -> bool:
+    """Whether it is a block that Markdown has a form for."""
+    return _STRUCTURES >> role & 1 != 0
+
+
+def is_tabular(role: i64) -> bool:
+    return _TABULAR >> role & 1 != 0
+
+
+def holds_cells(role: i64) -> bool:
+    return _HOLDS_CELLS >> role & 1 != 0
+
 
 ROLES: Final = by_tag(
     {
@@ -75,3 +110,19 @@ STYLES: Final = by_tag(
         ops.CODE: "code samp tt",
     }
 )
+
+HEADING_LEVELS: Final = by_tag({level: f"h{level}" for level in range(1, 7)})
+
+
+def is_formula(element: Element) -> bool:
+    """Whether an element, whose hints have been read, holds one formula in one or more forms."""
+    role = ROLES[element.tag]
+    if element.hints & (quirks.FORMULA | quirks.RENDERED_FORMULA) and not is_structure(role):
+        return True
+    # HTML leaves `<m:math/>` open, so what follows would be taken for its content.
+    is_prefixed = role == UNKNOWN and element.name.endswith(b":math") and not element.self_closing
+    return role == FORMULA or is_prefixed
+
+
+def is_tex_script(element: Element) -> bool:
+    return element.tag == tags.SCRIPT and element.get(attributes.TYPE).startswith(b"math/tex")

@@ -171,14 +171,12 @@ MFRAC: Final = 151
 MSQRT: Final = 152
 MTD: Final = 153
 MTR: Final = 154
-# Those whose second child is lowered, then those whose second child is raised.
 MSUB: Final = 155
 MSUBSUP: Final = 156
 MUNDER: Final = 157
 MUNDEROVER: Final = 158
 MOVER: Final = 159
 MSUP: Final = 160
-# A root, whose second child is its index.
 MROOT: Final = 161
 
 COUNT: Final = 162

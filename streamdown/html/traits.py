@@ -31,6 +31,8 @@ HOSTS_HTML: Final = 1 << 15  # In SVG or MathML, its content is HTML again.
 OWN_RULE: Final = 1 << 16  # Its start tag has a rule in `Repairs.prepare`.
 SKIPS_NEWLINE: Final = 1 << 17  # A newline right after its start tag is not content.
 OWN_END: Final = 1 << 18  # Its end tag does more than close it.
+SKELETON: Final = 1 << 19  # Every document has one, whether or not it says so.
+MATHML: Final = 1 << 20
 
 _HEADINGS: Final = "h1 h2 h3 h4 h5 h6"
 _BLOCKS: Final = (
@@ -70,6 +72,9 @@ _MEMBERS: Final = {
     OWN_RULE: f"{_HEADINGS} {_TABLE_PARTS} a body button form head html image input nobr "
     "optgroup option rb rp rt rtc select table textarea",
     SKIPS_NEWLINE: "listing pre textarea",
+    SKELETON: "body head html",
+    MATHML: "annotation annotation-xml math mfrac mi mn mo mover mroot mrow ms msqrt msub msubsup "
+    "msup mtd mtext mtr munder munderover",
 }
 
 

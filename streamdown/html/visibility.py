@@ -1,24 +1,115 @@
-"""Which elements a page hides for good, as opposed to until a script runs or someone clicks."""
+"""What a reader can see. All that decides it lives here.
+
+The stack machine has each element judged once, as it opens, and the verdict travels with it as
+`Element.sight`. So the reader, selection, the side buffer and metadata cannot disagree. An element
+is hidden only if it is so for good, as opposed to until a script runs or someone clicks.
+"""
 
 import re
-from typing import Final
+from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.html import attributes, css, quirks, tags
+from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import Element
+from streamdown.html.hints import hints_of
+from streamdown.html.traits import by_tag
 
+# The bits of `Element.sight`.
+HIDDEN: Final = 1 << 0  # The page hides it, and all that is in it.
+UNSEEN: Final = 1 << 1  # By its tag, what is in it is not text: a script, a drawing, a fallback.
+IN_HIDDEN: Final = 1 << 2
+IN_UNSEEN: Final = 1 << 3
+_IN_FORMULA: Final = 1 << 4  # A formula hides its MathML, which is the part that we want.
+# The bits from here up count how many levels further down hidden blocks only wait for a click.
+_CLICK_LEVEL: Final = 1 << 5
+
+# An accordion's panel lies under its item and a wrapper or two; a dialog far inside it does not.
+_CLICK_REACH: Final = 4
+
+_STYLED: Final = 1 << attributes.STYLE | 1 << attributes.HIDDEN
+_HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
+_TELLING_ROLES: Final = (
+    1 << roles.UNSEEN
+    | 1 << roles.MEDIA
+    | 1 << roles.DIALOG
+    | 1 << roles.FORMULA
+    | 1 << roles.UNKNOWN
+)
+_REVEALED_BY_SCRIPT: Final = by_tag({1: "article body html main"})
+_INFORMING: Final = by_tag({1: "base select source"})
 _AWAITS_CLICK: Final = re.compile(quirks.AWAITS_CLICK)
 _STREAMED_ID: Final = re.compile(quirks.STREAMED_ID)
 
 
-def is_hidden(element: Element) -> bool:
-    """Whether an element's own attributes keep it out of the output."""
-    return hides(element, css.read_style(element) if element.has(attributes.STYLE) else i64(0))
+@final
+class Visibility:
+    """Judges the elements of a document. With `keep_hidden`, none is `HIDDEN`."""
+
+    def __init__(self, keep_hidden: bool) -> None:
+        self._keep_hidden: Final = keep_hidden
+
+    def judge(self, element: Element, around: i64) -> None:
+        """Set the `hints`, `style` and `sight` of an element whose parent's sight is `around`."""
+        if around & (UNSEEN | IN_UNSEEN):
+            element.hints = element.style = 0
+            element.sight = IN_UNSEEN
+            return
+        hints = element.hints = hints_of(element) if element.present & _HINTED else i64(0)
+        is_telling = _TELLING_ROLES >> roles.ROLES[element.tag] & 1
+        if around | hints | is_telling | element.present & _STYLED:
+            element.style = _style_of(element)
+            element.sight = self._sight(element, around)
+        else:
+            element.style = element.sight = 0
+
+    def _sight(self, element: Element, around: i64) -> i64:
+        role = roles.ROLES[element.tag]
+        sight: i64 = IN_HIDDEN if around & (HIDDEN | IN_HIDDEN) else 0
+        if role == roles.UNSEEN or role == roles.MEDIA:
+            sight |= UNSEEN
+        if around & _IN_FORMULA:
+            return sight | _IN_FORMULA
+        levels = around // _CLICK_LEVEL
+        awaits_click = levels > 0 and role == roles.BLOCK
+        if not self._keep_hidden and not awaits_click and _hides(element):
+            sight |= HIDDEN
+        if roles.is_formula(element):
+            sight |= _IN_FORMULA
+        levels = i64(_CLICK_REACH) if element.hints & quirks.DISCLOSURE else max(levels - 1, 0)
+        return sight | levels * _CLICK_LEVEL
 
 
-def hides(element: Element, style: i64) -> bool:
-    """The same, for a caller that has already read the element's style."""
+def shows_text(element: Element) -> bool:
+    """Whether the text directly in a judged element is there to be read."""
+    return not element.sight & (HIDDEN | UNSEEN | IN_HIDDEN | IN_UNSEEN)
+
+
+def informs_reader(element: Element) -> bool:
+    """Whether an unseen element stands for something, or changes how others are read."""
+    is_media = roles.ROLES[element.tag] == roles.MEDIA
+    return is_media or _INFORMING[element.tag] != 0 or roles.is_tex_script(element)
+
+
+def detach(element: Element) -> None:
+    """Get an element ready to be passed on without its ancestors, which may conceal it."""
+    if element.sight & (IN_HIDDEN | IN_UNSEEN):
+        element.sight |= HIDDEN
+
+
+def recall(element: Element, is_hidden: bool) -> None:
+    """Give an element that has been read again from a log what `judge` gave it."""
+    element.hints = hints_of(element) if element.present & _HINTED else i64(0)
+    element.style = _style_of(element)
+    element.sight = HIDDEN if is_hidden else 0
+
+
+def _style_of(element: Element) -> i64:
+    return css.read_style(element) if element.has(attributes.STYLE) else i64(0)
+
+
+def _hides(element: Element) -> bool:
+    style = element.style
     if style & css.DISPLAYED:
         return False
     if element.tag == tags.DIALOG and element.find(b"open") is None:
@@ -27,10 +118,7 @@ def hides(element: Element, style: i64) -> bool:
 
 
 def _is_waiting(element: Element) -> bool:
-    tag = element.tag
-    if tag == tags.HTML or tag == tags.BODY or tag == tags.MAIN or tag == tags.ARTICLE:
-        return True
-    if element.is_set_to(attributes.HIDDEN, b"until-found"):
+    if _REVEALED_BY_SCRIPT[element.tag] or element.is_set_to(attributes.HIDDEN, b"until-found"):
         return True
     identifier = element.get(attributes.ID)
     if _STREAMED_ID.fullmatch(identifier):

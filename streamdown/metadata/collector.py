@@ -1,13 +1,14 @@
 """A sink that keeps the raw material of metadata, in bounded memory, and judges none of it."""
 
-from typing import Final, final
+from collections.abc import Callable
+from typing import Any, Final, final
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
 from streamdown.base.spans import copy, starts_with
-from streamdown.html import attributes, tags, traits
+from streamdown.html import attributes, roles, tags, traits, visibility
 from streamdown.html.element import Element
 from streamdown.metadata import clues
 from streamdown.metadata.clues import Clue, Transcript
@@ -21,23 +22,18 @@ _CLUES_OF_A_KIND: Final = 48
 # Reading where links lead is dear, so it is done only for this many elements after an `h1`.
 _NEAR_HEADING: Final = 40
 
-_BLOCK: Final = clues.BLOCK_EDGE
-_UNSEEN: Final = 2
-_DECLARES: Final = 4
-_ROLES: Final = traits.by_tag(
-    {
-        _BLOCK: "address article aside blockquote br dd div dt figcaption figure footer h1 h2 h3 "
-        "h4 h5 h6 header hr li main nav ol p pre section table td th tr ul",
-        _UNSEEN: "iframe noembed noframes script select style svg template textarea title",
-        _DECLARES: "base body html link meta script title",
-    }
-)
+_DECLARES: Final = traits.by_tag({1: "base body html link meta script title"})
 
 # What text is being read for.
 _TRANSCRIPT: Final = 0
 _NOTHING: Final = 1
 _TITLE: Final = 2
 _JSON_LD: Final = 3
+
+
+def _edge(tag: i64) -> i64:
+    role = roles.ROLES[tag]
+    return clues.BLOCK_EDGE if roles.is_block(role) or role == roles.BREAK else clues.INLINE_EDGE
 
 
 @final
@@ -58,6 +54,8 @@ class MetadataCollector(Sink):
         self.head = Declarations()
         self.body = Declarations()
         self.head_done = False
+        # Adds what is known from outside the HTML, such as the subject of a mail.
+        self.amend: Callable[[Any], Any] | None = None
         self.clues: list[Clue] = []
         self.transcript = Transcript()
         self._meter = meter
@@ -69,30 +67,35 @@ class MetadataCollector(Sink):
         self._near_heading: i64 = 0
         self._depth: i64 = 0
         self._reading: i64 = _TRANSCRIPT
-        # The depths of the innermost open clue, and of the element whose text is not seen.
+        # The depths of the innermost open clue, and of the outermost hidden and unseen elements.
         self._clue_depth: i64 = 0
+        self._hidden_depth: i64 = 0
         self._unseen_depth: i64 = 0
 
     def start(self, element: Element) -> None:
         self._depth += 1
         if self._unseen_depth:
             return
-        role = _ROLES[element.tag]
-        if role & _UNSEEN:
+        if element.sight & visibility.UNSEEN:
             self._unseen_depth = self._depth
             self._reading = _NOTHING
-        if role & _DECLARES:
+        elif element.sight & visibility.HIDDEN and not self._hidden_depth:
+            self._hidden_depth = self._depth
+        if _DECLARES[element.tag]:
             self._read_declaration(element)
-        if not self.transcript.is_full and not role & _UNSEEN and self._depth > 2:
-            self.transcript.edge(role & _BLOCK)
+        may_be_clue = not self._unseen_depth or element.tag == tags.META
+        if may_be_clue and not self.transcript.is_full and self._depth > 2:
+            self.transcript.edge(_edge(element.tag))
             kind = clues.kind_of(element, self._near_heading > 0)
+            if self._hidden_depth and kind != clues.DATE and element.tag != tags.META:
+                return  # It has no text to show, and no value for machines either.
             self._near_heading = _NEAR_HEADING if kind == clues.HEADING else self._near_heading - 1
             if kind != clues.NO_CLUE and self._clue_counts[kind] < _CLUES_OF_A_KIND:
                 self._open_clue(element, kind)
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._reading == _TRANSCRIPT:
-            if not self.transcript.is_full:
+            if not self.transcript.is_full and not self._hidden_depth:
                 self.transcript.write(data, start, end)
         elif self._reading == _JSON_LD:
             self._json_ld.write(data, start, end)
@@ -105,10 +108,12 @@ class MetadataCollector(Sink):
     def end(self, tag: i64) -> None:
         if self._depth == self._unseen_depth:
             self._end_unseen()
-        elif self._depth == self._clue_depth:
+        elif self._depth == self._hidden_depth:
+            self._hidden_depth = 0
+        if self._depth == self._clue_depth:
             self._open_clues.pop().end = len(self.transcript.content)
             self._clue_depth = self._open_clues[-1].depth if self._open_clues else 0
-        self.transcript.edge(_ROLES[tag] & _BLOCK)
+        self.transcript.edge(_edge(tag))
         self._depth -= 1
 
     def checkpoint(self) -> None:

@@ -3,8 +3,10 @@
 # Not compiled: it runs only when metadata is read.
 
 import re
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
+from streamdown.flow.addresses import scheme_of
+from streamdown.flow.urls import Urls
 from streamdown.metadata.authors import author
 from streamdown.metadata.collector import MetadataCollector
 from streamdown.metadata.dates import dates
@@ -41,7 +43,7 @@ def resolve(
         *evidence.declared("twitter:image:src <image_src>"),
     ]
     directions = [value.lower() for value in evidence.declared("<dir>")[::-1]]
-    return Metadata(
+    metadata = Metadata(
         title=titles.title,
         author=author(evidence, around, site),
         published=published,
@@ -60,16 +62,19 @@ def resolve(
         },
         json_ld=tuple(evidence.json_ld),
     )
+    return metadata if collector.amend is None else collector.amend(metadata)
 
 
 def _address(candidates: list[str], base: str | None) -> str | None:
-    """The first that is a web address, or a relative one."""
+    """The first that is a web address, one like the base, or a relative one."""
+    given_base = (base or "").encode(errors="replace")
+    urls = Urls(given_base, None)
     for candidate in candidates:
         try:
-            url = urljoin(base or "", candidate)
+            url = urls.absolute(candidate.encode(errors="replace")).decode()
             # Read with and without its spaces: the host must be sound, and no scheme disguised.
             schemes = {urlsplit(each).scheme for each in (url, url.replace(" ", ""))}
-            if url and schemes <= {"", "http", "https"}:
+            if url and schemes <= {"", "http", "https", scheme_of(given_base).decode()}:
                 return url
         except ValueError:
             continue

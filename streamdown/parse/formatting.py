@@ -41,6 +41,7 @@ class ActiveFormatting:
         self._reopened: i64 = 0
 
     def restart(self) -> None:
+        self._entries = vec[Entry]()
         self.size = self._reopened = 0
 
     def add(self, element: Element) -> None:

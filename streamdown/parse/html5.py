@@ -14,6 +14,7 @@ from streamdown.base.meter import Meter
 from streamdown.decode.target import Target
 from streamdown.errors import ConfigError
 from streamdown.html.element import Element
+from streamdown.html.visibility import Visibility
 from streamdown.parse.machine import Machine
 from streamdown.parse.sink import Sink
 from streamdown.parse.tokenizer import Tokenizer
@@ -74,7 +75,7 @@ class _Forecast(Sink):
 class Html5Parser(Target):
     """Takes what the decoder yields, and drives a sink with all of it on `close`."""
 
-    def __init__(self, sink: Sink, meter: Meter) -> None:
+    def __init__(self, sink: Sink, visibility: Visibility, meter: Meter) -> None:
         try:
             self._library = import_module("html5_parser")
         except (ImportError, RuntimeError) as error:
@@ -83,9 +84,10 @@ class Html5Parser(Target):
                 f"({error}); with the libxml2 and libxslt headers present, run: {_INSTALL}"
             ) from error
         self._sink: Final = sink
+        self._visibility: Final = visibility
         self._meter: Final = meter
         self._forecast: Final = _Forecast(meter)
-        self._tokenizer: Final = Tokenizer(Machine(self._forecast, meter, True), meter)
+        self._tokenizer: Final = Tokenizer(Machine(self._forecast, visibility, meter, True), meter)
         self._text = bytearray()
 
     def write(self, data: bytes) -> None:
@@ -109,7 +111,8 @@ class Html5Parser(Target):
             text, transport_encoding="utf-8", keep_doctype=False, sanitize_names=False
         )
         self._meter.nodes = self._meter.offset = 0
-        for _pause in walk(root, self._sink, self._meter, _RESTORED if controls else None):
+        restored = _RESTORED if controls else None
+        for _pause in walk(root, self._sink, self._visibility, self._meter, restored):
             pass
 
 

@@ -1,8 +1,8 @@
 """The stack machine: tree construction without a tree.
 
 It follows the standard wherever that only opens and closes elements. Where a browser would move a
-node that has already been passed on, the node stays where it is and a problem is recorded. The
-insertion mode is not stored: the stack can tell it at any time.
+node that has already been passed on, the node stays where it is and a problem is recorded. Of
+the insertion mode it stores only how far it is from the body; the stack can tell the rest.
 """
 
 from typing import Final, final
@@ -14,6 +14,7 @@ from streamdown.base.spans import skip_spaces
 from streamdown.html import tags, traits
 from streamdown.html.element import Element
 from streamdown.html.traits import TRAITS
+from streamdown.html.visibility import Visibility
 from streamdown.parse.formatting import ActiveFormatting
 from streamdown.parse.repairs import Repairs
 from streamdown.parse.sink import Sink, TokenSink
@@ -36,11 +37,13 @@ class Machine(TokenSink):
     A `literal` one opens all that the standard does: no folding, no budgets, no mercy on XHTML.
     """
 
-    def __init__(self, sink: Sink, meter: Meter, literal: bool = False) -> None:
+    def __init__(
+        self, sink: Sink, visibility: Visibility, meter: Meter, literal: bool = False
+    ) -> None:
         self._sink: Final = sink
         self._meter: Final = meter
         self._literal = literal
-        self._stack: Final = Stack(sink, meter, literal)
+        self._stack: Final = Stack(sink, visibility, meter, literal)
         self._formatting: Final = ActiveFormatting(self._stack, meter, literal)
         self._repairs: Final = Repairs(self._stack, self._formatting, sink, meter)
         self._phase: i64 = _BEFORE_HTML
@@ -207,7 +210,7 @@ class Machine(TokenSink):
             self._repairs.leave_columns(tag)
             if bits & traits.TABLE_PART and not stack.find(tags.TABLE):
                 self._repairs.open_implied(tags.TABLE)
-            is_placed = bits & traits.TABLE_PART or tags.HTML <= tag <= tags.BODY
+            is_placed = bits & (traits.TABLE_PART | traits.SKELETON)
             if is_placed and not self._repairs.prepare(element, bits):
                 return self._meter.nodes + 1
         if self._repairs.in_foreign() or tag == tags.SVG or tag == tags.MATH:

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 from streamdown.base.meter import Meter
 from streamdown.base.spans import character_end
 from streamdown.decode.target import Target
+from streamdown.html.visibility import Visibility
 from streamdown.parse.machine import Machine
 from streamdown.parse.sink import Sink
 from streamdown.parse.tokenizer import Tokenizer
@@ -19,10 +20,10 @@ CHECKPOINT: Final = 2**16
 class Parser(Target):
     """Takes what the decoder yields and drives a sink with it."""
 
-    def __init__(self, sink: Sink, meter: Meter) -> None:
+    def __init__(self, sink: Sink, visibility: Visibility, meter: Meter) -> None:
         self._sink: Final = sink
         self._meter: Final = meter
-        self._tokenizer: Final = Tokenizer(Machine(sink, meter), meter)
+        self._tokenizer: Final = Tokenizer(Machine(sink, visibility, meter), meter)
         self._offset: i64 = 0
 
     def write(self, data: bytes) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
@@ -13,6 +14,7 @@ from streamdown.parse.sink import Sink
 from streamdown.parse.stack import Stack
 
 _BOUNDARY: Final = traits.SPECIAL | traits.SCOPE | traits.ITEM_SCOPE | traits.HOSTS_HTML
+_HEADINGS: Final = vec[i64]([tags.H1, tags.H2, tags.H3, tags.H4, tags.H5, tags.H6])
 _HTML_TYPES: Final = (b"text/html", b"application/xhtml+xml")
 
 
@@ -32,6 +34,7 @@ class Repairs:
         self.has_doctype = False
 
     def restart(self) -> None:
+        self._implied.restart()
         self._in_form = self.has_doctype = False
 
     def close(self, index: i64) -> None:
@@ -123,7 +126,7 @@ class Repairs:
 
     def _heading(self) -> i64:
         index: i64 = 0
-        for tag in range(i64(tags.H1), tags.H6 + 1):
+        for tag in _HEADINGS:
             index = max(index, self._stack.find(tag))
         return index
 
@@ -220,7 +223,7 @@ class Repairs:
 
     def start_foreign(self, element: Element) -> None:
         in_mathml = self._stack.find_foreign(tags.MATH) > self._stack.find_foreign(tags.SVG)
-        is_mathml = element.tag > tags.MATH
+        is_mathml = TRAITS[element.tag] & traits.MATHML != 0
         hosts_html = TRAITS[element.tag] & traits.HOSTS_HTML != 0 and is_mathml == in_mathml
         if element.tag == tags.ANNOTATION_XML:
             hosts_html = (element.find(b"encoding") or b"").lower() in _HTML_TYPES

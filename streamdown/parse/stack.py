@@ -4,28 +4,21 @@ Each frame knows the nearest boundary of each kind at or below it, and the stack
 open element of each name. "Is a `<p>` in scope?" is then one comparison of two indexes.
 """
 
-import re
 from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from streamdown.base.meter import UNLIMITED, Meter
-from streamdown.html import attributes, tags, traits
+from streamdown.html import tags, traits
 from streamdown.html.element import Element
+from streamdown.html.visibility import HIDDEN, Visibility
 from streamdown.parse.sink import Sink
 
 _NONE_OPEN: Final = vec[i64]([0] * (2 * tags.COUNT))
 _FRAME_SIZE: Final = 256
 # With this many of a name open, the next one takes the place of the last instead of nesting in it.
 FOLD_RANK: Final = 64
-_DISPLAY_NONE: Final = re.compile(rb"(?i)display\s*:\s*none")
-
-
-def may_be_hidden(element: Element) -> bool:
-    if element.has(attributes.STYLE) and _DISPLAY_NONE.search(element.get(attributes.STYLE)):
-        return True
-    return element.has(attributes.HIDDEN)
 
 
 @final
@@ -39,6 +32,7 @@ class Frame:
         # Its place in the stack's table of numbered names.
         self.slot: i64 = 0
         self.traits: i64 = 0
+        self.sight: i64 = 0
         self.foreign = False
         # Its end tag has been seen, but it has to wait for its children to end.
         self.retired = False
@@ -60,14 +54,14 @@ class Frame:
 class Stack:
     """Opens and closes elements, and tells the sink."""
 
-    def __init__(self, sink: Sink, meter: Meter, literal: bool) -> None:
+    def __init__(self, sink: Sink, visibility: Visibility, meter: Meter, literal: bool) -> None:
         self._sink: Final = sink
+        self._visibility: Final = visibility
         self._fold_rank: i64 = UNLIMITED if literal else FOLD_RANK
         self._meter: Final = meter
         self.top = Frame()
         self.frames = vec[Frame]([self.top])
         self.size: i64 = 0
-        self._highest: i64 = 0
         # The topmost index of each numbered HTML tag, then of each as SVG or MathML.
         self._numbered: Final = _NONE_OPEN[:]
         self._named: dict[bytes, int] = {}
@@ -75,7 +69,7 @@ class Stack:
         self._folded: dict[int, int] = {}
 
     def restart(self) -> None:
-        self._highest = 0
+        self.frames = vec[Frame]([self.top])
         if self._folded:
             self._folded.clear()
 
@@ -95,16 +89,18 @@ class Stack:
 
     def push(self, element: Element, bits: i64, foreign: bool = False) -> None:
         """Open an element, whose traits are `bits`."""
+        self._visibility.judge(element, self.top.sight)
         may_fold = bits & traits.FOLDS != 0
         if may_fold and self.frames[self.find(element.tag)].rank >= self._fold_rank:
             bits = self._fold(element, bits)
         parent = self.top
         index = self.size + 1
-        if index > self._highest:
+        if index == len(self.frames):
             self._grow()
         frame = self.frames[index]
         frame.tag = element.tag
         frame.traits = bits
+        frame.sight = element.sight
         frame.foreign = foreign
         frame.retired = False
         frame.depth = parent.depth + (0 if bits & parent.traits & traits.FOLDS else 1)
@@ -129,6 +125,7 @@ class Stack:
 
     def leaf(self, element: Element) -> None:
         """Open and close an element that has no content."""
+        self._visibility.judge(element, self.top.sight)
         self._meter.count_node()
         self._sink.start(element)
         self._sink.end(element.tag)
@@ -175,16 +172,14 @@ class Stack:
             self._folded[top.tag] = self._folded.get(top.tag, 0) + 1
             self.pop()
         # Closing an element early must not show what it hides.
-        return bits & ~traits.FOLDS if may_be_hidden(element) else bits
+        return bits & ~traits.FOLDS if element.sight & HIDDEN else bits
 
     def top_name(self) -> bytes:
         return self.top.name if self.top.tag == tags.OTHER else traits.NAMES[self.top.tag]
 
     def _grow(self) -> None:
         self._meter.charge(_FRAME_SIZE)
-        self._highest += 1
-        if self._highest == len(self.frames):
-            self.frames = append(self.frames, Frame())
+        self.frames = append(self.frames, Frame())
 
     def _name(self, frame: Frame, name: bytes, index: i64) -> None:
         self._meter.charge(len(name))

@@ -13,7 +13,7 @@ from streamdown.base.meter import Meter
 from streamdown.base.spans import find, is_letter, starts_with
 from streamdown.html import tags, traits
 from streamdown.html.element import UNFINISHED, Element
-from streamdown.html.names import Phrases
+from streamdown.html.names import Phrases, phrase_length, phrase_number
 from streamdown.html.references import REPLACEMENT, plain_end, read_reference, unfinished_reference
 from streamdown.parse import rawtext
 from streamdown.parse.longtag import LongTag
@@ -29,13 +29,16 @@ _BOGUS_COMMENT: Final = 3
 _SHORT_TAG: Final = 1024
 _LONGEST_OPENER: Final = 9  # <![CDATA[
 
+# The forms of a tag's phrase. Its number is the tag's, above these bits.
+_BARE: Final = 0
 _END_TAG: Final = 1
 _WITH_ATTRIBUTES: Final = 2
+_FORM_BITS: Final = 2
 _TAG_PHRASES: Final = Phrases(
     {
-        form % name: tag << 2 | kind
+        pattern % name: tag << _FORM_BITS | form
         for tag, name in enumerate(traits.NAMES)
-        for kind, form in [(0, b"<%s>"), (_END_TAG, b"</%s>"), (_WITH_ATTRIBUTES, b"<%s ")]
+        for form, pattern in [(_BARE, b"<%s>"), (_END_TAG, b"</%s>"), (_WITH_ATTRIBUTES, b"<%s ")]
         if tag != tags.OTHER
     }
 )
@@ -95,9 +98,11 @@ class Tokenizer:
 
     def restart(self) -> None:
         self._state = _DATA
-        self._carry = self._element.data = b""
+        self._element.restart()
+        self._raw.begin(rawtext.RAWTEXT, b"")
+        self._carry = b""
         self._closing = False
-        self._read = 0
+        self._read = self._base = 0
         self._sink.restart()
 
     def _finish_carry(self, data: bytes) -> i64:
@@ -143,10 +148,11 @@ class Tokenizer:
                 continue
             phrase = _TAG_PHRASES.at(data, i, ord(">"), ord(" "))
             if phrase:
-                self._element.imply(phrase >> 6)
-                is_end = phrase >> 4 & 3 == _END_TAG
-                end = i + (phrase & 15)
-                if phrase >> 4 & 3 == _WITH_ATTRIBUTES:
+                self._element.imply(phrase_number(phrase) >> _FORM_BITS)
+                form = phrase_number(phrase) & (1 << _FORM_BITS) - 1
+                is_end = form == _END_TAG
+                end = i + phrase_length(phrase)
+                if form == _WITH_ATTRIBUTES:
                     end = self._element.read_attributes(data, end - 1)
             else:
                 is_end = i + 2 < size and data[i + 1] == ord("/")

@@ -14,6 +14,7 @@ from streamdown.base.meter import Meter
 from streamdown.base.spans import character_end
 from streamdown.html.element import Element
 from streamdown.html.traits import SKIPS_NEWLINE, TRAITS
+from streamdown.html.visibility import Visibility
 from streamdown.parse.machine import Machine
 from streamdown.parse.parser import CHECKPOINT
 from streamdown.parse.sink import Sink
@@ -33,13 +34,18 @@ _ENDS_NAME: Final = re.compile(r"[ \t\n\f\r/>=]")
 
 
 def walk(
-    root: Any, sink: Sink, meter: Meter, restored: dict[int, int] | None = None
+    root: Any,
+    sink: Sink,
+    visibility: Visibility,
+    meter: Meter,
+    restored: dict[int, int] | None = None,
 ) -> Iterator[None]:
     """Send an element, without its tail, or a tree to `sink`, pausing at every checkpoint.
 
     `restored` maps characters that stand in for others in this tree to those others.
     """
-    walker = _Walker(root.getroot() if hasattr(root, "getroot") else root, sink, meter, restored)
+    element = root.getroot() if hasattr(root, "getroot") else root
+    walker = _Walker(element, sink, visibility, meter, restored)
     while walker.advance():
         sink.checkpoint()
         yield None
@@ -58,10 +64,15 @@ class _Level:
 @final
 class _Walker:
     def __init__(
-        self, root: Any, sink: Sink, meter: Meter, restored: dict[int, int] | None
+        self,
+        root: Any,
+        sink: Sink,
+        visibility: Visibility,
+        meter: Meter,
+        restored: dict[int, int] | None,
     ) -> None:
         self._restored: Final = restored
-        self._machine: Final = Machine(sink, meter)
+        self._machine: Final = Machine(sink, visibility, meter)
         self._meter: Final = meter
         self._element: Final = Element()
         self._levels: list[_Level] = []

@@ -1,8 +1,11 @@
 """The forms in which a piece of a document may come."""
 
-# Not compiled: it only calls ordinary Python.
+# Not compiled: only interpreted code runs signal handlers, which must not wait for a huge chunk.
 
+from collections.abc import Iterator
 from typing import Any
+
+from streamdown.parse.parser import CHECKPOINT
 
 Chunk = str | bytes | bytearray | memoryview
 
@@ -14,3 +17,13 @@ def as_bytes(source: Any) -> memoryview:
     except TypeError:
         raise TypeError(f"expected HTML as str or bytes, not {type(source).__name__}") from None
     return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
+
+
+def pieces(chunk: str | bytes | memoryview) -> Iterator[str | bytes]:
+    """A chunk in pieces that fit the cache, none of which refers to its memory."""
+    for start in range(0, len(chunk), CHECKPOINT):
+        yield _copied(chunk[start : start + CHECKPOINT])
+
+
+def _copied(piece: str | bytes | memoryview) -> str | bytes:
+    return piece.tobytes() if isinstance(piece, memoryview) else piece

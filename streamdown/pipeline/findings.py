@@ -8,7 +8,7 @@ from streamdown.pipeline.guard import Pipeline
 from streamdown.report import Report
 
 if TYPE_CHECKING:
-    from streamdown.article.result import Article
+    from streamdown.pipeline.article import Article
 
 
 class Findings:

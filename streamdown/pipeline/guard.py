@@ -13,14 +13,14 @@ from streamdown.errors import ConfigError
 from streamdown.options import Options
 from streamdown.parse.parser import CHECKPOINT
 from streamdown.parse.sink import Outlet, Product
-from streamdown.pipeline.chunks import as_bytes
-from streamdown.pipeline.stages import Stages
+from streamdown.pipeline.chunks import as_bytes, pieces
+from streamdown.pipeline.wiring import Stages
 from streamdown.report import Problem, Report
 
 if TYPE_CHECKING:
-    from streamdown.article.result import Article
     from streamdown.metadata.collector import MetadataCollector
     from streamdown.metadata.record import Metadata
+    from streamdown.pipeline.article import Article
 
 
 @final
@@ -48,20 +48,34 @@ class Pipeline(Generic[Product]):
 
     def feed(self, chunk: object) -> Product:
         """Take text or any bytes-like object; return the output that is now settled."""
+        if isinstance(chunk, (bytes, str)):
+            return self._feed(chunk)
+        # A view that an error's traceback kept would stop the caller from closing an mmap.
+        with as_bytes(chunk) as view:
+            return self._feed(view)
+
+    def _feed(self, data: str | bytes | memoryview) -> Product:
         stages = self._open_stages()
         decoder = stages.decoder
-        data = chunk if isinstance(chunk, (bytes, str)) else as_bytes(chunk)
         if isinstance(data, str) != decoder.takes_text and decoder.bytes_read and len(data):
             raise TypeError("the chunks of one document must be all str or all bytes")
         try:
             if isinstance(data, bytes) and len(data) <= CHECKPOINT:
                 decoder.feed(data)
+            elif isinstance(data, str) and 0 < len(data) <= CHECKPOINT:
+                decoder.feed_text(data)
             else:
                 _feed_in_pieces(stages, data)
             settled: Product = stages.outlet.take()
         except BaseException as error:
             self._fail(error)
         return settled
+
+    def amend_metadata(self, amend: "Callable[[Metadata], Metadata]") -> None:
+        """Have what is known from outside the HTML added to the metadata. Call before `feed`."""
+        collector = self._open_stages().collector
+        if collector is not None:
+            collector.amend = amend
 
     def close(self) -> Product:
         """End the document, and return the rest of the output."""
@@ -90,7 +104,7 @@ class Pipeline(Generic[Product]):
 
         stages = self._open_stages()
         try:
-            for _ in walk(tree, stages.sink, self._meter):
+            for _ in walk(tree, stages.sink, stages.visibility, self._meter):
                 yield stages.outlet.take()
             rest = self._finish(stages)
         except BaseException as error:
@@ -135,7 +149,7 @@ class Pipeline(Generic[Product]):
             if self._options.metadata:
                 self._metadata = metadata()
             if stages.buffer is not None:
-                from streamdown.article.result import Article
+                from streamdown.pipeline.article import Article
 
                 self._article = Article(stages.buffer, self._options, self.report, metadata)
         return rest
@@ -161,12 +175,11 @@ class Pipeline(Generic[Product]):
 
 
 def _feed_in_pieces(stages: Stages, chunk: str | bytes | memoryview) -> None:
-    for start in range(0, len(chunk), CHECKPOINT):
-        piece = chunk[start : start + CHECKPOINT]
+    for piece in pieces(chunk):
         if isinstance(piece, str):
             stages.decoder.feed_text(piece)
         else:
-            stages.decoder.feed(bytes(piece))
+            stages.decoder.feed(piece)
 
 
 @lru_cache(maxsize=64)

@@ -4,12 +4,15 @@ Making the stages costs more than converting a small fragment, so each thread ke
 """
 
 import threading
+from functools import lru_cache
 from typing import Final
 
+import attrs
+
 from streamdown.options import Options
-from streamdown.parse.parser import CHECKPOINT
+from streamdown.pipeline.chunks import pieces
 from streamdown.pipeline.guard import Pipeline
-from streamdown.pipeline.renderer import Renderer
+from streamdown.pipeline.wiring import RESTARTABLE, Renderer
 
 # Buffers never shrink, so only stages that have seen little input and output are kept.
 _SMALL: Final = 2**14
@@ -38,15 +41,13 @@ def convert_whole(source: str | bytes, options: Options) -> str:
 def _convert_once(source: str | bytes, options: Options) -> str:
     pipeline = Pipeline(options, Renderer, keeps_output=True)
     # In pieces, the output's buffer stays small enough for the cache.
-    starts = range(0, len(source), CHECKPOINT)
-    parts = [pipeline.feed(source[start : start + CHECKPOINT]) for start in starts]
+    parts = [pipeline.feed(piece) for piece in pieces(source)]
     return "".join([*parts, pipeline.close()])
 
 
+@lru_cache(maxsize=64)
 def _can_restart(options: Options) -> bool:
-    """Whether there are only the stages that every conversion has."""
-    has_selectors = options.include is not None or options.exclude is not None or options.rules
-    has_metadata = options.article or options.metadata or options.front_matter
-    return not (
-        has_selectors or has_metadata or options.infer_headings or options.parser == "html5"
+    return all(
+        field.name in RESTARTABLE or getattr(options, field.name) == field.default
+        for field in attrs.fields(Options)
     )

@@ -33,7 +33,7 @@ def open_block(cursor: Cursor, element: Element, role: i64, style: i64, hints: i
         open_list(cursor, element, hints)
     elif role == roles.HEADING:
         cursor.top.context |= IN_HEADING
-        cursor.open(ops.HEADING, element.tag - tags.H1 + 1)
+        cursor.open(ops.HEADING, roles.HEADING_LEVELS[element.tag])
     elif role == roles.QUOTE:
         cursor.open(ops.QUOTE, 0)
     elif role == roles.RULE:

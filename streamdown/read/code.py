@@ -24,18 +24,20 @@ def open_code(cursor: Cursor, element: Element) -> None:
 
 def open_in_code(cursor: Cursor, element: Element, role: i64, hints: i64) -> None:
     if (
-        role < roles.BLOCK
+        not roles.is_block(role)
         or role == roles.CODE_BLOCK
         or role == roles.CELL
         or hints & quirks.CODE_LINE
     ):
         cursor.top.context &= ~BETWEEN_LINES
-    is_button = role == roles.CONTROL or (hints & quirks.COPY_BUTTON != 0 and role <= roles.BLOCK)
+    is_button = role == roles.CONTROL or (
+        hints & quirks.COPY_BUTTON != 0 and not roles.is_structure(role)
+    )
     if is_button and element.tag != tags.CODE and cursor.can_hold():
         cursor.hold(CodeButton(cursor.flow))
     if role == roles.BREAK:
         cursor.flow.say(b"\n")
-    elif role >= roles.BLOCK:
+    elif roles.is_block(role):
         cursor.open(ops.BLOCK, 0)
         if cursor.parent().closing == ops.CODE_BLOCK_END and cursor.parent().children == 1:
             doubt_label(cursor, -1)

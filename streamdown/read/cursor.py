@@ -19,14 +19,13 @@ IN_NOSCRIPT: Final = 1 << 4
 IN_QUOTATION: Final = 1 << 5
 IN_FORMULA: Final = 1 << 6
 KEEPS_LINES: Final = 1 << 7
-UNDER_RULES: Final = 1 << 8
 IN_NOTE_TABLE: Final = 1 << 9  # A table that only sets a note beside its mark.
 BETWEEN_LINES: Final = 1 << 10  # In code that is no `pre`, where blanks only indent the HTML.
 IN_IMPLIED_LIST: Final = 1 << 11  # In an element that has had `implied_lists`.
 BEGINS_NOSCRIPT: Final = 1 << 12  # In a `noscript` that has had no text of its own.
 IN_HIDDEN: Final = 1 << 13  # In a hidden element, which is only searched for awaited footnotes.
 
-# How many levels down a wrapper's language, or an accordion's promise of a click, still applies.
+# How many levels down a wrapper's language still applies.
 WRAPPER_REACH: Final = 4
 
 # Each hold is another step for all that passes through it.
@@ -66,8 +65,6 @@ class Frame:
         self.bulleted_levels: i64 = 0
         # How many lists that have no element of their own its end closes.
         self.implied_lists: i64 = 0
-        # How many levels further down hidden blocks are taken to be waiting for a click.
-        self.disclosure: i64 = 0
         # The index of the nearest frame that names a language for code, and that name.
         self.language_frame: i64 = 0
         self.language = b""
@@ -90,7 +87,8 @@ class Cursor:
         self._styles: i64 = 0
 
     def restart(self) -> None:
-        self.top.children = 0
+        self.top = Frame()
+        self.frames = vec[Frame]([self.top])
         self.under_header = False
         self.flow.restart()
 
@@ -106,7 +104,6 @@ class Cursor:
         frame.shown = parent.shown
         frame.link_frame = parent.link_frame
         frame.language_frame = parent.language_frame
-        frame.disclosure = parent.disclosure - 1
         frame.closing = frame.styles_on = frame.styles_off = frame.children = frame.word_level = 0
         parent.children += 1
         self.top = frame
@@ -143,7 +140,7 @@ class Cursor:
     def open(self, operation: i64, number: i64) -> None:
         """Begin a structure that the current element's end closes."""
         self.flow.mark(operation, number)
-        self.top.closing = operation if operation == ops.BLOCK else operation + 1
+        self.top.closing = ops.end_of(operation)
 
     def enclose(self, opening: bytes, closing: bytes) -> None:
         self.flow.say(opening)

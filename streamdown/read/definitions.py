@@ -36,7 +36,7 @@ def is_note(element: Element, role: i64, notes: Notes) -> bool:
 
 def open_note(cursor: Cursor, element: Element, role: i64, notes: Notes) -> bool:
     """Open the current element as a note, if that is what it is."""
-    if role < roles.BLOCK or not element.has(attributes.ID):
+    if not roles.is_block(role) or not element.has(attributes.ID):
         return False
     identifier = element.get(attributes.ID)
     if not is_note(element, role, notes):
@@ -55,7 +55,7 @@ def open_note(cursor: Cursor, element: Element, role: i64, notes: Notes) -> bool
 def follow_label(cursor: Cursor, element: Element, role: i64, notes: Notes) -> bool:
     """Begin a note in the block around an element that is about to open, if it is a label."""
     is_literal = cursor.top.context & (IN_CODE_BLOCK | IN_FORMULA) != 0
-    if is_literal or (role > roles.LINK and element.tag != tags.DT):
+    if is_literal or (not roles.is_phrase(role) and element.tag != tags.DT):
         return False
     identifier = element.get(attributes.ID)
     if element.tag == tags.A and not notes.awaits(identifier):

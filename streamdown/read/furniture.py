@@ -44,7 +44,7 @@ class Gutter(Hold):
     def mark(self, operation: i64, number: i64) -> None:
         if operation == ops.CELL and not self.tape.size:
             self._cell = number
-        self._has_lines |= ops.BREAK <= operation < ops.TABLE
+        self._has_lines |= not ops.is_state(operation) and not ops.is_tabular(operation)
         super().mark(operation, number)
 
     def text(self, data: bytes, start: i64, end: i64) -> None:

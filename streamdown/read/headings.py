@@ -23,7 +23,7 @@ class ClaimedHeading(Hold):
         self._level: Final = min(max(integer(aria_level, 0, len(aria_level), _LEVEL), 1), 6)
 
     def mark(self, operation: i64, number: i64) -> None:
-        if self.holding and operation > ops.BLOCK:
+        if self.holding and ops.ends_block(operation) and operation != ops.BLOCK:
             self.release()
         super().mark(operation, number)
 
@@ -69,13 +69,13 @@ class HeadingFinder(Hold):
     def mark(self, operation: i64, number: i64) -> None:
         if operation == ops.STYLE:
             self._style = number
-        if operation < ops.BLOCK:
+        if not ops.ends_block(operation):
             super().mark(operation, number)
             return
         self.finish()
         self.onward.mark(operation, number)
-        if operation >= ops.HEADING:
-            self._nesting = max(self._nesting + (-1 if operation & 1 else 1), 0)
+        if ops.is_structure(operation):
+            self._nesting = max(self._nesting + (-1 if ops.closes(operation) else 1), 0)
         self.holding = self._nesting == 0
         self.has_object = False
         self._first_style = self._style

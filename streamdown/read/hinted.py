@@ -11,14 +11,13 @@ from streamdown.read.cursor import (
     IN_CODE_BLOCK,
     IN_HEADING,
     IN_NOTE_REFERENCE,
-    WRAPPER_REACH,
     Cursor,
 )
-from streamdown.read.formulas import DelimitedTex
 from streamdown.read.furniture import CopyButton, Gutter, may_be_gutter
 from streamdown.read.headings import ClaimedHeading
 from streamdown.read.labels import doubt_label
 from streamdown.read.language import language_of
+from streamdown.read.maths import DelimitedTex
 
 _LABELLED: Final = quirks.LANGUAGE | quirks.CODE_WRAPPER | quirks.CODE_TOOLBAR
 
@@ -26,9 +25,7 @@ _LABELLED: Final = quirks.LANGUAGE | quirks.CODE_WRAPPER | quirks.CODE_TOOLBAR
 def follow_hints(cursor: Cursor, element: Element, role: i64, hints: i64) -> i64:
     """Act on the hints of the element just pushed; return the role that they leave it."""
     frame = cursor.top
-    if hints & quirks.DISCLOSURE:
-        frame.disclosure = WRAPPER_REACH
-    if hints & quirks.LANGUAGE and element.tag != tags.BODY and role >= roles.BLOCK:
+    if hints & quirks.LANGUAGE and element.tag != tags.BODY and roles.is_block(role):
         frame.language = language_of(element)
         if frame.language:
             frame.language_frame = cursor.depth

@@ -45,8 +45,8 @@ def follow_style(cursor: Cursor, role: i64, style: i64, on: i64) -> None:
     if style & css.BLOCK and role == roles.INLINE and not frame.closing:
         cursor.open(ops.BLOCK, 0)
     declared = style & css.STYLE_BITS
-    if role >= roles.BLOCK:
+    if roles.is_block(role):
         declared &= ~_SHIFTED
     if frame.context & IN_HEADING or frame.styles & ops.CODE:
         declared &= ~ops.STRONG
-    cursor.restyle(on | declared, style >> css.OFF & css.STYLE_BITS, role < roles.TABLE)
+    cursor.restyle(on | declared, style >> css.OFF & css.STYLE_BITS, not roles.holds_cells(role))

@@ -37,7 +37,7 @@ class Label(ShortHold):
     def mark(self, operation: i64, number: i64) -> None:
         if operation == ops.CODE_BLOCK:
             self._code_has_begun = self.holding
-        elif operation >= ops.HEADING and self.holding:
+        elif ops.is_structure(operation) and self.holding:
             self.release()
         super().mark(operation, number)
 

@@ -19,8 +19,6 @@ _ROMAN: Final = b"i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xvi
 _MARKER_DEPTH: Final = 8
 _DEEPEST: Final = 10
 _LEVEL_IN_CLASS: Final = re.compile(quirks.LEVEL_IN_CLASS)
-_ONLY_CLASS: Final = 1 << attributes.CLASS
-_TELLING: Final = _ONLY_CLASS | 1 << attributes.ROLE | 1 << attributes.STYLE
 
 
 def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
@@ -40,7 +38,7 @@ def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
         if level > 1 or b"start" not in element.get(attributes.CLASS).split():
             flags |= ops.CONTINUES
         _nest(cursor.flow, cursor.top, level - _lists_around(cursor) - 1, ops.CONTINUES)
-    opening = flags + ops.LIST_START * (i64(1) if start == ops.NO_NUMBER else start)
+    opening = ops.list_of(flags, i64(1) if start == ops.NO_NUMBER else start)
     cursor.open(ops.LIST, opening)
     cursor.top.opening = opening
     cursor.top.least_indent = cursor.top.bulleted_levels = 0
@@ -48,10 +46,8 @@ def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
 
 
 def open_item(cursor: Cursor, element: Element, hints: i64) -> None:
-    # Menus have many items with just a class, which are not worth reading again.
-    may_have_level = element.start < element.end and element.present & _TELLING != _ONLY_CLASS
     kind = b""
-    if may_have_level or hints or cursor.top.context & IN_IMPLIED_LIST:
+    if element.has(attributes.OTHER) or hints or cursor.top.context & IN_IMPLIED_LIST:
         _follow_level(cursor, element, hints)
         kind = element.find(quirks.ITEM_KIND) or b""
         if kind and cursor.parent().tag == tags.OL:
@@ -70,7 +66,7 @@ def _follow_level(cursor: Cursor, item: Element, hints: i64) -> None:
     lists = max(level - _lists_around(cursor) + parent.implied_lists, 0) if level > 1 else i64(0)
     opening = parent.opening
     if parent.children > 1:
-        opening = (opening & ops.ORDERED) + ops.LIST_START
+        opening = ops.list_of(opening & ops.ORDERED, 1)
         parent.least_indent = min(parent.least_indent, lists)
     elif not opening & ops.CONTINUES:
         # There is no item before it to nest under.
@@ -85,7 +81,7 @@ def _follow_kind(cursor: Cursor, is_bulleted: bool) -> None:
     if parent.closing == ops.LIST_END and is_bulleted != (parent.bulleted_levels & level != 0):
         parent.bulleted_levels ^= level
         cursor.flow_around().mark(ops.LIST_END, 0)
-        cursor.flow_around().mark(ops.LIST, 0 if is_bulleted else ops.ORDERED + ops.LIST_START)
+        cursor.flow_around().mark(ops.LIST, 0 if is_bulleted else ops.list_of(ops.ORDERED, 1))
 
 
 def _level_in_class(element: Element) -> i64:
@@ -136,7 +132,7 @@ class Countdown(Hold):
         super().mark(operation, number)
 
     def settle(self) -> bool:
-        self.onward.mark(ops.LIST, ops.ORDERED + ops.REVERSED + ops.LIST_START * self._items)
+        self.onward.mark(ops.LIST, ops.list_of(ops.ORDERED | ops.REVERSED, self._items))
         self.tape.play(self.onward, self.tape.after_first(), self.tape.position())
         return True
 
@@ -157,7 +153,7 @@ class WordMarker(Hold):
             return False
         _nest(self.onward, self._paragraph, level - 1, ops.CONTINUES)
         flags = ops.CONTINUES if number < 0 else ops.CONTINUES | ops.ORDERED
-        _nest(self.onward, self._paragraph, level, flags + ops.LIST_START * number)
+        _nest(self.onward, self._paragraph, level, ops.list_of(flags, number))
         self.onward.mark(ops.ITEM, ops.NO_NUMBER)
         return True
 
@@ -169,7 +165,7 @@ def hold_word_marker(cursor: Cursor) -> None:
         if frame.word_level and not frame.implied_lists and cursor.can_hold():
             cursor.hold(WordMarker(cursor.flow, frame))
             return
-        if frame.closing > ops.BLOCK:
+        if ops.closes(frame.closing):
             # A list that began in a cell or a quote would end outside it.
             return
 

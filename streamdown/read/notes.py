@@ -25,7 +25,6 @@ class Notes:
 
     def __init__(self) -> None:
         self._labels: dict[bytes, Operand] = {}
-        self._marks: dict[bytes, bytes] = {}
         self._used: set[bytes] = set()
         self._defined: set[bytes] = set()
         # The notes that came before any reference to them, and so are ordinary text.
@@ -39,16 +38,17 @@ class Notes:
         """The label for a reference that reads `mark`, if it can have one."""
         if identifier in self._labels:
             # Different marks that share a target point at a list of notes, not at one.
-            return self._labels[identifier] if mark == self._marks[identifier] else None
+            return self._labels[identifier] if mark == self._labels[identifier].title else None
         has_room = len(self._labels) < _MOST_NOTES and len(identifier) <= _LONGEST_ID
         if not has_room or self._size > _ALL_IDS or identifier in self._passed:
             return None
         self._size += len(identifier)
-        self._marks[identifier] = mark
+        name = mark
         if not mark.isalnum() or mark.lower() in self._used:
-            mark = b"note-%d" % (len(self._labels) + 1)
-        self._labels[identifier] = label = Operand(mark)
-        self._used.add(mark.lower())
+            name = b"note-%d" % (len(self._labels) + 1)
+        target = b"#" + quote_from_bytes(identifier, ":").encode()
+        self._labels[identifier] = label = Operand(name, target, mark)
+        self._used.add(name.lower())
         self.awaited += 1
         return label
 
@@ -63,22 +63,10 @@ class Notes:
 
     def define(self, identifier: bytes) -> Operand:
         """The label of the awaited note with this id."""
-        self.current_mark = self._marks[identifier]
+        self.current_mark = self._labels[identifier].title
         self._defined.add(identifier)
         self.awaited -= 1
         return self._labels[identifier]
-
-    def define_missing(self, onward: Flow) -> None:
-        """Without a definition a reference would render as `[^1]`, so give it its link as one."""
-        for identifier, label in self._labels.items():
-            if label.is_cited and not label.is_defined:
-                onward.put(ops.NOTE, label)
-                onward.put(
-                    ops.LINK, Operand(b"", b"#" + quote_from_bytes(identifier, ":").encode())
-                )
-                onward.say(self._marks[identifier])
-                onward.mark(ops.UNLINK, 0)
-                onward.mark(ops.NOTE_END, 0)
 
 
 @final

@@ -34,6 +34,8 @@ class Pictures:
     def restart(self) -> None:
         self._offered = self._last_url = b""
         self._last = None
+        self._last_position = 0
+        self._last_in_noscript = False
 
     def offer(self, source: Element) -> None:
         top = self._cursor.top

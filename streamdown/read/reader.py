@@ -1,18 +1,17 @@
 """The sink that reads elements as a browser would show them, and says what it sees to a flow."""
 
+from collections.abc import Callable
 from typing import Final, final
 
 from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
 from streamdown.flow import ops
-from streamdown.flow.settings import Settings
-from streamdown.flow.stage import Flow, Operand, Writer
+from streamdown.flow.hold import Hold
+from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.urls import LONGEST_BASE, Urls, cleaned
-from streamdown.html import attributes, css, quirks, roles, tags
+from streamdown.html import attributes, css, quirks, roles, tags, visibility
 from streamdown.html.element import Element
-from streamdown.html.hints import hints_of
-from streamdown.html.visibility import hides
 from streamdown.parse.sink import Sink
 from streamdown.read.anchors import open_anchor
 from streamdown.read.blocks import open_block
@@ -26,39 +25,31 @@ from streamdown.read.cursor import (
     IN_NOSCRIPT,
     IN_NOTE,
     IN_NOTE_TABLE,
-    UNDER_RULES,
     Cursor,
 )
 from streamdown.read.definitions import doubt_mark, follow_label, is_backlink, is_note, open_note
-from streamdown.read.formulas import (
-    Formula,
-    is_prefixed_math,
-    is_tex_script,
-    open_formula,
-    open_in_formula,
-)
 from streamdown.read.hinted import follow_hints
 from streamdown.read.inlines import follow_style, open_inline
 from streamdown.read.lists import close_implied_lists
+from streamdown.read.maths import (
+    Formula,
+    open_formula,
+    open_in_formula,
+)
 from streamdown.read.notes import Notes
 from streamdown.read.pictures import Pictures
 from streamdown.read.provisional import withdraw
 from streamdown.read.text import UNUSUAL_TEXT, say_unusual
-from streamdown.rules import Rules
 
-_HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
-_UNUSUAL: Final = 1 << attributes.STYLE | 1 << attributes.HIDDEN
-_WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | IN_IMPLIED_LIST | IN_HIDDEN | UNDER_RULES
+_WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | IN_IMPLIED_LIST | IN_HIDDEN
 _USUAL_ROLES: Final = ~(
     1 << roles.IMAGE
     | 1 << roles.FORMULA
     | 1 << roles.MEDIA
     | 1 << roles.UNSEEN
     | 1 << roles.UNKNOWN
-    | 1 << roles.DIALOG
     | 1 << roles.CODE_BLOCK
 )
-_ANY_FORMULA: Final = quirks.FORMULA | quirks.RENDERED_FORMULA
 _PREFORMATTED: Final = css.BLOCK | css.KEEPS_LINES
 
 
@@ -66,25 +57,19 @@ _PREFORMATTED: Final = css.BLOCK | css.KEEPS_LINES
 class Reader(Sink):
     """Skips what is not shown, and gives every other element its meaning."""
 
-    def __init__(
-        self, onward: Flow, writer: Writer, settings: Settings, urls: Urls, meter: Meter
-    ) -> None:
+    def __init__(self, onward: Flow, urls: Urls, meter: Meter, wants_anchors: bool) -> None:
+        self._onward: Final = onward
         self._cursor: Final = Cursor(onward, meter)
-        self._writer: Final = writer
-        self._wants_anchors: Final = writer.wants_anchors()
-        self._settings: Final = settings
+        self._wants_anchors: Final = wants_anchors
         self._urls: Final = urls
         self._meter: Final = meter
-        self._rules: Final = Rules(settings, urls, meter) if settings.has_rules else None
         self._pictures: Final = Pictures(self._cursor)
         self._notes = Notes()
-        # No role is usual once a document has shown that it has footnotes: any element may be one.
-        self._usual_roles: i64 = _USUAL_ROLES
+        # Once a document has shown that it has footnotes, any element may be one.
+        self._has_notes = False
         self._formula: Formula | None = None
         # How many of the open elements are being skipped.
         self._skipped: i64 = 0
-        if settings.has_rules:
-            self._cursor.top.context = UNDER_RULES
 
     def reads_text(self) -> bool:
         return self._skipped == 0
@@ -99,41 +84,37 @@ class Reader(Sink):
 
     def start(self, element: Element) -> None:
         role = roles.ROLES[element.tag]
-        hints = hints_of(element) if element.present & _HINTED and not self._skipped else i64(0)
-        is_usual = (
-            self._usual_roles >> role & 1 != 0 and not hints and not element.present & _UNUSUAL
-        )
+        marks = element.hints | element.style | element.sight & visibility.HIDDEN
+        is_usual = _USUAL_ROLES >> role & 1 != 0 and not marks and not self._has_notes
         if is_usual and not self._skipped and not self._cursor.top.context & _WATCHFUL:
             self._cursor.push(element.tag)
             self._open(element, role, 0, 0)
         else:
-            self._start_unusual(element, role, hints)
+            self.start_held(element, None)
 
-    def _start_unusual(self, element: Element, role: i64, hints: i64) -> None:
-        rules = self._rules
-        rule = i64(-1) if rules is None else rules.enter(element)
+    def start_held(self, element: Element, new_hold: Callable[[Flow], Hold] | None) -> None:
+        """Start an element. If it is shown, all of its flow goes through a hold of the caller's."""
         if self._skipped:
             self._skipped += 1
             if element.tag == tags.SOURCE:
                 self._pictures.offer_to_player(element)
             return
+        role = roles.ROLES[element.tag]
         if role == roles.UNKNOWN:
-            role = roles.FORMULA if is_prefixed_math(element) else roles.INLINE
-        style = css.read_style(element) if element.has(attributes.STYLE) else i64(0)
-        may_hide = style & css.HIDDEN != 0 or element.has(attributes.HIDDEN)
-        is_hidden = (may_hide or role == roles.DIALOG) and self._is_hidden(element, style)
-        if (is_hidden or self._cursor.top.context & IN_HIDDEN) and self._pass_over(element, role):
+            role = roles.INLINE
+        hints = element.hints
+        is_hidden = element.sight & visibility.HIDDEN or self._cursor.top.context & IN_HIDDEN
+        if is_hidden and self._pass_over(element, role):
             return
-        if hints & quirks.NOTES:
-            self._usual_roles = 0
+        self._has_notes |= hints & quirks.NOTES != 0
         if self._notes.awaited and follow_label(self._cursor, element, role, self._notes):
             hints |= quirks.NOTE_LABEL
         if self._cursor.top.context & IN_NOTE and is_backlink(element, hints):
             self._skipped = 1
             return
-        if rules is not None and rule >= 0:
-            rules.hold(self._cursor, rule, element)
-        if not self._enter(element, role, style, hints):
+        if new_hold is not None:
+            self._cursor.hold(new_hold(self._cursor.flow), 1)
+        if not self._enter(element, role, element.style, hints):
             self._skipped = 1
 
     def end(self, tag: i64) -> None:
@@ -143,8 +124,6 @@ class Reader(Sink):
             self._cursor.pop()
 
     def _end_unusual(self) -> None:
-        if self._rules is not None:
-            self._rules.leave()
         if self._skipped:
             self._skipped -= 1
             if self._skipped == 0:
@@ -165,32 +144,25 @@ class Reader(Sink):
             self._cursor.retire(depth + 1)
 
     def checkpoint(self) -> None:
-        self._writer.checkpoint()
+        self._onward.checkpoint()
 
     def close(self) -> None:
-        self._cursor.flow.mark(ops.BLOCK, 0)
-        if not self._usual_roles:
-            self._notes.define_missing(self._cursor.flow)
-        self._writer.finish()
+        self._onward.mark(ops.BLOCK, 0)
+        self._onward.close()
 
     def restart(self) -> None:
-        if self._usual_roles != _USUAL_ROLES:
-            self._usual_roles = _USUAL_ROLES
+        if self._has_notes:
+            self._has_notes = False
             self._notes = Notes()
         self._urls.restart()
         self._pictures.restart()
         self._cursor.restart()
 
-    def _is_hidden(self, element: Element, style: i64) -> bool:
-        # A formula hides its MathML, which is the part that we want.
-        if self._settings.keep_hidden or self._formula is not None or not hides(element, style):
-            return False
-        return self._cursor.top.disclosure <= 0 or roles.ROLES[element.tag] != roles.BLOCK
-
     def _pass_over(self, element: Element, role: i64) -> bool:
         """Leave a hidden element out, unless it is a footnote, which a click would show."""
         cursor = self._cursor
-        if not self._notes.awaited or cursor.top.context & IN_CODE_BLOCK or role == roles.UNSEEN:
+        is_unseen = element.sight & (visibility.UNSEEN | visibility.IN_UNSEEN) != 0
+        if not self._notes.awaited or cursor.top.context & IN_CODE_BLOCK or is_unseen:
             self._skipped = 1
         elif element.tag != tags.DT and is_note(element, role, self._notes):
             return False
@@ -203,8 +175,7 @@ class Reader(Sink):
         """Open an element; return False if it is done with, and its content is to be skipped."""
         cursor = self._cursor
         in_code = cursor.top.context & IN_CODE_BLOCK != 0
-        is_formula = role == roles.FORMULA or (hints & _ANY_FORMULA != 0 and role < roles.RULE)
-        if is_formula or self._formula is not None:
+        if self._formula is not None or roles.is_formula(element):
             return self._enter_formula(element, hints)
         if role == roles.UNSEEN:
             return self._enter_unseen(element)
@@ -233,21 +204,21 @@ class Reader(Sink):
         """Open an element as what its place and its style make it, which its tag may not say."""
         cursor = self._cursor
         if cursor.top.context & IN_NOTE:
-            if role >= roles.CELL and cursor.top.context & IN_NOTE_TABLE:
+            if roles.is_tabular(role) and cursor.top.context & IN_NOTE_TABLE:
                 role = roles.BLOCK
-            if role <= roles.BLOCK:
+            if not roles.is_structure(role):
                 doubt_mark(cursor, element, hints, self._notes)
-        opens_note = not self._usual_roles and open_note(cursor, element, role, self._notes)
+        opens_note = self._has_notes and open_note(cursor, element, role, self._notes)
         if opens_note or (style & css.INLINE and element.tag == tags.DIV):
             role = roles.INLINE
-        if role <= roles.LINK and (hints & quirks.BOX or style & css.BOX):
+        if roles.is_phrase(role) and (hints & quirks.BOX or style & css.BOX):
             cursor.enclose(b" ", b" ")
-        elif role <= roles.LINK and style & css.INDENTED:
+        elif roles.is_phrase(role) and style & css.INDENTED:
             cursor.flow.say(b" ")
         self._open(element, role, style, hints)
 
     def _open(self, element: Element, role: i64, style: i64, hints: i64) -> None:
-        if role >= roles.BLOCK:
+        if roles.is_block(role):
             open_block(self._cursor, element, role, style, hints)
         elif role == roles.INLINE:
             if element.tag == tags.NOSCRIPT:
@@ -255,7 +226,7 @@ class Reader(Sink):
         elif role != roles.LINK:
             open_inline(self._cursor, element, role)
         elif open_anchor(self._cursor, element, hints, self._notes):
-            self._usual_roles = 0
+            self._has_notes = True
         if self._wants_anchors:
             self._anchor(element)
         on = roles.STYLES[element.tag]
@@ -265,7 +236,7 @@ class Reader(Sink):
             self._cursor.restyle(on, 0, True)
 
     def _enter_unseen(self, element: Element) -> bool:
-        if is_tex_script(element):
+        if roles.is_tex_script(element):
             withdraw(self._cursor, quirks.RENDERED_FORMULA)
             withdraw(self._cursor, quirks.PREVIEW)
             return self._enter_formula(element, 0)

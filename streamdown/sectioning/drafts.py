@@ -4,7 +4,6 @@ Each draft goes through a fresh writer, with what was open at its first atom ope
 piece is valid by construction, and its length is measured, never estimated.
 """
 
-from collections.abc import Callable
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -12,10 +11,11 @@ from mypy_extensions import i64
 from streamdown.base.meter import Meter
 from streamdown.flow import ops
 from streamdown.flow.settings import Settings
-from streamdown.flow.stage import Flow, Operand
+from streamdown.flow.stage import Flow, Operand, Writer
 from streamdown.flow.urls import Urls
 from streamdown.sectioning.atoms import Atom, Context
 from streamdown.sectioning.frames import close, columns, reopen
+from streamdown.sectioning.section import Sizes
 from streamdown.write.choice import new_writer
 
 # What a piece goes without when its markup would leave too little room for its text.
@@ -28,6 +28,8 @@ EVERYTHING: Final = _HEADER | _CONTAINERS | _TABLES | _THE_REST
 _SACRIFICES: Final = [NOTHING, _HEADER, _CONTAINERS, _HEADER | _TABLES, EVERYTHING & ~_THE_REST]
 # Markup that every piece repeats may take this share of it. So output stays linear in the input.
 _MOST_MARKUP: Final = 0.75
+# No memory could hold a longer piece, and budgets derived from this still fit a native integer.
+_LONGEST: Final = 2**40
 
 
 @final
@@ -39,14 +41,13 @@ class Drafts:
         settings: Settings,
         urls: Urls,
         meter: Meter,
-        max_length: i64,
-        measure: Callable[[str], float],
+        sizes: Sizes,
     ) -> None:
         self._settings = settings
         self._urls = urls
         self._meter = meter
-        self.max_length = max_length
-        self._measure = measure
+        self.max_length: i64 = min(sizes.max_chars, _LONGEST)
+        self._measure = sizes.measure
 
     def write(self, atoms: list[Atom], start: i64, end: i64, without: i64 = NOTHING) -> str:
         writer = new_writer(self._settings, self._urls, self._meter)
@@ -64,8 +65,11 @@ class Drafts:
                 atom.gap.play_all(onward)
             atom.play(onward, 0)
         close(atoms[end - 1].context.top, onward)
-        writer.finish()
+        writer.close()
         return writer.take()
+
+    def preview(self) -> Writer:
+        return new_writer(self._settings, self._urls, self._meter, is_preview=True)
 
     def share(self, markdown: str) -> float:
         """How much of a piece this takes up; it fits if that is at most 1."""
@@ -117,8 +121,8 @@ class _Plainer(Flow):
 
 
 def _kind(operation: i64) -> i64:
-    if operation >= ops.TABLE:
+    if ops.is_tabular(operation):
         return _TABLES
-    if ops.QUOTE <= operation <= ops.ITEM_END:
+    if ops.is_container(operation):
         return _CONTAINERS
-    return _THE_REST if operation == ops.STYLE or operation >= ops.HEADING else NOTHING
+    return _THE_REST if operation == ops.STYLE or ops.is_structure(operation) else NOTHING

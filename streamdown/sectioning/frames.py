@@ -29,18 +29,16 @@ class Frame:
 
 def after(top: Frame | None, operation: i64, number: i64) -> Frame | None:
     """The innermost frame once a structure has opened or closed inside `top`."""
-    if operation & 1:
-        if top is None or top.operation != operation - 1:
+    if ops.closes(operation):
+        if top is None or ops.end_of(top.operation) != operation:
             return top
         outer = top.parent
         if operation == ops.ITEM_END and outer is not None and outer.operation == ops.LIST:
-            step = -ops.LIST_START if outer.number & ops.REVERSED else ops.LIST_START
-            return Frame(outer.parent, ops.LIST, outer.number + step)
+            return Frame(outer.parent, ops.LIST, ops.list_after_item(outer.number))
         return outer
     has_own_number = operation == ops.ITEM and number != ops.NO_NUMBER
     if has_own_number and top is not None and top.operation == ops.LIST:
-        flags = top.number & (ops.LIST_START - 1)
-        top = Frame(top.parent, ops.LIST, flags + ops.LIST_START * number)
+        top = Frame(top.parent, ops.LIST, ops.list_at_item(top.number, number))
     return Frame(top, operation, number)
 
 
@@ -48,7 +46,7 @@ def columns(top: Frame | None) -> i64:
     """How many columns the row that is open has, at the least."""
     if top is None or top.operation != ops.CELL or top.parent is None:
         return 0
-    return max(top.number >> 2, top.parent.number)
+    return max(ops.placed_column(top.number), top.parent.number)
 
 
 def reopen(top: Frame | None, onward: Flow, with_header: bool) -> None:
@@ -74,5 +72,5 @@ def reopen(top: Frame | None, onward: Flow, with_header: bool) -> None:
 
 def close(top: Frame | None, onward: Flow) -> None:
     while top is not None:
-        onward.mark(top.operation + 1, 0)
+        onward.mark(ops.end_of(top.operation), 0)
         top = top.parent

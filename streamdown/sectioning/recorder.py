@@ -8,15 +8,19 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.meter import Meter
 from streamdown.flow import ops
-from streamdown.flow.stage import Operand
+from streamdown.flow.settings import Settings
+from streamdown.flow.stage import Operand, Writer
 from streamdown.flow.tape import Tape
+from streamdown.flow.urls import Urls
 from streamdown.sectioning import atoms
 from streamdown.sectioning.atoms import Atom, Context, unlink
 from streamdown.sectioning.cutter import Cutter
 from streamdown.sectioning.drafts import Drafts
 from streamdown.sectioning.frames import Frame, after
 from streamdown.sectioning.outline import Outline
+from streamdown.sectioning.section import Section, Sizes
 from streamdown.sectioning.words import WordWriter, begins_sentence
 
 # A longer stretch with nothing visible in it is not kept, and so ends the piece.
@@ -29,9 +33,10 @@ _HEADER_BUDGET: Final = 128
 class Recorder(WordWriter):
     """Hands each atom to the cutter as soon as it is whole."""
 
-    def __init__(self, cutter: Cutter, drafts: Drafts) -> None:
+    def __init__(self, settings: Settings, urls: Urls, meter: Meter, sizes: Sizes) -> None:
         super().__init__()
-        self._cutter = cutter
+        drafts = Drafts(settings, urls, meter, sizes)
+        self._cutter = Cutter(drafts, meter)
         self._drafts = drafts
         self._outline = Outline()
         self._top: Frame | None = None
@@ -56,6 +61,12 @@ class Recorder(WordWriter):
     def wants_anchors(self) -> bool:
         return True
 
+    def take_sections(self) -> list[Section]:
+        return self._cutter.take()
+
+    def preview(self) -> Writer:
+        return self._drafts.preview()
+
     def mark(self, operation: i64, number: i64) -> None:
         self.end_word()
         if operation == ops.NOTE_END:
@@ -75,7 +86,7 @@ class Recorder(WordWriter):
         elif operation == ops.LINK or operation == ops.LANGUAGE:
             self._put_state(operation, operand)
         elif self._in_code:
-            if operation >= ops.MATH:
+            if ops.has_words(operation):
                 self.say(operand.text)
         elif operation == ops.NOTE:
             self._begin_note(operand.text)
@@ -100,7 +111,7 @@ class Recorder(WordWriter):
     def checkpoint(self) -> None:
         self._cutter.check_size()
 
-    def finish(self) -> None:
+    def close(self) -> None:
         self.end_word()
         self._cutter.finish()
 
@@ -121,12 +132,12 @@ class Recorder(WordWriter):
         else:
             self._outline.set_level(number if operation == ops.HEADING else 0)
             self._in_code = operation == ops.CODE_BLOCK
-            if operation >= ops.QUOTE:
+            if ops.is_structure(operation) and not ops.is_heading(operation):
                 self._top = after(top, operation, number)
-            if operation >= ops.TABLE:
+            if ops.is_tabular(operation):
                 self._follow_table(operation)
             is_outer = top is None or self._top is None
-            in_row = operation >= ops.CELL
+            in_row = ops.is_cell(operation)
             self._raise(atoms.LINE if in_row else atoms.OUTER_BLOCK if is_outer else atoms.BLOCK)
 
     def _follow_table(self, operation: i64) -> None:

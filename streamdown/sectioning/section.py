@@ -1,8 +1,14 @@
-"""A piece of a document, as users see it."""
+"""A piece of a document as users see it, and the sizes that they ask for."""
 
 # Not compiled: users hold this class.
 
+from collections.abc import Callable
+from numbers import Real
+
 import attrs
+
+from streamdown.base.failure import HookError
+from streamdown.errors import ConfigError
 
 
 @attrs.frozen
@@ -19,3 +25,28 @@ class Section:
     markdown: str
     headings: tuple[str, ...] = ()
     anchor: str | None = None
+
+
+@attrs.frozen
+class Sizes:
+    """The arguments of `sections` that say how long a piece is, validated."""
+
+    max_chars: int
+    length: Callable[[str], float] | None = None
+    min_chars: int = 0
+    overlap: int = 0
+
+    def __attrs_post_init__(self) -> None:
+        if type(self.max_chars) is not int or self.max_chars < 1:
+            raise ConfigError(f"max_chars must be a whole number from 1 up, not {self.max_chars!r}")
+        if self.length is not None and not callable(self.length):
+            raise ConfigError(f"length must be a function of a string, not {self.length!r}")
+
+    def measure(self, markdown: str) -> float:
+        try:
+            answer: object = (self.length or len)(markdown)
+            if not isinstance(answer, int | Real):
+                raise TypeError(f"length must return a number, not {type(answer).__name__}")
+            return float(answer)
+        except Exception as error:
+            raise HookError(error) from None

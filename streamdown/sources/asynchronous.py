@@ -20,7 +20,7 @@ from streamdown.sources.responses import async_response_body
 from streamdown.sources.streams import Item, Product
 
 if TYPE_CHECKING:
-    from streamdown.article.result import Article
+    from streamdown.pipeline.article import Article
     from streamdown.sectioning.section import Section
 
 
@@ -88,7 +88,9 @@ def asections(
         length: Measures a piece in place of `len`.
         **options: See docs/options.md.
     """
-    return _open_stream(source, options, partial(outlets.for_sections, max_chars, length), iter)
+    return _open_stream(
+        source, options, partial(outlets.for_sections, max_chars, length, 0, 0), iter
+    )
 
 
 def _open_stream(

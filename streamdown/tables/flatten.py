@@ -21,7 +21,7 @@ class Flattener(Flow):
         self._style: i64 = 0
         self._in_code = False
         self._in_indent = False
-        # The next number of each open list; a bulleted one has none.
+        # Each open list, as it stands for its next item.
         self._lists: list[int] = []
         # An item's marker waits for its first character, and styles and links wait for the marker.
         self._marker = b""
@@ -50,11 +50,11 @@ class Flattener(Flow):
         elif operation == ops.CHECKBOX:
             self._show()
             onward.say(b"[x] " if number else b"[ ] ")
-        elif operation == ops.CELL or operation == ops.CELL_END:
+        elif ops.is_cell(operation):
             onward.say(b" ")
         else:
             onward.mark(ops.BREAK, 0)
-        if operation > ops.HEADING_END:
+        if ops.is_structure(operation):
             self._structure(operation, number)
 
     def put(self, operation: i64, operand: Operand) -> None:
@@ -64,7 +64,7 @@ class Flattener(Flow):
         elif operation == ops.LINK and len(self._marker):
             self._link = operand
         elif operation != ops.LANGUAGE:
-            if operation >= ops.IMAGE:
+            if ops.is_object(operation):
                 self._show()
             self._onward.put(operation, operand)
 
@@ -90,15 +90,15 @@ class Flattener(Flow):
     def _structure(self, operation: i64, number: i64) -> None:
         lists = self._lists
         if operation == ops.LIST:
-            lists.append(number // ops.LIST_START if number & ops.ORDERED else ops.NO_NUMBER)
+            lists.append(number)
         elif operation == ops.LIST_END and lists:
             lists.pop()
         elif operation == ops.ITEM:
             self._marker = b"- "
-            if lists and lists[-1] != ops.NO_NUMBER:
-                value = lists[-1] if number == ops.NO_NUMBER else number
-                self._marker = b"%d. " % value
-                lists[-1] = value + 1
+            if lists and lists[-1] & ops.ORDERED:
+                current = ops.list_at_item(lists[-1], number)
+                self._marker = b"%d. " % ops.list_start(current)
+                lists[-1] = ops.list_after_item(current)
         elif operation == ops.ITEM_END or operation == ops.NOTE_END:
             self._drop_marker()
         elif operation == ops.CODE_BLOCK or operation == ops.CODE_BLOCK_END:
@@ -144,11 +144,11 @@ class Squeezer(Flow):
             self._onward.text(data, visible, start)
 
     def mark(self, operation: i64, number: i64) -> None:
-        if operation <= ops.UNLINK:
+        if ops.is_state(operation):
             self._onward.mark(operation, number)
         else:
             self._has_gap = True
 
     def put(self, operation: i64, operand: Operand) -> None:
-        if operation == ops.LINK or operation >= ops.ANCHOR:
+        if operation != ops.NOTE and operation != ops.LANGUAGE:
             self._onward.put(operation, operand)

@@ -49,11 +49,11 @@ class Tables(Flow):
 
     def mark(self, operation: i64, number: i64) -> None:
         if self._state != _PASSING:
-            if operation > ops.TABLE and self._open_inner == 0:
+            if ops.is_tabular(operation) and operation != ops.TABLE and self._open_inner == 0:
                 self._structure(operation, number)
             else:
                 self._mark_in_cell(operation, number)
-        elif operation >= ops.TABLE:
+        elif ops.is_tabular(operation):
             self._pass_table(operation, number)
         else:
             if operation == ops.STYLE:
@@ -65,13 +65,20 @@ class Tables(Flow):
             self._onward.put(operation, operand)
             return
         cell = self._cell or self._begin(self._table.add_stray())
-        cell.is_filled |= operation >= ops.IMAGE
+        cell.is_filled |= ops.is_object(operation)
         self._target.put(operation, operand)
         self._check_size()
 
+    def checkpoint(self) -> None:
+        self._onward.checkpoint()
+
+    def close(self) -> None:
+        self._onward.close()
+
     def restart(self) -> None:
-        if self._table.count:
-            self._table.clear()
+        self._table.restart()
+        self._playback.flattener.note_style(0)
+        self._cell = None
         self._open_layouts = self._open_inner = 0
         self._onward.restart()
 
@@ -108,7 +115,7 @@ class Tables(Flow):
         cell = self._cell
         if cell is not None and operation == ops.CHECKBOX:
             cell.is_filled |= not cell.is_stray
-        is_loose = operation >= ops.TABLE and cell is not None and cell.is_stray
+        is_loose = ops.is_tabular(operation) and cell is not None and cell.is_stray
         self._target.mark(i64(ops.BLOCK) if is_loose else operation, number)
         self._check_size()
 
@@ -136,7 +143,7 @@ class Tables(Flow):
             table.begin_row()
         elif operation == ops.ROW_GROUP:
             table.begin_group(number)
-        elif operation == ops.ROW_END and self._state >= _ROW_BY_ROW:
+        elif operation == ops.ROW_END and self._is_going_out():
             self._flush()
         elif operation == ops.TABLE_END:
             self._end_table()
@@ -148,13 +155,16 @@ class Tables(Flow):
             self._table.clear()
         return cell
 
+    def _is_going_out(self) -> bool:
+        return self._state == _ROW_BY_ROW or self._state == _CELL_BY_CELL
+
     def _check_size(self) -> None:
         if self._state != _CELL_BY_CELL and self._table.size() >= BUDGET:
             self._overflow()
 
     def _end_table(self) -> None:
         table = self._table
-        if self._state >= _ROW_BY_ROW:
+        if self._is_going_out():
             self._flush()
             self._playback.end_table()
         else:

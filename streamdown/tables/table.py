@@ -57,6 +57,13 @@ class Table:
         # For each column, the first row that no cell from above reaches into.
         self._free_from = vec[i64]()
 
+    def restart(self) -> None:
+        self.tape.restart()
+        self.cells = vec[Cell]()
+        self._free_from = vec[i64]()
+        self.group = ops.BODY
+        self.count = self.flags = self._row = self._column = self._area = 0
+
     def begin(self, flags: i64) -> None:
         self.flags = flags
         self._area = 0
@@ -86,8 +93,8 @@ class Table:
 
     def add_cell(self, number: i64) -> Cell:
         """Place the cell that `ops.cell` describes."""
-        colspan = number >> 20
-        rowspan = number >> 3 & 0xFFFF
+        colspan = ops.cell_colspan(number)
+        rowspan = ops.cell_rowspan(number)
         self._area += colspan * rowspan
         self._meter.check_cells(self._area)
         column = self._column
@@ -103,8 +110,8 @@ class Table:
                 self._free_from[i] = self._row + rowspan
         cell = self._add()
         cell.is_stray = False
-        cell.is_header = number & 4 != 0 or self.group == ops.HEAD
-        cell.alignment = number & 3 if colspan == 1 else i64(0)
+        cell.is_header = ops.cell_is_header(number) or self.group == ops.HEAD
+        cell.alignment = ops.cell_alignment(number) if colspan == 1 else i64(0)
         cell.column = column
         cell.colspan = colspan
         return cell

@@ -46,14 +46,14 @@ class Shape(Flow):
             self._fill()
 
     def mark(self, operation: i64, number: i64) -> None:
-        self._in_block &= operation < ops.BLOCK
-        self.has_structure |= operation >= ops.HEADING
+        self._in_block &= not ops.ends_block(operation)
+        self.has_structure |= ops.is_structure(operation)
         self.has_heading |= operation == ops.HEADING
         self.has_code |= operation == ops.CODE_BLOCK
 
     def put(self, operation: i64, operand: Operand) -> None:
         self.has_structure |= operation == ops.DISPLAY_MATH
-        if operation >= ops.IMAGE:
+        if ops.is_object(operation):
             self._fill()
 
     def is_heavy(self) -> bool:

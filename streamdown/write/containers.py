@@ -12,6 +12,7 @@ from mypy_extensions import i64, mypyc_attr
 from streamdown.base.spans import write_byte
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
+from streamdown.write.citations import Citations
 from streamdown.write.output import Output
 
 _LARGEST_NUMBER: Final = 999_999_999
@@ -34,7 +35,8 @@ class Container:
         self.has_items = False
         self.task: i64 = -1
         self.number: i64 = 0
-        self.next_number: i64 = 0
+        # The list as it stands for its next item.
+        self.counter: i64 = 0
         self.jumps = False
         # What the last block written at this depth was in; these outlive the container.
         self.last_delimiter: i64 = 0
@@ -46,8 +48,9 @@ class Container:
 class Containers:
     """The open containers, outermost first."""
 
-    def __init__(self, output: Output, bullet: i64) -> None:
+    def __init__(self, output: Output, citations: Citations, bullet: i64) -> None:
         self._output: Final = output
+        self._citations: Final = citations
         self._bullet = bullet
         self._levels = vec[Container]()
         self.depth: i64 = 0
@@ -61,6 +64,7 @@ class Containers:
 
     def restart(self) -> None:
         self.depth = self._last_depth = self._shared = 0
+        self._levels = vec[Container]()
         self._prefix.truncate(0)
         self._after_paragraph = self.on_marker_line = False
 
@@ -77,12 +81,12 @@ class Containers:
         self.depth += 1
         level.kind = kind
         level.note = note
-        level.flags = number & (ops.LIST_START - 1)
-        level.next_number = number // ops.LIST_START
+        level.flags = ops.list_flags(number) if kind == ops.LIST else i64(0)
+        level.counter = number
         level.is_implied = level.in_item = level.item_waits = level.has_items = level.jumps = False
 
-    def close(self, kind: i64) -> None:
-        if self.depth and self._levels[self.depth - 1].kind == kind:
+    def close(self, closer: i64) -> None:
+        if self.depth and ops.end_of(self._levels[self.depth - 1].kind) == closer:
             self.depth -= 1
             self._shared = min(self._shared, self.depth)
 
@@ -93,10 +97,10 @@ class Containers:
         level = self._levels[self.depth - 1]
         level.in_item = level.item_waits = True
         level.task = -1
-        level.number = level.next_number if number == ops.NO_NUMBER else number
-        counts_down = level.flags & ops.REVERSED != 0
-        level.jumps |= counts_down or level.number != level.next_number
-        level.next_number = level.number + (-1 if counts_down else 1)
+        current = ops.list_at_item(level.counter, number)
+        level.number = ops.list_start(current)
+        level.jumps |= level.flags & ops.REVERSED != 0 or current != level.counter
+        level.counter = ops.list_after_item(current)
         self._shared = min(self._shared, self.depth - 1)
 
     def close_item(self) -> None:
@@ -104,7 +108,7 @@ class Containers:
         if self.depth:
             self._levels[self.depth - 1].in_item = False
             if self._levels[self.depth - 1].is_implied:
-                self.close(ops.LIST)
+                self.close(ops.LIST_END)
 
     def set_task(self, checked: i64) -> None:
         if self.depth:
@@ -200,7 +204,7 @@ class Containers:
             self._prefix.write(b"> ")
         elif level.note is not None:
             buffer.write(b"[^" + level.note.text + b"]: ")
-            level.note.is_defined = True
+            self._citations.record(ops.NOTE, level.note)
             self._indent(_NOTE_INDENT)
         if not level.item_waits:
             level.last_delimiter = 0

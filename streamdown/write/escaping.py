@@ -13,7 +13,7 @@ from streamdown.base.characters import is_punctuation
 from streamdown.base.spans import copy, is_alphanumeric, is_digit, is_letter, is_space
 from streamdown.flow import ops
 from streamdown.write import flanking
-from streamdown.write.emphasis import Emphasis
+from streamdown.write.emphasis import Delimiter, Emphasis
 from streamdown.write.output import NOTHING_HELD, Output
 
 # Why a character is noted.
@@ -52,6 +52,12 @@ class Escaper:
         self._repeated: i64 = 0
         # The styles whose opener has gone out as an HTML tag, while their closer is still to come.
         self._open_as_tags: i64 = 0
+
+    def restart(self) -> None:
+        self._doubts = vec[i64]()
+        self._edits = vec[i64]()
+        self._emphasis.delimiters = vec[Delimiter]()
+        self.in_heading = False
 
     def doubt(self, reason: i64, byte: i64) -> None:
         """Note the character that is about to be written."""

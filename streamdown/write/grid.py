@@ -10,7 +10,7 @@ from streamdown.flow import ops
 from streamdown.write.containers import Containers
 from streamdown.write.output import Output
 
-# A longer row goes on in the next line. The delimiter row is written in one operand, and cmark-gfm
+# A longer row goes on in the next line. The delimiter row is written at once, and cmark-gfm
 # takes nothing for a table that has four times as many columns.
 MOST_COLUMNS: Final = 2**14
 
@@ -29,6 +29,11 @@ class Grid:
         self._headless = False
         self._width: i64 = 0
         self._column: i64 = 0
+
+    def restart(self) -> None:
+        self.begin(0)
+        self._needs_header = False
+        self._column = 0
 
     def begin(self, flags: i64) -> None:
         self._needs_header = True

@@ -17,9 +17,9 @@ from streamdown.flow.settings import DOUBTFUL, FORCED, IN_CELL, IN_CODE, PLAIN, 
 from streamdown.flow.stage import Operand
 from streamdown.flow.urls import Urls
 from streamdown.write import escaping
+from streamdown.write.citations import Citations
 from streamdown.write.containers import Containers
 from streamdown.write.escaping import Escaper, may_begin_block
-from streamdown.write.links import References
 from streamdown.write.markers import LINKED, Markers
 from streamdown.write.output import NOTHING_HELD, Output
 
@@ -38,14 +38,14 @@ class Inline:
         containers: Containers,
         settings: Settings,
         urls: Urls,
-        references: References | None,
+        citations: Citations,
     ) -> None:
         self._output: Final = output
         self._buffer: Final = output.buffer
         self._containers: Final = containers
         self._settings: Final = settings
         self.escaper: Final = Escaper(output, settings.underscores)
-        self.markers: Final = Markers(output, self.escaper, urls, references)
+        self.markers: Final = Markers(output, self.escaper, urls, citations)
         # Which of the tables in `settings.byte_kinds` applies, as an offset into it.
         self._table: i64 = 0
         # The level of the heading that blocks belong to, or 0.
@@ -61,6 +61,11 @@ class Inline:
         self._line_start: i64 = escaping.INLINE
         # `(` or `:` would turn the footnote reference just written into something else.
         self.after_reference = False
+
+    def restart(self) -> None:
+        self._table = self._start_size = 0
+        self.escaper.restart()
+        self.markers.restart()
 
     def text(self, data: bytes, i: i64, end: i64) -> None:
         while i < end:

@@ -12,8 +12,8 @@ from mypy_extensions import i64
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.flow.urls import Urls
+from streamdown.write.citations import Citations
 from streamdown.write.escaping import Escaper
-from streamdown.write.links import References, end_link
 from streamdown.write.literals import SEAM, write_code_span
 from streamdown.write.output import Output
 
@@ -26,14 +26,12 @@ _CODE_NUMBER: Final = 9
 class Markers:
     """Writes the openers and closers of styles and links. Code is always the innermost."""
 
-    def __init__(
-        self, output: Output, escaper: Escaper, urls: Urls, references: References | None
-    ) -> None:
+    def __init__(self, output: Output, escaper: Escaper, urls: Urls, citations: Citations) -> None:
         self._output: Final = output
         self._buffer: Final = output.buffer
         self._escaper: Final = escaper
         self._urls: Final = urls
-        self._references: Final = references
+        self._citations: Final = citations
         self.wanted: i64 = 0
         self._wanted_order: i64 = 0
         self._wanted_link: Operand | None = None
@@ -43,6 +41,9 @@ class Markers:
         # Open styles that must close even if they are wanted again.
         self._ended: i64 = 0
         self._code_start: i64 = 0
+
+    def restart(self) -> None:
+        self._code_start = 0
 
     def want(self, styles: i64) -> None:
         """Set the styles, apart from the link, of the text to come."""
@@ -159,7 +160,7 @@ class Markers:
         link = self._open_link
         if style == LINKED and link is not None:
             self._open_link = None
-            end_link(self._buffer, link, self._output.in_cell, self._references)
+            self._citations.end_link(self._buffer, link, self._output.in_cell, True)
             self._output.check_size()
         elif style & _DELIMITED:
             self._escaper.delimit(style, False)

@@ -26,6 +26,7 @@ class PlainWriter(Writer):
 
     def __init__(self, settings: Settings, meter: Meter) -> None:
         self._settings: Final = settings
+        self._meter: Final = meter
         self._output: Final = Output(meter)
         self._gap: i64 = _NOTHING
         self._lists: i64 = 0
@@ -55,8 +56,8 @@ class PlainWriter(Writer):
             self._separate(_SPACE if self._in_cell else _LINE if self._gap < _LINE else _PARAGRAPH)
         elif operation == ops.CELL:
             self._in_cell = True
-            self._tabs = min(self._tabs + (number >> 2) - self._column, MOST_COLUMNS)
-            self._column = number >> 2
+            self._tabs = min(self._tabs + ops.placed_column(number) - self._column, MOST_COLUMNS)
+            self._column = ops.placed_column(number)
         elif operation == ops.CELL_END:
             self._in_cell = False
         elif operation == ops.ROW or operation == ops.ROW_END:
@@ -64,7 +65,7 @@ class PlainWriter(Writer):
             self._separate(_LINE)
         elif self._in_code and operation == ops.BLOCK:
             self._code_newlines = max(self._code_newlines, 1)
-        elif operation >= ops.BLOCK:
+        elif ops.ends_block(operation):
             self._in_code = operation == ops.CODE_BLOCK
             self._code_newlines = 0
             if operation == ops.LIST_END and self._lists:
@@ -93,12 +94,15 @@ class PlainWriter(Writer):
     def checkpoint(self) -> None:
         self._output.check_size()
 
-    def finish(self) -> None:
+    def close(self) -> None:
         self._output.buffer.append(ord("\n"))
         self._output.check_size()
 
     def take(self) -> str:
         return self._output.take()
+
+    def preview(self) -> Writer:
+        return PlainWriter(self._settings, self._meter)
 
     def restart(self) -> None:
         self._output.restart()

@@ -9,11 +9,11 @@ from streamdown.flow import ops
 from streamdown.flow.settings import Settings
 from streamdown.flow.stage import Operand, Writer
 from streamdown.flow.urls import Urls, is_embedded
+from streamdown.write.citations import Citations, LinkNumbers
 from streamdown.write.code import CodeBlock
 from streamdown.write.containers import Containers
 from streamdown.write.grid import Grid
 from streamdown.write.inline import Inline
-from streamdown.write.links import References, end_link
 from streamdown.write.literals import inert_tex, write_label
 from streamdown.write.markers import LINKED
 from streamdown.write.output import Output
@@ -21,16 +21,28 @@ from streamdown.write.output import Output
 
 @final
 class MarkdownWriter(Writer):
-    """Writes CommonMark with GitHub's tables, strikethrough, tasks and footnotes."""
+    """Writes CommonMark with GitHub's tables, strikethrough, tasks and footnotes.
 
-    def __init__(self, settings: Settings, urls: Urls, meter: Meter) -> None:
+    A preview leaves the definitions of what it cites to the writer that gets its output back.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        urls: Urls,
+        meter: Meter,
+        numbers: LinkNumbers | None,
+        is_preview: bool = False,
+    ) -> None:
+        self._meter: Final = meter
+        self._is_preview: Final = is_preview
+        self._citations: Final = Citations(numbers)
         self._settings: Final = settings
         self._urls: Final = urls
         self._output: Final = Output(meter)
-        self._containers: Final = Containers(self._output, settings.bullet)
-        self._references: Final = References() if settings.references else None
+        self._containers: Final = Containers(self._output, self._citations, settings.bullet)
         self._inline: Final = Inline(
-            self._output, self._containers, settings, urls, self._references
+            self._output, self._containers, settings, urls, self._citations
         )
         self._code: Final = CodeBlock(self._output, self._containers, settings.fence)
         self._grid: Final = Grid(self._output, self._containers)
@@ -43,7 +55,7 @@ class MarkdownWriter(Writer):
             self._inline.text(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
-        if operation >= ops.TABLE:
+        if ops.is_tabular(operation):
             self._table(operation, number)
         elif operation == ops.STYLE:
             self._inline.set_style(number)
@@ -64,10 +76,10 @@ class MarkdownWriter(Writer):
         else:
             self._inline.end_block()
             self._inline.heading = number if operation == ops.HEADING else i64(0)
-            if operation > ops.HEADING_END or operation == ops.RULE:
+            if operation != ops.BLOCK:
                 self._structure(operation, number)
-            if self._references is not None and self._references.is_full():
-                self._define_links(self._references)
+            if self._citations.is_full():
+                self._define_links()
 
     def put(self, operation: i64, operand: Operand) -> None:
         if operation == ops.LINK:
@@ -75,7 +87,7 @@ class MarkdownWriter(Writer):
         elif operation == ops.LANGUAGE:
             self._code.language = operand.text
         elif self._in_code:
-            if operation >= ops.MATH:
+            if ops.has_words(operation):
                 self.say(operand.text)
         elif operation == ops.NOTE:
             self._inline.end_block()
@@ -89,17 +101,22 @@ class MarkdownWriter(Writer):
         elif operation == ops.NOTE_REFERENCE:
             self._inline.begin_object(ops.CODE | ops.SUPERSCRIPT | LINKED)
             self._output.buffer.write(b"[^" + operand.text + b"]")
-            self._inline.after_reference = operand.is_cited = True
+            self._inline.after_reference = True
+            self._citations.record(operation, operand)
         elif operation == ops.RAW:
             self._raw(operand.text)
+            for kind, mentioned in operand.mentions or ():
+                self._citations.record(kind, mentioned)
 
     def checkpoint(self) -> None:
         self._output.check_size()
 
-    def finish(self) -> None:
+    def close(self) -> None:
         self._inline.end_block()
-        if self._references is not None:
-            self._define_links(self._references)
+        if not self._is_preview:
+            for note in self._citations.undefined_notes():
+                self._define_as_link(note)
+        self._define_links()
         self._output.buffer.append(ord("\n"))
         self._output.check_size()
 
@@ -109,8 +126,18 @@ class MarkdownWriter(Writer):
     def restart(self) -> None:
         self._output.restart()
         self._containers.restart()
-        if self._references is not None:
-            self._references.restart()
+        self._citations.restart()
+        self._inline.restart()
+        self._grid.restart()
+
+    def preview(self) -> Writer:
+        numbers = self._citations.numbers
+        return MarkdownWriter(self._settings, self._urls, self._meter, numbers, True)
+
+    def as_raw(self, text: bytes) -> Operand:
+        raw = Operand(text)
+        raw.mentions = self._citations.kept_in(text)
+        return raw
 
     def _structure(self, operation: i64, number: i64) -> None:
         containers = self._containers
@@ -121,7 +148,7 @@ class MarkdownWriter(Writer):
         elif operation == ops.LIST or operation == ops.QUOTE:
             containers.open(operation, number)
         elif operation == ops.LIST_END or operation == ops.QUOTE_END or operation == ops.NOTE_END:
-            containers.close(operation - 1)
+            containers.close(operation)
         elif operation == ops.CODE_BLOCK:
             self._in_code = True
         elif operation == ops.RULE:
@@ -131,7 +158,7 @@ class MarkdownWriter(Writer):
 
     def _table(self, operation: i64, number: i64) -> None:
         if operation == ops.CELL:
-            self._grid.begin_cell(number >> 2, number & 3)
+            self._grid.begin_cell(ops.placed_column(number), ops.cell_alignment(number))
         elif operation == ops.CELL_END:
             self._inline.end_block()
             self._grid.end_cell()
@@ -145,9 +172,17 @@ class MarkdownWriter(Writer):
             self._output.in_cell = operation == ops.TABLE
             self._grid.begin(number)
 
-    def _define_links(self, references: References) -> None:
-        if not self._output.in_cell and not self._containers.depth:
-            definitions = references.take_definitions()
+    def _define_as_link(self, note: Operand) -> None:
+        """Without a definition a reference would render as `[^1]`, so give it its link as one."""
+        self.put(ops.NOTE, note)
+        self.put(ops.LINK, Operand(b"", note.url))
+        self.say(note.title)
+        self.mark(ops.UNLINK, 0)
+        self.mark(ops.NOTE_END, 0)
+
+    def _define_links(self) -> None:
+        if not self._is_preview and not self._output.in_cell and not self._containers.depth:
+            definitions = self._citations.take_link_definitions()
             if definitions:
                 self._containers.begin_block(False)
                 self._output.buffer.write(definitions)
@@ -178,8 +213,8 @@ class MarkdownWriter(Writer):
         buffer = self._output.buffer
         buffer.append(ord("["))
         write_label(buffer, operand.text, self._output.in_cell)
-        references = None if is_embedded(operand.url) or not operand.url else self._references
-        end_link(buffer, operand, self._output.in_cell, references)
+        may_refer = len(operand.url) > 0 and not is_embedded(operand.url)
+        self._citations.end_link(buffer, operand, self._output.in_cell, may_refer)
         self._output.check_size()
 
     def _set_apart(self, text: bytes) -> None:

@@ -1,8 +1,8 @@
 """`include=` and `exclude=`: a sink that passes on only the selected part of a document.
 
 An included element becomes a block of its own. Of its ancestors, the next sink sees only those that
-it needs: the list or table that it is a part of, and any that may hide it. Whether they do is the
-next sink's to judge, so selecting never reveals anything.
+it needs: the list or table that it is a part of. It keeps the verdict on whether it is visible, so
+selecting neither reveals nor hides anything.
 """
 
 from typing import Final, final
@@ -11,25 +11,14 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
-from streamdown.html import tags, traits
+from streamdown.html import roles, tags, traits, visibility
 from streamdown.html.element import Element
 from streamdown.parse.selectors.matcher import Matcher
 from streamdown.parse.selectors.steps import Selector
 from streamdown.parse.sink import Sink
-from streamdown.parse.stack import may_be_hidden
 
 _NONE: Final = -1
 
-_SKELETON: Final = 1
-_HIDES_BY_TAG: Final = 2
-_KEEPS_TAG: Final = 4  # Hidden or not, what it holds depends on its tag.
-_KINDS: Final = traits.by_tag(
-    {
-        _SKELETON: "body head html",
-        _HIDES_BY_TAG: "datalist dialog select svg template",
-        _KEEPS_TAG: "article dl main menu ol pre table tbody tfoot thead tr ul",
-    }
-)
 # A child needs its parent if they share a bit.
 _AS_CHILD: Final = traits.by_tag(
     {1: "li", 2: "dd dt", 4: "td th", 8: "tr", 16: "caption tbody tfoot thead", 32: "code"}
@@ -37,6 +26,10 @@ _AS_CHILD: Final = traits.by_tag(
 _AS_PARENT: Final = traits.by_tag(
     {1: "menu ol ul", 2: "dl", 4: "tr", 8: "tbody tfoot thead", 16: "table", 32: "pre"}
 )
+
+
+def _is_skeleton(tag: i64) -> bool:
+    return traits.TRAITS[tag] & traits.SKELETON != 0
 
 
 @final
@@ -83,12 +76,11 @@ class Selection(Sink):
         if self._excluded == _NONE and 0 <= match < self._exclusions:
             self._leave_gap(element)
             self._excluded = depth
-        if self._excluded == _NONE and self._included == _NONE and not self._includes_all:
-            if match >= 0:
-                self._include(depth)
-            elif self._pass_if_hiding(element, depth):
-                return
-        if self._selects() or element.tag == tags.BASE or _KINDS[element.tag] & _SKELETON:
+        is_open = self._excluded == _NONE and self._included == _NONE and not self._includes_all
+        if is_open and match >= 0:
+            visibility.detach(element)
+            self._include(depth)
+        if self._selects() or element.tag == tags.BASE or _is_skeleton(element.tag):
             self._pass(element, entry)
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
@@ -132,29 +124,16 @@ class Selection(Sink):
     def _include(self, depth: i64) -> None:
         self._included = depth
         entry = self._open[depth]
-        if not self._pass_parents(depth) and not _KINDS[entry.tag] & _SKELETON:
+        if not self._pass_parents(depth) and not _is_skeleton(entry.tag):
             entry.wrapped = True
             self._start(self._bare(tags.DIV))
 
     def _leave_gap(self, excluded: Element) -> None:
         """Keep the text before an excluded block apart from the text after it."""
-        is_block = traits.TRAITS[excluded.tag] & traits.CLOSES_P or excluded.tag == tags.TABLE
+        is_block = roles.is_block(roles.ROLES[excluded.tag]) and not _is_skeleton(excluded.tag)
         if is_block and self._selects() and not _AS_CHILD[excluded.tag]:
             self._start(self._bare(tags.DIV))
             self._end(tags.DIV)
-
-    def _pass_if_hiding(self, element: Element, depth: i64) -> bool:
-        kind = _KINDS[element.tag]
-        if not kind & _HIDES_BY_TAG and not may_be_hidden(element):
-            return False
-        if kind:
-            self._pass_parents(depth)
-        else:
-            self._stand_in.copy_from(element)
-            element = self._stand_in
-            element.tag = tags.DIV
-        self._pass(element, self._open[depth])
-        return True
 
     def _pass_parents(self, depth: i64) -> bool:
         """Open the list or table that an element is a part of; return False if there is none."""

@@ -10,7 +10,7 @@ from streamdown.base.spans import copy, skip_spaces
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold
 from streamdown.flow.stage import Flow, Operand
-from streamdown.html import attributes, quirks, tags, traits
+from streamdown.html import attributes, quirks, roles, tags, traits
 from streamdown.html.element import Element
 from streamdown.read.cursor import IN_FORMULA, Cursor
 from streamdown.read.provisional import Provisional, provisional, withdraw
@@ -24,16 +24,11 @@ _DELIMITED: Final = re.compile(
 _WIKIPEDIA_WRAPPER: Final = b"{\\displaystyle "
 # Kramdown wraps a script's TeX for XHTML.
 _CDATA: Final = (b"% <![CDATA[", b"%]]>")
+# The style of the second child.
+_SCRIPTS: Final = traits.by_tag(
+    {ops.SUBSCRIPT: "msub msubsup munder munderover", ops.SUPERSCRIPT: "mover msup"}
+)
 _TEX_ENCODINGS: Final = (b"application/x-tex", b"application/x-latex", b"tex", b"latex")
-
-
-def is_tex_script(element: Element) -> bool:
-    return element.tag == tags.SCRIPT and element.get(attributes.TYPE).startswith(b"math/tex")
-
-
-def is_prefixed_math(element: Element) -> bool:
-    # HTML leaves `<m:math/>` open, so what follows would be taken for its content.
-    return element.name.endswith(b":math") and not element.self_closing
 
 
 def _tag_of(element: Element) -> i64:
@@ -41,7 +36,7 @@ def _tag_of(element: Element) -> i64:
     if element.tag != tags.OTHER or ord(":") not in element.name:
         return element.tag
     tag: i64 = traits.NUMBERS.get(element.name.rpartition(b":")[2], tags.OTHER)
-    return tag if tag >= tags.MATH else element.tag
+    return tag if traits.TRAITS[tag] & traits.MATHML else element.tag
 
 
 @final
@@ -87,7 +82,7 @@ class Formula(Hold):
         elif not self._alternative and element.name == b"mjx-math":
             self._alternative = element.find(b"data-latex") or b""
         is_annotation = tag == tags.ANNOTATION
-        if is_tex_script(element) or (is_annotation and _is_tex_annotation(element)):
+        if roles.is_tex_script(element) or (is_annotation and _is_tex_annotation(element)):
             self._is_display |= b"mode=display" in element.get(attributes.TYPE)
             if len(self._tex):
                 return False
@@ -168,9 +163,8 @@ def _lay_out(cursor: Cursor, element: Element) -> None:
         cursor.enclose(b"(", b")")
     elif parent.children > 1 and (cursor.top.tag == tags.MTD or cursor.top.tag == tags.MTR):
         cursor.flow.say(b" " if cursor.top.tag == tags.MTD else b"; ")
-    if parent.children > 1 and tags.MSUB <= parent.tag <= tags.MSUP:
-        is_low = parent.children == 2 and parent.tag < tags.MOVER
-        cursor.restyle(ops.SUBSCRIPT if is_low else ops.SUPERSCRIPT, 0, True)
+    if parent.children > 1 and _SCRIPTS[parent.tag]:
+        cursor.restyle(_SCRIPTS[parent.tag] if parent.children == 2 else ops.SUPERSCRIPT, 0, True)
     elif parent.tag == tags.MROOT and parent.children == 2:
         cursor.restyle(ops.SUPERSCRIPT, 0, True)
         cursor.flow.say(b"1/")

@@ -17,10 +17,9 @@ from streamdown.base.meter import Meter
 from streamdown.errors import ConfigError
 from streamdown.options import MAX_CHARS, Options
 from streamdown.parse.sink import Outlet
-from streamdown.pipeline.renderer import Renderer
+from streamdown.pipeline.wiring import Renderer, SectionRenderer
 from streamdown.report import Report
-from streamdown.sectioning.renderer import SectionRenderer
-from streamdown.sectioning.section import Section
+from streamdown.sectioning.section import Section, Sizes
 
 if TYPE_CHECKING:
     from streamdown.metadata.record import Metadata
@@ -73,10 +72,15 @@ class Article:
         return self._chunks(gathered=False)
 
     def sections(
-        self, max_chars: int = MAX_CHARS, length: Callable[[str], float] | None = None
+        self,
+        max_chars: int = MAX_CHARS,
+        length: Callable[[str], float] | None = None,
+        *,
+        min_chars: int = 0,
+        overlap: int = 0,
     ) -> Iterator[Section]:
         """Yield the article in pieces for search, as `streamdown.sections` does a whole page."""
-        cutter = partial(SectionRenderer, max_chars=max_chars, length=length)
+        cutter = partial(SectionRenderer, Sizes(max_chars, length, min_chars, overlap))
         return chain.from_iterable(self._play(self._options, cutter))
 
     def close(self) -> None:
