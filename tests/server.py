@@ -3,7 +3,10 @@
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain
 
+HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+EARLY_HINTS = b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n"
 # Only a failing test waits this long.
 PATIENCE = 20
 
@@ -31,6 +34,11 @@ class Server(ThreadingHTTPServer):
             headers["Transfer-Encoding"] = "chunked"
             parts = _Chunked(parts, cut)
         self.routes[path] = status, headers, parts
+        return self.url + path
+
+    def raw(self, path, *parts):
+        """Serve exactly these bytes, or iterables of them, head and all, and return the URL."""
+        self.routes[path] = None, {}, chain(*([p] if isinstance(p, bytes) else p for p in parts))
         return self.url + path
 
     def redirect(self, path, location):
@@ -71,11 +79,12 @@ class _Handler(BaseHTTPRequestHandler):
         status, headers, parts = self.server.routes.get(self.path, (404, {}, []))
         self.close_connection = True
         with suppress(ConnectionError):
-            self.send_response(status)
-            for name, value in headers.items():
-                if value is not None:
-                    self.send_header(name, value)
-            self.end_headers()
+            if status is not None:
+                self.send_response(status)
+                for name, value in headers.items():
+                    if value is not None:
+                        self.send_header(name, value)
+                self.end_headers()
             for part in parts:
                 self.wfile.write(part)
 

@@ -7,12 +7,13 @@ import signal
 import stat
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 import attrs
 import pytest
-from server import Gate, serving
+from server import EARLY_HINTS, HEAD, Gate, serving
 from urllib3.util import parse_url
 
 import streamdown
@@ -70,6 +71,10 @@ class TestFlags:
             "bullet": "*",
             "include": "p",
         }
+
+    def test_a_repeated_selector_adds_up(self):
+        given = options_for("--exclude", "nav", "--include", "p", "--exclude", "footer")
+        assert given == {"include": "p", "exclude": "nav, footer"}
 
     def test_every_option_and_limit_has_one(self):
         fields = {field.name for field in attrs.fields(Options) + attrs.fields(Limits)}
@@ -159,6 +164,16 @@ class TestResults:
         assert run("explain", page, "-o", tmp_path / "why.html") == (0, "", "")
         report = (tmp_path / "why.html").read_text("utf-8")
         assert all(word in report for word in ("kept", "dropped", "Home", "café"))
+
+    @pytest.mark.parametrize(
+        "words", ["explain PAGE", "PAGE --json", "PAGE --sections", "BAD", "PAGE -BAD"]
+    )
+    def test_nothing_drives_the_terminal(self, run, page, words):
+        controls = "\x1b[2J\x9b2J\x07"
+        page.write_text(f"<title>{controls}</title><h1 id='{controls}'>{PROSE}{controls}", "utf-8")
+        result = run(*words.replace("PAGE", str(page)).replace("BAD", controls).split(" "))
+        assert result.out + result.err
+        assert not set(result.out + result.err) & set("\x1b\x9b\x07")
 
     def test_failures_take_one_line(self, run, page, tmp_path):
         assert run(tmp_path / "no\nsuch").failed_with(r"no\nsuch: No such file")
@@ -266,6 +281,7 @@ class TestUrl:
             ({"status": 302}, "302 Found"),
             ({"headers": {"Content-Type": "application/json"}}, "application/json, not HTML"),
             ({"headers": {"Content-Encoding": "gzip"}}, "gzip data is damaged"),
+            ({"status": 206}, "only a part"),
             ({"cut": True}, "cut short"),
             ({"cut": True, "framing": "chunked"}, "cut short"),
         ],
@@ -274,6 +290,34 @@ class TestUrl:
         url = server.route("/", PAGE.encode(), **answer)
         assert run(url, "-o", tmp_path / "out.md").failed_with(words)
         assert list(tmp_path.iterdir()) == []
+
+    @pytest.mark.parametrize("head", [HEAD + b"Content-Le", b"HTTP/1.1 302 Go\r\nLocation: /pa"])
+    def test_a_cut_head(self, run, server, head):
+        assert run(server.raw("/", head)).failed_with("cut short")
+
+    def test_early_hints_are_read_past(self, run, server):
+        assert run(server.raw("/", EARLY_HINTS * 2, HEAD, b"\r\n<p>x")) == (0, "x\n", "")
+        assert run(server.raw("/", EARLY_HINTS * 99)).failed_with("103")
+
+    @pytest.mark.parametrize("start", [HEAD + b"X-Slow: ", HEAD + b"\r\n"], ids=["head", "body"])
+    def test_a_drip_runs_out_of_time(self, run, server, start):
+        drip = (time.sleep(0.01) or b"x" for _ in range(2000))
+        assert run(server.raw("/", start, drip), "--max-time", 0.1).failed_with("--max-time")
+
+    @pytest.mark.parametrize(
+        "answer",
+        [
+            {"status": 403},
+            {"cut": True},
+            {"headers": {"Content-Type": "image/png"}},
+            {"status": 302, "headers": {"Location": "?token=secret"}},
+            {"status": 302, "headers": {"Location": "ftp://127.0.0.1/"}},
+        ],
+    )
+    def test_a_query_stays_out_of_errors(self, run, server, answer):
+        result = run(server.route("/p?token=secret", **answer))
+        assert result.failed_with(f"{server.url}/p")
+        assert "secret" not in result.err
 
     def test_redirects_are_capped(self, run, server):
         assert run(server.redirect("/", "/"), "--max-redirects", 3).failed_with("--max-redirects")

@@ -182,6 +182,61 @@ class TestChoice:
         assert written_after(LINKS + b"<p>") == LINKS + b"<p>"
 
 
+class TestContent:
+    TEXT = "Паром отходит от северного причала в шесть часов утра, если нет тумана. "
+
+    @pytest.mark.parametrize("label", ["iso-8859-1", "gb2312", "windows-1251", "iso-2022-jp"])
+    @pytest.mark.parametrize("text", ["é", "x" * 9000 + "港" * 2000], ids=short)
+    def test_utf_8_under_an_old_declaration(self, label, text):
+        page = f"<meta charset={label}><p>{text}"
+        result = decode(page.encode())
+        assert (result.text, result.chosen) == (page, ("utf-8", "content"))
+
+    @pytest.mark.parametrize(("label", "text"), [("gbk", "联通的港口"), ("latin1", "café")])
+    def test_a_true_declaration_holds(self, label, text):
+        page = f"<meta charset={label}><p>{text}"
+        result = decode(page.encode(label))
+        assert (result.text, result.chosen[1]) == (page, "meta")
+
+    def test_a_header_holds_too(self):
+        assert decode("é".encode(), transport="latin1").text == "Ã©"
+
+    def test_only_one_kib_is_judged(self):
+        start = LATIN_2 + "é".encode().ljust(1023)
+        assert decode(start + b"\xb1").chosen == ("iso-8859-2", "meta")
+        result = decode(start + b" \xb1")
+        assert (result.error, result.offset) == (EncodingError, len(start) + 1)
+
+    def test_ascii_flows_meanwhile(self):
+        start = LATIN_2.ljust(2000)
+        assert written_after(start + b"\xb1 and so on") == start
+
+    def test_a_limit_inside_the_window(self):
+        result = decode(LATIN_2 + "é".encode() * 9, max_input=len(LATIN_2) + 5)
+        assert (result.error, result.text[-3:]) == (LimitError, ">éé")
+
+    @pytest.mark.parametrize(
+        ("codec", "text"),
+        [
+            ("utf-8", TEXT),
+            ("windows-1251", TEXT),
+            ("windows-1251", "©" + " " * 9000 + TEXT * 900),
+            ("shift_jis", "霧がなければ、船は朝の六時に北の桟橋を出ます。"),
+            ("iso-2022-jp", "霧がなければ、船は朝の六時に北の桟橋を出ます。"),
+        ],
+        ids=short,
+    )
+    def test_detection(self, codec, text):
+        result = decode(f"<p>{text}".encode(codec), encoding="detect")
+        assert (result.text, result.chosen) == (f"<p>{text}", (codec, "content"))
+
+    def test_detection_comes_last(self):
+        data = self.TEXT.encode("cp1251")
+        assert decode(LATIN_2 + data, encoding="detect").chosen == ("iso-8859-2", "meta")
+        assert decode(data, encoding="detect", transport="koi8-r").chosen[1] == "transport"
+        assert decode(b"<p>plain", encoding="detect").chosen == ("utf-8", "default")
+
+
 class TestLabels:
     @pytest.mark.parametrize(
         ("label", "name"),
@@ -319,6 +374,15 @@ class TestBinary:
             (b"%PDF-1.7" + b"x" * 2000, "PDF"),
             ("%PDF-1.7", "PDF"),
             ("\x89PNG\r\n", "PNG"),
+            ("Received: from a.test by b.test\n" * 40 + "MIME-Version: 1.0\n", "MHTML"),
+            ("X-Long: a\r\n" + "\tmore\r\n" * 200, "MHTML"),
+            ("From: A <a@a.test>\nTo: b@a.test\n\n<p>x", "MHTML"),
+            (codecs.BOM_UTF8 + b"mime-version: 1.0 (Mac)\n\n<p>x", "MHTML"),
+            ("From a@a.test Mon Jan  1 10:00:00 2031\nSubject: x\n\n<p>x", "mbox"),
+            ("filedesc://a.arc 0.0.0.0 20310101000000 text/plain 76\n", "ARC"),
+            ("<SEC-DOCUMENT>0001.txt : 20310101\n<SEC-HEADER>", "EDGAR"),
+            ("-----BEGIN PRIVACY-ENHANCED MESSAGE-----\n", "EDGAR"),
+            (b"a.html".ljust(257, b"\0") + b"ustar\0", "tar"),
             (b"\xff\xd8\xff\xe0", "JPEG"),
             (b"RIFF\x10\x20\0\0WEBP", "WebP"),
             ("<p>hello</p>".encode("utf-16le"), "UTF-16"),
@@ -336,7 +400,20 @@ class TestBinary:
         assert kind in result.message
 
     @pytest.mark.parametrize(
-        "text", ["<p>a\0b</p>", "\t\n\f\r" * 9, "BMW", "PK is short", "x" * 1024 + "\0"], ids=short
+        "text",
+        [
+            "<p>a\0b</p>",
+            "\t\n\f\r" * 9,
+            "BMW",
+            "PK is short",
+            "From here on\nNote: x",
+            "Q: Why?\nA: So.\n" * 99,
+            "Received: 3 May\nAccepted: 4 May",
+            "From: a@a.test<br>\nTo: b@a.test<br>",
+            "<DOCUMENT>\n<TYPE>10-K",
+            "x" * 1024 + "\0",
+        ],
+        ids=short,
     )
     def test_text_is_not(self, text):
         assert decode(text).text == decode(text.encode()).text == text

@@ -3,11 +3,13 @@
 import asyncio
 import gzip
 import http.client
+import importlib.util
+import sys
 import tracemalloc
 import urllib.error
 import urllib.request
 import zlib
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import aiohttp
@@ -16,13 +18,19 @@ import httpx
 import pytest
 import requests
 import urllib3
-from server import Gate, serving
+from server import EARLY_HINTS, HEAD, Gate, serving
 
 import streamdown
 from streamdown import InvalidInputError, LimitError, Limits, astream, convert, stream
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 PAGE = b"<h1>Title</h1>" + b"".join(b"<p>Paragraph %d</p>" % n for n in range(400))
 OPENING = b"<meta charset=utf-8><p>First" + b" word" * 300 + b"</p><p>"
+PACKERS = {"gzip": gzip.compress, "br": partial(brotli.compress, quality=2), "zstd": zstd.compress}
 GZIP = {"Content-Encoding": "gzip"}
 
 
@@ -138,6 +146,7 @@ def test_markdown_flows_while_the_server_waits(server, client, framing, compress
         ("deflate", zlib.compress),
         ("deflate", partial(zlib.compress, wbits=-15)),
         ("br", brotli.compress),
+        ("zstd", zstd.compress),
         ("identity", bytes),
         ("UTF-8", bytes),
     ],
@@ -154,8 +163,9 @@ def test_content_encoding_is_undone(server, client, coding, pack):
         ("gzip", gzip.compress(PAGE) + b"<!-- cached -->"),
         ("deflate, gzip", gzip.compress(zlib.compress(PAGE))),
         ("br", brotli.compress(PAGE)),
+        ("zstd", zstd.compress(PAGE[:99]) + zstd.compress(PAGE[99:])),
     ],
-    ids=["members", "trailing text", "layers", "brotli"],
+    ids=["members", "trailing text", "layers", "brotli", "frames"],
 )
 @pytest.mark.parametrize("size", [1, 10**6])
 def test_compressed_bodies_may_be_cut_anywhere(coding, body, size):
@@ -181,17 +191,74 @@ def test_a_cut_connection_raises_the_error_of_the_client(server, client, framing
 
 # Left to decompress, aiohttp keeps to itself whether the stream ended.
 @pytest.mark.parametrize("client", [name for name in READERS if name != "aiohttp"])
-@pytest.mark.parametrize(("coding", "pack"), [("gzip", gzip.compress), ("br", brotli.compress)])
-def test_a_cut_that_only_the_compression_shows(server, client, coding, pack):
-    url = server.route("/", pack(PAGE)[:-20], framing="close", headers={"Content-Encoding": coding})
+@pytest.mark.parametrize("coding", PACKERS)
+def test_a_cut_that_only_the_compression_shows(server, client, coding):
+    body = PACKERS[coding](PAGE)[:-20]
+    url = server.route("/", body, framing="close", headers={"Content-Encoding": coding})
     with pytest.raises(InvalidInputError, match="cut short"):
         fetch(client, url)
 
 
-@pytest.fixture(scope="module", params=["gzip", "br"])
+def loaded_responses(url):
+    with open_with_requests(url, stream=False) as first:
+        return [first, urllib3.request("GET", url), httpx.get(url, trust_env=False)]
+
+
+def test_a_cut_in_a_body_that_the_client_has_inflated(server):
+    url = server.route("/", gzip.compress(PAGE)[:-20], framing="close", headers=GZIP)
+    for response in loaded_responses(url):
+        with pytest.raises(InvalidInputError, match="cut short"):
+            convert(response)
+
+
+@pytest.mark.parametrize("head", [HEAD, HEAD + b"Content-Le", HEAD + b"Content-Length: "])
+def test_a_cut_in_the_head(server, client, head):
+    with pytest.raises((InvalidInputError, httpx.RemoteProtocolError, aiohttp.ClientError)):
+        fetch(client, server.raw("/", head))
+
+
+def test_a_part_that_nobody_asked_for(server, client):
+    url = server.route("/", b"<p>hello", status=206, headers={"Content-Range": "bytes 0-7/99"})
+    with pytest.raises(InvalidInputError, match="206"):
+        fetch(client, url)
+    url = server.route("/", b"<p>hello", status=206, headers={"Content-Range": "bytes 0-7/8"})
+    assert fetch(client, url) == "hello\n"
+
+
+@pytest.mark.parametrize("library", [requests, httpx])
+def test_a_part_that_was_asked_for(server, library, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    url = server.route("/", b"<p>hello", status=206, headers={"Content-Range": "bytes 0-7/99"})
+    assert convert(library.get(url, headers={"range": "bytes=0-7"})) == "hello\n"
+
+
+def test_early_hints_are_not_the_page(server, client):
+    with suppress(InvalidInputError, urllib.error.HTTPError):
+        assert fetch(client, server.raw("/", EARLY_HINTS + HEAD + b"\r\n<p>hello")) == "hello\n"
+
+
+def test_the_last_content_type_wins(server):
+    head = HEAD.replace(b"html", b"plain; charset=koi8-r") + b"Content-Type: text/html;charset=l1"
+    for client in OPENERS:
+        assert fetch(client, server.raw("/", head + b"\r\n\r\n<p>caf\xe9")) == "café\n"
+
+
+def test_compressed_bytes_count_as_input(server, client):
+    body = gzip.compress(b"<p>hi") + gzip.compress(b"") * 500
+    with pytest.raises(LimitError, match="max_input"):
+        fetch(client, server.route("/", body, headers=GZIP), limits=Limits(max_input=5000))
+
+
+def test_so_do_those_of_an_inner_layer(server):
+    body = gzip.compress(gzip.compress(b"<p>hi") + gzip.compress(b"") * 500)
+    url = server.route("/", body, headers={"Content-Encoding": "gzip, gzip"})
+    with pytest.raises(LimitError, match="max_input"):
+        fetch("urllib", url, limits=Limits(max_input=5000))
+
+
+@pytest.fixture(scope="module", params=PACKERS)
 def bomb(request):
-    pack = gzip.compress if request.param == "gzip" else partial(brotli.compress, quality=2)
-    return request.param, pack(b"<meta charset=utf-8><!--" + b" " * 2**25)
+    return request.param, PACKERS[request.param](b"<meta charset=utf-8><!--" + b" " * 2**25)
 
 
 def test_a_bomb_ends_at_the_limit_in_flat_memory(server, client, bomb):
@@ -220,6 +287,13 @@ def test_a_password_stays_out_of_links(server, client):
     assert fetch(client, url) == f"[Next]({server.url}/next)\n"
 
 
+def test_nor_does_a_query_reach_links_or_front_matter(server, client):
+    page = b"<link rel=canonical href=#a><a href=#top>up</a> <a href=?p=2>more</a>"
+    markdown = fetch(client, server.route("/p?token=secret", page), front_matter=True)
+    assert f"[up]({server.url}/p#top) [more]({server.url}/p?p=2)" in markdown
+    assert "secret" not in markdown
+
+
 @pytest.mark.parametrize(
     ("label", "body"),
     [
@@ -229,6 +303,9 @@ def test_a_password_stays_out_of_links(server, client):
         ('TEXT/HTML; Charset="ISO-8859-1"', b"<meta charset=utf-8><p>caf\xe9"),
         ("text/html; charset=latin1", "<p>café".encode("utf-8-sig")),
         ("text/html; charset=latin1, text/html", b"<p>caf\xe9"),
+        ("text/html; charset=koi8-r, text/html; charset=latin1", b"<p>caf\xe9"),
+        ("text/plain; charset=latin1, text/html", "<p>café".encode()),
+        ('text/html; name="a, b/c; charset=koi8-r"; charset=latin1', b"<p>caf\xe9"),
         ("text/html; charset=nonsense", "<p>café".encode()),
         ("text/html; charset*=a; charset*0=b", "<p>café".encode()),
     ],
@@ -246,9 +323,8 @@ def test_the_caller_overrules_a_wrong_label(server, client):
 
 def test_a_response_that_holds_its_body(server):
     url = server.route("/", gzip.compress(PAGE), headers=GZIP)
-    with open_with_requests(url, stream=False) as first:
-        for response in (first, urllib3.request("GET", url), httpx.get(url, trust_env=False)):
-            assert convert(response) == convert(response) == convert(PAGE)
+    for response in loaded_responses(url):
+        assert convert(response) == convert(response) == convert(PAGE)
 
 
 def test_an_async_response_that_holds_its_body(server):
@@ -322,3 +398,21 @@ def test_sync_and_async_are_not_mixed_up(server):
 
     with pytest.raises(TypeError, match="astream"):
         asyncio.run(main())
+
+
+# It is in no extra, because installing it replaces urllib3 with a fork.
+@pytest.mark.skipif(not importlib.util.find_spec("niquests"), reason="needs niquests")
+@pytest.mark.parametrize("is_streamed", [False, True])
+def test_niquests(server, is_streamed):
+    import niquests
+
+    headers = GZIP | {"Content-Type": "text/html; charset=latin1"}
+    url = server.route("/", gzip.compress(b"<a href=next>caf\xe9</a>"), headers=headers)
+
+    async def main():
+        async with niquests.AsyncSession() as session:
+            response = await session.get(url, stream=is_streamed)
+            return "".join([chunk async for chunk in astream(response)])
+
+    markdown = convert(niquests.get(url, stream=is_streamed))
+    assert markdown == asyncio.run(main()) == f"[café]({server.url}/next)\n"

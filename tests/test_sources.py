@@ -15,10 +15,11 @@ from pathlib import Path
 
 import lxml.html
 import pytest
+from bs4 import BeautifulSoup
 
 import streamdown
 from streamdown import ConfigError, End, LimitError, Limits, Start, Text, astream, convert, stream
-from streamdown.sources import opening
+from streamdown.sources import streams
 
 PROSE = "The café was rebuilt after the storm, and the boats came back in spring. " * 5
 PAGE = (
@@ -69,6 +70,13 @@ def mapped(data):
     return memory
 
 
+def spooled(data):
+    file = tempfile.SpooledTemporaryFile(mode="w+" if isinstance(data, str) else "w+b")  # noqa: SIM115
+    file.write(data)
+    file.seek(0)
+    return file
+
+
 SOURCES = {
     "bytes": lambda _: DATA,
     "bytearray": lambda _: bytearray(DATA),
@@ -79,6 +87,9 @@ SOURCES = {
     "gzipped path": lambda folder: saved(folder / "page.html.GZ", gzip.compress(DATA)),
     "binary file": lambda _: io.BytesIO(DATA),
     "text file": lambda _: io.StringIO(PAGE),
+    "spooled file": lambda _: spooled(DATA),
+    "spooled text file": lambda _: spooled(PAGE),
+    "soup": lambda _: BeautifulSoup(PAGE, "html.parser"),
     "file without read1": lambda _: OnlyRead(DATA),
     "decoding wrapper": lambda _: codecs.getreader("cp850")(io.BytesIO(PAGE.encode("cp850"))),
     "characters": lambda _: iter(PAGE),
@@ -96,7 +107,7 @@ def opened(monkeypatch):
     def noting(opener):
         return lambda *args, **kwargs: files.append(opener(*args, **kwargs)) or files[-1]
 
-    monkeypatch.setattr(opening, "open", noting(open), raising=False)
+    monkeypatch.setattr(streams, "open", noting(open), raising=False)
     monkeypatch.setattr(tempfile, "TemporaryFile", noting(tempfile.TemporaryFile))
     return files
 
@@ -112,6 +123,18 @@ def test_every_source_gives_the_same(function, make, tmp_path):
 @pytest.mark.parametrize("source", ["", b"", bytearray(), [], io.BytesIO()])
 def test_an_empty_source(source):
     assert list(stream(source)) == [convert(source)] == ["\n"]
+
+
+def test_the_text_of_a_soup_stays_text():
+    soup = BeautifulSoup("<h1>List&lt;String&gt;</h1><p>one</p><p>two</p>", "html.parser")
+    assert convert(soup.h1) == convert(str(soup.h1))
+    assert convert(soup.h1.string, output="text") == "List<String>\n"
+    assert convert(soup.select("p")) == "one\n\ntwo\n"
+
+
+def test_an_error_lets_go_of_a_mapped_file():
+    with pytest.raises(streamdown.EncodingError), mapped(b"<p>x" * 20_000 + b"\xff") as memory:
+        convert(memory)
 
 
 def test_a_string_is_never_a_path(tmp_path):
@@ -142,7 +165,7 @@ def test_a_wrong_chunk(chunks):
         convert(chunks)
 
 
-@pytest.mark.parametrize("data", [gzip.compress(DATA)[:-20], DATA])
+@pytest.mark.parametrize("data", [gzip.compress(DATA)[:-20], DATA, gzip.compress(DATA) + b"lost"])
 def test_a_damaged_gzip_file(tmp_path, data):
     with pytest.raises(streamdown.InvalidInputError, match="gzip"):
         convert(saved(tmp_path / "page.gz", data))

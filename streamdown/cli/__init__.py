@@ -7,6 +7,7 @@ from importlib import import_module
 
 import click
 
+from streamdown.cli.ends import printable, say
 from streamdown.errors import StreamdownError
 
 _SUBCOMMANDS = ("batch", "explain")
@@ -29,16 +30,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.exceptions.Exit as ending:
         return ending.exit_code
     except click.UsageError as error:
-        error.show()
+        click.UsageError(printable(error.format_message()), error.ctx).show()
         return error.exit_code
     except (KeyboardInterrupt, click.Abort):
         return _INTERRUPTED
     except BrokenPipeError:
         return _PIPE_CLOSED
     except (StreamdownError, click.ClickException, OSError, MemoryError) as error:
-        # A file's name or a server's words must not break the line, or drive the terminal.
-        line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in _describe(error))
-        click.echo(f"streamdown: {line}", err=True)
+        say(f"streamdown: {_describe(error)}")
         return 1
     return 0
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, BinaryIO
@@ -17,6 +18,7 @@ from streamdown.parse import tokenizer
 from streamdown.saving.json_lines import json_bytes
 
 _BUILD = "interpreted" if tokenizer.__file__.endswith(".py") else "compiled"
+_C1_CONTROL = re.compile(r"[\x7f-\x9f]")
 _OTHER_COMMANDS = """\b
 Other commands, each with its own --help:
   streamdown batch INPUT... -o OUT      Convert files, folders and WARC archives.
@@ -114,4 +116,5 @@ def _json_line(section: "streamdown.Section") -> str:
 
 
 def _json(value: object) -> str:
-    return json_bytes(value).decode()
+    """JSON escapes ESC by itself, but not the C1 controls, which terminals obey too."""
+    return _C1_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json_bytes(value).decode())

@@ -18,6 +18,8 @@ from streamdown.saving.atomic import writing
 STANDARD = "-"
 _STDIN, _STDOUT = 0, 1
 _DAY = 86_400
+# Enough for the 16 MiB that --untrusted admits, at one megabit a second.
+_UNTRUSTED_TIME = 150
 
 out_flag = click.option(
     "-o",
@@ -39,8 +41,8 @@ def _headers(_: object, __: object, lines: Iterable[str]) -> list[tuple[str, str
     return headers
 
 
-def _seconds(_: object, __: object, seconds: float) -> float:
-    if not 0 < seconds <= _DAY:
+def _seconds(_: object, __: object, seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds <= _DAY:
         raise click.BadParameter(f"it must be above 0 and at most {_DAY}")
     return seconds
 
@@ -63,6 +65,13 @@ def fetch_flags(command: Function) -> Function:
         callback=_seconds,
         help="The longest wait for a connection, or for more data.",
     )
+    max_time = click.option(
+        "--max-time",
+        type=float,
+        metavar="SECONDS",
+        callback=_seconds,
+        help=f"The longest time for all of it.  [default with --untrusted: {_UNTRUSTED_TIME}]",
+    )
     redirects = click.option(
         "--max-redirects",
         default=10,
@@ -71,7 +80,7 @@ def fetch_flags(command: Function) -> Function:
         type=click.IntRange(min=0),
         help="The most redirects to follow.",
     )
-    return header(timeout(redirects(command)))
+    return header(timeout(max_time(redirects(command))))
 
 
 def standard_input() -> BinaryIO:
@@ -86,11 +95,26 @@ def reading(source: str, params: Mapping[str, Any]) -> AbstractContextManager[An
     """Open a file name, `-` or a URL as a source for the library."""
     if source == STANDARD:
         return standard_input()
-    if not re.match(r"(?i)[a-z][a-z0-9+.-]+://", source):
+    if not is_address(source):
         return nullcontext(Path(source))
-    from streamdown.cli.fetch import fetching
+    from streamdown.cli.fetch import Clock, fetching
 
-    return fetching(source, params["header"], params["timeout"], params["max_redirects"])
+    max_time = params["max_time"] or (_UNTRUSTED_TIME if params["untrusted"] else None)
+    clock = Clock(params["timeout"], max_time)
+    return fetching(source, params["header"], clock, params["max_redirects"])
+
+
+def is_address(name: str) -> bool:
+    return re.match(r"(?i)[a-z][a-z0-9+.-]+://", name) is not None
+
+
+def printable(text: str) -> str:
+    """A file's name or a server's words must not break the line, or drive the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def say(line: str) -> None:
+    click.echo(printable(line), err=True)
 
 
 @contextmanager

@@ -20,24 +20,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = [
     field for field in attrs.fields(Options) if "help" in field.metadata and field.name != "article"
 ]
-_METAVARS = {"include": "SELECTOR", "exclude": "SELECTOR", "base_url": "URL"}
+_SELECTORS = ("include", "exclude")
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _OFF = "none"
 
 
-class _Count(click.ParamType[int | str]):
-    name = "N"
-
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> int | str:
-        text = str(value).lower()
-        if text == _OFF:
-            return _OFF
-        match = re.fullmatch(r"([0-9]{1,30}) ?(?:([kmgt])(?:ib)?)?", text)
-        if match is None:
-            self.fail(f"{value!r} is not a count such as 5000 or 64M, or 'none'.", param, ctx)
-        return int(match[1]) * _UNITS[match[2] or ""]
+def _count(_: object, __: object, value: str | None) -> int | str | None:
+    if value is None or value.lower() == _OFF:
+        return value and _OFF
+    match = re.fullmatch(r"([0-9]{1,30}) ?(?:([kmgt])(?:ib)?)?", value.lower())
+    if match is None:
+        raise click.BadParameter(f"{value!r} is not a count such as 5000 or 64M, or 'none'.")
+    return int(match[1]) * _UNITS[match[2] or ""]
 
 
 def conversion_flags(command: Function) -> Function:
@@ -79,7 +73,7 @@ def _flags() -> Iterator[Callable[[Function], Function]]:
     )
     for field in attrs.fields(Limits):
         text = f"{field.metadata['help']}  [default: {_short(field.default)}]"
-        yield click.option(_flag(field.name), type=_Count(), help=text)
+        yield click.option(_flag(field.name), metavar="N", callback=_count, help=text)
 
 
 def _option_flag(field: "attrs.Attribute[Any]") -> Callable[[Function], Function]:
@@ -92,7 +86,16 @@ def _option_flag(field: "attrs.Attribute[Any]") -> Callable[[Function], Function
     if choices := field.metadata.get("choices"):
         text += f"  [default: {field.default}]"
         return click.option(flag, type=click.Choice(choices), help=text)
-    return click.option(flag, metavar=_METAVARS.get(field.name, "LABEL"), help=text)
+    if field.name in _SELECTORS:
+        text += " May be repeated."
+        return click.option(flag, metavar="SELECTOR", multiple=True, callback=_union, help=text)
+    if field.type in (int, int | None):
+        return click.option(flag, metavar="N", type=int, help=text)
+    return click.option(flag, metavar="URL" if field.name == "base_url" else "LABEL", help=text)
+
+
+def _union(_: object, __: object, selectors: tuple[str, ...]) -> str | None:
+    return ", ".join(selectors) if selectors else None
 
 
 def _flag(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Telling binary data from text by how it begins.
+"""Telling binary data and other formats from HTML by how they begin.
 
 The tests take a sample with one byte for each unit of input: the bytes themselves or, for text,
 what `narrow` makes of its characters.
@@ -11,22 +11,38 @@ from librt.strings import read_u64_le
 from mypy_extensions import i64, u64
 
 from streamdown.base.swar import HIGH_BITS, count_lanes, lanes_below, lanes_between
+from streamdown.decode.prescan import OPENING
 from streamdown.errors import InvalidInputError
 
 _DECOMPRESS: Final = "decompress it first"
-_UNPACK: Final = "unpack it and convert the HTML inside"
+_UNPACK: Final = "unpack it, or convert the pages inside with streamdown batch"
 _NOT_HTML: Final = "check the path or the Content-Type, and pass only HTML"
 _SAVE_AS_HTML: Final = "open it and save it again as HTML"
+_BATCH: Final = "convert it with streamdown batch"
+_BY_NAME: Final = "pass it by its path, under a name that ends in "
+_MAIL: Final = _BY_NAME + ".mhtml or .eml"
+_ONE_FILING: Final = "take the HTML document out of the submission, or download that one alone"
 # Kind, remedy, then the bytes that such a file begins with. A `?` stands for any byte.
 _SIGNATURES: Final = [
     ("gzip", _DECOMPRESS, b"\x1f\x8b"),
     ("zstd", _DECOMPRESS, b"\x28\xb5\x2f\xfd"),
     ("bzip2", _DECOMPRESS, b"BZh?1AY&SY"),
     ("xz", _DECOMPRESS, b"\xfd7zXZ\0"),
+    ("zip", _BY_NAME + ".epub", b"PK\x03\x04" + b"?" * 26 + b"mimetypeapplication/epub"),
     ("zip", _UNPACK, b"PK\x03\x04"),
     ("zip", _UNPACK, b"PK\x05\x06"),
-    ("WARC", "convert it with streamdown batch", b"WARC/?.?\r\n"),
-    ("MHTML", _SAVE_AS_HTML, b"From: <Saved by "),
+    ("tar", _UNPACK, b"?" * 257 + b"ustar\0"),
+    ("tar", _UNPACK, b"?" * 257 + b"ustar  \0"),
+    ("Parquet", _BATCH, b"PAR1\x15"),
+    ("WARC", _BATCH, b"WARC/?.?\r\n"),
+    ("WARC", _BATCH, b"WARC/?.?\n"),
+    ("ARC", "turn it into WARC, as `warcio recompress` does, and " + _BATCH, b"filedesc://"),
+    ("EDGAR", _ONE_FILING, b"<SEC-DOCUMENT>"),
+    ("EDGAR", _ONE_FILING, b"<SEC-HEADER>"),
+    ("EDGAR", _ONE_FILING, b"<SUBMISSION>"),
+    ("EDGAR", _ONE_FILING, b"<IMS-DOCUMENT>"),
+    ("EDGAR", _ONE_FILING, b"-----BEGIN PRIVACY-ENHANCED MESSAGE-----"),
+    ("MHTML", _MAIL, b"From: <Saved by "),
     ("Safari web archive", _SAVE_AS_HTML, b"bplist00"),
     ("Microsoft Office", _SAVE_AS_HTML, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
     ("RTF", _SAVE_AS_HTML, b"{\\rtf1"),
@@ -43,6 +59,14 @@ _SIGNATURES: Final = [
     ("BMP", _NOT_HTML, b"BM????\0\0\0\0"),
     ("ICO", _NOT_HTML, b"\0\0\x01\0"),
 ]
+# Header fields, each with its folded lines; the last may be cut off by the end of the sample.
+_FIELDS: Final = rb"(?:[\w.-]+:.*(?:\n[ \t].*)*+\n?)++(?:[\w.-]+\Z)?"
+# Fields that prose which happens to begin with "Name: value" does not have.
+_MAIL_FIELD: Final = (
+    rb"(?im)^(?:received|return-path|delivered-to|message-id|references|dkim-signature|arc-seal"
+    rb"|authentication-results|content-type|content-transfer-encoding|x-[\w-]+):"
+    rb"|^(?:from|to|cc):.*(?:\n[ \t].*)*@"
+)
 
 
 def narrow(text: str) -> bytes:
@@ -51,14 +75,19 @@ def narrow(text: str) -> bytes:
 
 def check_signature(sample: bytes) -> None:
     """Refuse a file of a known format."""
-    if len(sample) and sample[0] != ord("<"):
-        for kind, remedy, signature in _SIGNATURES:
-            if _begins_with(sample, signature):
-                raise InvalidInputError(f"the input is {kind} data, not HTML; {remedy}", kind)
-        if _has_mime_header(sample):
-            raise InvalidInputError(
-                f"the input is MHTML or an email, not HTML; {_SAVE_AS_HTML}", "MHTML"
-            )
+    # Of those that begin like a page, there are only EDGAR's.
+    if len(sample) < 2 or (
+        sample[0] == ord("<") and sample[1] != ord("S") and sample[1] != ord("I")
+    ):
+        return
+    sample = sample.removeprefix(b"\xef\xbb\xbf")
+    for kind, remedy, signature in _SIGNATURES:
+        if _begins_with(sample, signature):
+            raise InvalidInputError(f"the input is {kind} data, not HTML; {remedy}", kind)
+    if sample.startswith(b"From ") and _is_mailbox(sample):
+        raise InvalidInputError(f"the input is an mbox of mail, not HTML; {_BATCH}", "mbox")
+    if _is_mail(sample):
+        raise InvalidInputError(f"the input is MHTML or an email, not HTML; {_MAIL}", "MHTML")
 
 
 def check_opening(sample: bytes) -> None:
@@ -98,11 +127,23 @@ def _begins_with(sample: bytes, signature: bytes) -> bool:
     return i == size
 
 
-def _has_mime_header(sample: bytes) -> bool:
-    # The plain search spares nearly every page the pattern.
-    if sample.find(b"MIME-Version:") < 0:
+def _is_mailbox(sample: bytes) -> bool:
+    envelope, _, message = sample.partition(b"\n")
+    is_dated = re.search(rb" \d\d:\d\d.* \d{4}", envelope) is not None
+    return _is_mail(message) or (is_dated and re.match(_FIELDS, message) is not None)
+
+
+def _is_mail(sample: bytes) -> bool:
+    # The plain search spares nearly every page the pattern. No name of a field is this long.
+    fields = re.match(_FIELDS, sample) if sample.find(b":", 0, 80) > 0 else None
+    if fields is None:
         return False
-    return re.match(rb"([\w-]+:.*\n([ \t].*\n)*)*MIME-Version: 1\.0\r?\n", sample) is not None
+    head = fields[0]
+    if re.search(rb"(?im)^MIME-Version: *1\.0", head):
+        return True
+    # One such field is enough if the fields fill the sample, less a byte-order mark.
+    needed = 1 if len(head) >= OPENING - 3 else 2
+    return len(re.findall(_MAIL_FIELD, head)) >= needed and not _has_tag(head)
 
 
 def _has_tag(sample: bytes) -> bool:
@@ -118,6 +159,7 @@ def _count_controls(sample: bytes) -> i64:
     while i + 8 <= size:
         count += _controls_in(read_u64_le(sample, i))
         i += 8
+    # The last bytes are shifted into a word whose other lanes are no controls.
     rest: u64 = HIGH_BITS
     while i < size:
         rest = rest >> 8 | u64(sample[i]) << 56

@@ -3,23 +3,31 @@
 Input is held until its opening has been judged to be text and its encoding is chosen; then it
 flows. Every verdict falls at an offset that the document fixes, and what precedes that offset is
 written first. So cuts never matter, and of two errors the earlier wins.
+
+Two choices are provisional: a page's own legacy declaration and, with `encoding="detect"`, the
+default. ASCII flows under them, and the window that follows the ASCII has the last word.
 """
 
+import codecs
 from typing import Final, final
 
+from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.decode import binary
-from streamdown.decode.labels import UTF_8, named_by_caller
+from streamdown.decode.labels import DETECT, UTF_8, named_by_caller
 from streamdown.decode.legacy import LegacyReader
 from streamdown.decode.prescan import OPENING, Prescan, may_declare
-from streamdown.decode.reader import Reader
+from streamdown.decode.reader import Reader, Utf8Reader, ascii_end
 from streamdown.decode.target import Target
-from streamdown.decode.utf8 import Utf8Reader
 from streamdown.errors import ConfigError, EncodingError, InvalidInputError, LimitError
 
 # The share of control bytes is judged once more when this many units have been read.
 _SECOND_LOOK: Final = 8192
+# Legacy text is next to never valid UTF-8 for this long.
+_UTF_8_WINDOW: Final = 1024
+# The first byte that is not ASCII is often a lone sign in the head, far from the text.
+_DETECTION_WINDOW: Final = 2**16
 _UNLIMITED: Final = 2**62 - 1
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _MARKS: Final = [
@@ -48,8 +56,9 @@ class Decoder:
         self.bytes_read: i64 = 0
         self.takes_text = False
         self._target: Final = target
-        self._label = encoding
-        self._stated = _stated_encoding(encoding, transport_encoding)
+        self._detects: Final = encoding == DETECT
+        self._label = None if self._detects else encoding
+        self._stated = _stated_encoding(self._label, transport_encoding)
         self._replace = replace
         self._max_input: i64 = _UNLIMITED if max_input is None else min(max_input, _UNLIMITED)
         # The first units of input, a byte for each: see `binary`.
@@ -57,6 +66,8 @@ class Decoder:
         self._held = b""
         self._prescan: Prescan | None = None
         self._reader: Reader | None = None
+        # While the choice is provisional: the input from its first byte that is not ASCII.
+        self._window: BytesWriter | None = None
 
     def feed(self, chunk: bytes) -> None:
         size: i64 = len(chunk)
@@ -92,7 +103,7 @@ class Decoder:
 
     def close(self) -> None:
         """Write what is still held, then close the target."""
-        self._settle().read(b"", True)
+        self._settle(True).read(b"", True)
         self._target.close()
 
     def restart(self) -> None:
@@ -104,7 +115,7 @@ class Decoder:
         self._target.restart()
 
     def _refuse_excess(self) -> None:
-        self._settle()
+        self._settle(False)
         raise LimitError("max_input", self._max_input, self._max_input + 1)
 
     def _take(self, data: bytes, units: bytes) -> None:
@@ -113,7 +124,7 @@ class Decoder:
         if len(units):
             self._sample = self._sample + units if len(self._sample) else units
         if self._reader is not None:
-            self._reader.read(data, False)
+            self._read(self._reader, data)
         else:
             self._held = self._held + data if len(self._held) else data
             if len(self._sample) >= OPENING:
@@ -122,13 +133,15 @@ class Decoder:
             try:
                 binary.check_controls(self._decoded(self._sample))
             except InvalidInputError:
-                self._settle()
+                self._settle(False)
                 raise
 
-    def _settle(self) -> Reader:
+    def _settle(self, has_ended: bool) -> Reader:
         """Stop waiting for more input to choose the encoding by."""
         if self._reader is None:
             self._choose(True)
+        if self._window is not None:
+            self._judge_window(self._window.getvalue(), True, has_ended)
         assert self._reader is not None
         return self._reader
 
@@ -189,13 +202,68 @@ class Decoder:
     def _flow(self, held: bytes, mark_size: i64) -> None:
         encoding, source = self.encoding, self.encoding_source
         if encoding is None or source is None:
-            encoding = self.encoding = UTF_8
-            source = self.encoding_source = "default"
+            encoding, source = UTF_8, "default"
+        if (source == "meta" and encoding != UTF_8) or (self._detects and source == "default"):
+            self._window = BytesWriter()
+        self._read(self._use(encoding, source, mark_size), held[mark_size:] if mark_size else held)
+
+    def _use(self, encoding: str, source: str, offset: i64) -> Reader:
+        self.encoding, self.encoding_source = encoding, source
         if encoding == UTF_8:
-            self._reader = Utf8Reader(self._target, source, self._replace, mark_size)
+            self._reader = Utf8Reader(self._target, source, self._replace, offset)
         else:
-            self._reader = LegacyReader(self._target, encoding, source, self._replace, mark_size)
-        self._reader.read(held[mark_size:] if mark_size else held, False)
+            self._reader = LegacyReader(self._target, encoding, source, self._replace, offset)
+        return self._reader
+
+    def _read(self, reader: Reader, data: bytes) -> None:
+        window = self._window
+        if window is None:
+            reader.read(data, False)
+            return
+        before: i64 = len(window)
+        start = i64(0) if before else ascii_end(data, 0)
+        if start and reader.source == "default":
+            # ISO-2022-JP is all ASCII, and begins with an escape.
+            escape: i64 = data.find(b"\x1b", 0, start)
+            start = start if escape < 0 else escape
+        reader.read(data[:start], False)
+        window.write(data[start:])
+        if before < _UTF_8_WINDOW <= len(window) or len(window) >= _DETECTION_WINDOW:
+            self._judge_window(window.getvalue(), len(window) >= _DETECTION_WINDOW, False)
+
+    def _judge_window(self, window: bytes, now: bool, has_ended: bool) -> None:
+        """Make the choice final, unless the detector wants more and need not answer `now`."""
+        reader = self._reader
+        assert reader is not None
+        start = window[:_UTF_8_WINDOW]
+        found = None
+        if not start.isascii() and _is_utf_8(start, has_ended and len(start) < _UTF_8_WINDOW):
+            found = UTF_8
+        elif reader.source == "default" and len(window):
+            if not now:
+                return
+            found = _detected(window[:_DETECTION_WINDOW], has_ended)
+        self._window = None
+        if found is not None:
+            reader.read(b"", True)
+            reader = self._use(found, "content", reader.offset)
+        reader.read(window, False)
+
+
+def _is_utf_8(window: bytes, has_ended: bool) -> bool:
+    try:
+        codecs.utf_8_decode(window, "strict", has_ended)
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _detected(window: bytes, has_ended: bool) -> str | None:
+    from chardetng_py import EncodingDetector  # type: ignore  # It ships no types.
+
+    detector = EncodingDetector()
+    detector.feed(window, last=has_ended)
+    return named_by_caller(detector.guess(tld=None, allow_utf8=True))
 
 
 def _stated_encoding(encoding: str | None, transport_encoding: str | None) -> str | None:

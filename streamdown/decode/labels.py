@@ -8,6 +8,8 @@ from functools import lru_cache
 from typing import Final
 
 UTF_8: Final = "utf-8"
+# In place of a label, this asks for a guess at a page that declares nothing.
+DETECT: Final = "detect"
 
 # Python's names for encodings that browsers spell in another way.
 _RENAMED: Final = {
@@ -46,7 +48,7 @@ _CODECS: Final = {
 
 def is_known(label: str) -> bool:
     """Whether `encoding=` accepts this label."""
-    return named_by_caller(label) is not None
+    return label == DETECT or named_by_caller(label) is not None
 
 
 @lru_cache(maxsize=64)

@@ -16,6 +16,7 @@ from mypy_extensions import i64
 from streamdown.base.swar import ONES, lanes_equal
 from streamdown.decode.labels import named_by_page
 
+# What the HTML Standard asks browsers to search, and how far a head with inline styles may reach.
 OPENING: Final = 1024
 _FURTHEST: Final = 2**16
 # Between `<head>` and `</head>`, real pages hold tracking pixels, stray marks and other debris.
@@ -25,18 +26,21 @@ _DEBRIS: Final = 256
 _RAW_TAGS: Final = {b"noframes", b"noscript", b"script", b"style", b"template", b"title"}
 _HEAD_TAGS: Final = {b"base", b"basefont", b"bgsound", b"html", b"link", b"meta"}
 
-_TEXT: Final = 0
-_RAW_TEXT: Final = 1
-_COMMENT: Final = 2
-_BOGUS_COMMENT: Final = 3
-_TAG_OPEN: Final = 4
-_TAG_NAME: Final = 5
-_BEFORE_NAME: Final = 6
-_NAME: Final = 7
-_AFTER_NAME: Final = 8
-_BEFORE_VALUE: Final = 9
-_UNQUOTED_VALUE: Final = 10
-_QUOTED_VALUE: Final = 11
+# The states, a bit each, so that a set of them is a mask.
+_TEXT: Final = 1
+_RAW_TEXT: Final = 2
+_COMMENT: Final = 4
+_BOGUS_COMMENT: Final = 8
+_TAG_OPEN: Final = 16
+_TAG_NAME: Final = 32
+_BEFORE_NAME: Final = 64
+_NAME: Final = 128
+_AFTER_NAME: Final = 256
+_BEFORE_VALUE: Final = 512
+_UNQUOTED_VALUE: Final = 1024
+_QUOTED_VALUE: Final = 2048
+_IN_VALUE: Final = _BEFORE_VALUE | _UNQUOTED_VALUE | _QUOTED_VALUE
+_IN_TAG: Final = _TAG_NAME | _BEFORE_NAME | _NAME | _AFTER_NAME | _IN_VALUE
 
 
 def may_declare(data: bytes) -> bool:
@@ -45,6 +49,7 @@ def may_declare(data: bytes) -> bool:
     i: i64 = 0
     # No declaration is short enough to begin in the bytes that this leaves at the end.
     while i + 9 <= size:
+        # Looks for `<m` and `<?` in eight places at once; setting 0x20 lowers a capital.
         after = read_u64_le(data, i + 1) | ONES * 0x20
         opens = lanes_equal(read_u64_le(data, i), ord("<"))
         if opens & (lanes_equal(after, ord("m")) | lanes_equal(after, ord("?"))):
@@ -67,7 +72,7 @@ class Prescan:
         self._offset: i64 = 0
         self._state: i64 = _TEXT
         # How much more debris the head may hold; below 0, the head has ended.
-        self._patience: i64 = 0
+        self._debris_left: i64 = 0
         self._saw_head = False
         self._tag = b""
         self._word = BytesWriter()
@@ -87,10 +92,10 @@ class Prescan:
             byte: i64 = data[i]
             if ord("A") <= byte <= ord("Z"):
                 byte |= 32
-            if self._state < _TAG_NAME:
-                self._between_tags(byte)
-            else:
+            if self._state & _IN_TAG:
                 self._in_tag(byte)
+            else:
+                self._between_tags(byte)
             self._offset += 1
             i += 1
         return self._is_over()
@@ -108,7 +113,7 @@ class Prescan:
     def _is_over(self) -> bool:
         if self._found is not None or self._offset >= _FURTHEST:
             return True
-        return self._patience < 0 and self._offset >= OPENING and self._meta is None
+        return self._debris_left < 0 and self._offset >= OPENING and self._meta is None
 
     def _between_tags(self, byte: i64) -> None:
         state = self._state
@@ -118,7 +123,7 @@ class Prescan:
             if byte == ord("<"):
                 self._state = _TAG_OPEN
             elif byte > ord(" "):
-                self._patience -= 1
+                self._debris_left -= 1
         elif state == _TAG_OPEN:
             self._word.truncate(0)
             if ord("a") <= byte <= ord("z") or byte == ord("/"):
@@ -128,7 +133,7 @@ class Prescan:
                 self._matched = 0 if byte == ord("!") else -1
                 self._state = _BOGUS_COMMENT
             else:
-                self._patience -= 1
+                self._debris_left -= 1
                 self._state = _TAG_OPEN if byte == ord("<") else _TEXT
         elif byte == ord(">") and (state == _BOGUS_COMMENT or self._matched >= 2):
             self._state = _TEXT
@@ -171,7 +176,7 @@ class Prescan:
         elif state == _BEFORE_VALUE and (byte == ord('"') or byte == ord("'")):
             self._quote = byte
             self._state = _QUOTED_VALUE
-        elif byte == ord("/") and state < _BEFORE_VALUE:
+        elif byte == ord("/") and not state & _IN_VALUE:
             self._end_word(_BEFORE_NAME)
         elif byte == ord("=") and (state == _NAME or state == _AFTER_NAME):
             self._name = b"" if self._meta is None else self._word.getvalue()
@@ -189,7 +194,7 @@ class Prescan:
             self._tag = self._word.getvalue()
             if self._tag == b"meta":
                 self._meta = {}
-        elif self._meta is not None and self._state >= _BEFORE_VALUE:
+        elif self._meta is not None and self._state & _IN_VALUE:
             self._meta.setdefault(self._name, self._word.getvalue())
         self._word.truncate(0)
         self._state = next_state
@@ -202,18 +207,18 @@ class Prescan:
         elif tag == b"head":
             # This may reopen the head: servers print warnings before the doctype.
             if not self._saw_head:
-                self._patience = _DEBRIS
+                self._debris_left = _DEBRIS
             self._saw_head = True
         elif tag == b"/head":
-            self._patience = min(self._patience, 0)
+            self._debris_left = min(self._debris_left, 0)
         elif tag == b"body":
-            self._patience = -1
+            self._debris_left = -1
         elif tag in _RAW_TAGS:
             if self._skips_raw_text:
                 self._matched = 0
                 self._state = _RAW_TEXT
         elif tag[0] != ord("/") and tag not in _HEAD_TAGS:
-            self._patience -= 1
+            self._debris_left -= 1
 
 
 def _in_meta(attributes: dict[bytes, bytes]) -> str | None:

@@ -14,10 +14,9 @@ from streamdown.pipeline import outlets
 from streamdown.pipeline.chunks import Chunk
 from streamdown.pipeline.findings import Findings
 from streamdown.pipeline.guard import Pipeline
-from streamdown.sources.body import PIECE_SIZE, Body, is_in_memory
-from streamdown.sources.opening import is_async_reader
+from streamdown.sources.body import PIECE_SIZE, Body, Unpacker, in_memory
 from streamdown.sources.responses import async_response_body
-from streamdown.sources.streams import Item, Product
+from streamdown.sources.streams import Item, Product, is_async_reader, prepare
 
 if TYPE_CHECKING:
     from streamdown.pipeline.article import Article
@@ -100,13 +99,13 @@ def _open_stream(
     items_of: Callable[[Product], Iterable[Item]],
 ) -> AsyncStream[Item]:
     body = _open_source(source)
-    pipeline = new_pipeline(body.complete(options))
-    return AsyncStream(pipeline, _items(pipeline, body, items_of))
+    pipeline, unpacker = prepare(body, options, new_pipeline)
+    return AsyncStream(pipeline, _items(body.chunks, unpacker, pipeline, items_of))
 
 
 def _open_source(source: Any) -> Body[AsyncIterable[Chunk]]:
-    if is_in_memory(source):
-        return Body(_only(source))
+    if (chunks := in_memory(source)) is not None:
+        return Body(_each(chunks))
     if body := async_response_body(source):
         return body
     # A reader is iterable too, but by lines, and HTML may have none.
@@ -120,8 +119,9 @@ def _open_source(source: Any) -> Body[AsyncIterable[Chunk]]:
     )
 
 
-async def _only(chunk: Chunk) -> AsyncIterator[Chunk]:
-    yield chunk
+async def _each(chunks: list[Chunk]) -> AsyncIterator[Chunk]:
+    for chunk in chunks:
+        yield chunk
 
 
 async def _reader_chunks(reader: Any) -> AsyncIterator[Chunk]:
@@ -130,18 +130,19 @@ async def _reader_chunks(reader: Any) -> AsyncIterator[Chunk]:
 
 
 async def _items(
+    chunks: AsyncIterable[Chunk],
+    unpacker: Unpacker,
     pipeline: Pipeline[Product],
-    body: Body[AsyncIterable[Chunk]],
     items_of: Callable[[Product], Iterable[Item]],
 ) -> AsyncGenerator[Item, None]:
     try:
-        async for chunk in body.chunks:
-            for piece in body.unpacker.pieces(chunk):
+        async for chunk in chunks:
+            for piece in unpacker.pieces(chunk):
                 for item in items_of(pipeline.feed(piece)):
                     yield item
                 # A source that always has data ready never suspends.
                 await asyncio.sleep(0)
-        body.unpacker.close()
+        unpacker.close()
         for item in items_of(pipeline.close()):
             yield item
     finally:

@@ -1,7 +1,7 @@
 """A source, reduced to what a conversion needs of it: chunks, and what came with them."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from streamdown.parse.parser import CHECKPOINT
@@ -13,14 +13,35 @@ PIECE_SIZE = CHECKPOINT
 Chunks = TypeVar("Chunks", covariant=True)
 
 
+class Unpacker:
+    """Turns chunks of any size into pieces of the document, of at most `PIECE_SIZE`."""
+
+    def pieces(self, chunk: Chunk) -> Iterable[str | bytes]:
+        if not isinstance(chunk, (str, bytes)):
+            return _copied_pieces(chunk)
+        if len(chunk) <= PIECE_SIZE:
+            return (chunk,)
+        return (chunk[start : start + PIECE_SIZE] for start in range(0, len(chunk), PIECE_SIZE))
+
+    def close(self) -> None:
+        """The chunks have ended; raise if that is too soon."""
+
+
+def _copied_pieces(buffer: Chunk) -> Iterator[bytes]:
+    """Copies, because a view that lived on in a traceback would keep an mmap from closing."""
+    with as_bytes(buffer) as view:
+        for start in range(0, len(view), PIECE_SIZE):
+            yield view[start : start + PIECE_SIZE].tobytes()
+
+
 class Body(Generic[Chunks]):
-    """The content of a source.
+    """A page: its content, and what its response or its file says about it.
 
     Args:
         chunks: An iterable of chunks, sync or async.
-        url: The final address of a response.
+        url: The address that its links are relative to.
         charset: The encoding that its header states.
-        unpacker: Undoes the compression that `chunks` are still in, if any.
+        new_unpacker: Given `max_input`, makes what undoes the compression of `chunks`.
         close: Releases what streamdown opened. What the caller opened stays open.
     """
 
@@ -29,31 +50,19 @@ class Body(Generic[Chunks]):
         chunks: Chunks,
         url: str | None = None,
         charset: str | None = None,
-        unpacker: "Unpacker | None" = None,
+        new_unpacker: Callable[[int | None], Unpacker] = lambda _: Unpacker(),
         close: Callable[[], None] = lambda: None,
     ) -> None:
         self.chunks = chunks
+        self.url = url
+        self.charset = charset
+        self.new_unpacker = new_unpacker
         self.close = close
-        self._hints = {"base_url": url, "transport_encoding": charset}
-        self.unpacker = unpacker or Unpacker()
 
     def complete(self, options: dict[str, Any]) -> dict[str, Any]:
         """Add what the source says of itself to the options that the caller left open."""
-        hints = self._hints.items()
+        hints = (("base_url", self.url), ("transport_encoding", self.charset))
         return options | {name: hint for name, hint in hints if hint and options.get(name) is None}
-
-
-class Unpacker:
-    """Turns chunks of any size into pieces of the document, of at most `PIECE_SIZE`."""
-
-    def pieces(self, chunk: Chunk) -> Iterable[Chunk]:
-        whole = chunk if isinstance(chunk, (str, bytes)) else as_bytes(chunk)
-        if len(whole) <= PIECE_SIZE:
-            return (whole,)
-        return (whole[start : start + PIECE_SIZE] for start in range(0, len(whole), PIECE_SIZE))
-
-    def close(self) -> None:
-        """The chunks have ended; raise if that is too soon."""
 
 
 def is_a(source: object, module: str, name: str) -> bool:
@@ -61,9 +70,15 @@ def is_a(source: object, module: str, name: str) -> bool:
     return isinstance(source, getattr(sys.modules.get(module), name, ()))
 
 
-def is_in_memory(source: Any) -> bool:
-    """Whether `source` is a whole document, as text or as any bytes-like object."""
+def in_memory(source: Any) -> list[Chunk] | None:
+    """The chunks of `source`, if it is text, a bytes-like object or a part of a soup."""
+    if is_a(source, "bs4", "ResultSet"):
+        return [chunk for found in source for chunk in in_memory(found) or ()]
+    if is_a(source, "bs4", "Tag"):
+        return [source.decode()]
+    if is_a(source, "bs4", "NavigableString"):
+        return [source.output_ready()]
     try:
-        return isinstance(source, str) or memoryview(source) is not None
+        return [source] if isinstance(source, str) or memoryview(source) is not None else None
     except TypeError:
-        return False
+        return None

@@ -1,13 +1,15 @@
-"""Drives a pipeline from a source, at the pace of whoever takes its output."""
+"""Opens a source, and drives a pipeline from it at the pace of whoever takes the output."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+import io
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Set
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
+from streamdown.options import options_from
 from streamdown.pipeline.chunks import Chunk
 from streamdown.pipeline.findings import Findings
 from streamdown.pipeline.guard import Pipeline
-from streamdown.sources.body import Body
-from streamdown.sources.opening import is_tree, open_source
+from streamdown.sources.body import PIECE_SIZE, Body, Unpacker, in_memory, is_a
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -67,28 +69,100 @@ def open_stream(
     items_of: Callable[[Product], Iterable[Item]],
 ) -> Stream[Item]:
     """Check the source and the options now, and leave all reading to the stream."""
-    if is_tree(source):
+    if is_a(source, "lxml.etree", "_Element") or is_a(source, "lxml.etree", "_ElementTree"):
         pipeline = new_pipeline(options)
-        return Stream(pipeline, _items(pipeline.walk(source), items_of), lambda: None)
-    body = source if isinstance(source, Body) else open_source(source)
+        items = (item for product in pipeline.walk(source) for item in items_of(product))
+        return Stream(pipeline, items, lambda: None)
+    body = open_source(source)
     try:
-        pipeline = new_pipeline(body.complete(options))
+        pipeline, unpacker = prepare(body, options, new_pipeline)
     except BaseException:
         body.close()
         raise
-    return Stream(pipeline, _items(_products(pipeline, body), items_of), body.close)
+    return Stream(pipeline, _items(body.chunks, unpacker, pipeline, items_of), body.close)
 
 
-def _products(pipeline: Pipeline[Product], body: Body[Iterable[Chunk]]) -> Iterator[Product]:
-    for chunk in body.chunks:
-        for piece in body.unpacker.pieces(chunk):
-            yield pipeline.feed(piece)
-    body.unpacker.close()
-    yield pipeline.close()
+def prepare(
+    body: Body[Any],
+    options: dict[str, Any],
+    new_pipeline: Callable[[dict[str, Any]], Pipeline[Product]],
+) -> tuple[Pipeline[Product], Unpacker]:
+    options = body.complete(options)
+    return new_pipeline(options), body.new_unpacker(options_from(options).limits.max_input)
 
 
 def _items(
-    products: Iterator[Product], items_of: Callable[[Product], Iterable[Item]]
+    chunks: Iterable[Chunk],
+    unpacker: Unpacker,
+    pipeline: Pipeline[Product],
+    items_of: Callable[[Product], Iterable[Item]],
 ) -> Generator[Item, None, None]:
-    for product in products:
-        yield from items_of(product)
+    for chunk in chunks:
+        for piece in unpacker.pieces(chunk):
+            yield from items_of(pipeline.feed(piece))
+    unpacker.close()
+    yield from items_of(pipeline.close())
+
+
+def open_source(source: Any) -> Body[Iterable[Chunk]]:
+    """The body of any sync source but a tree. A `Body` is taken as it is."""
+    if isinstance(source, Body):
+        return source
+    if (chunks := in_memory(source)) is not None:
+        return Body(chunks)
+    if isinstance(source, os.PathLike):
+        return _open_path(source)
+    # Some responses are also files, and some are iterable.
+    if hasattr(source, "headers"):
+        from streamdown.sources.responses import response_body
+
+        if body := response_body(source):
+            return body
+    if is_async_reader(source) or (
+        hasattr(type(source), "__aiter__") and not isinstance(source, Iterable)
+    ):
+        raise TypeError(
+            f"a source of type {type(source).__name__} is async; "
+            "use astream(), aextract() or asections()"
+        )
+    if callable(getattr(source, "read", None)):
+        return Body(_file_chunks(source))
+    if isinstance(source, Iterable) and not isinstance(source, Mapping | Set):
+        return Body(source)
+    raise TypeError(
+        "expected HTML as str or bytes, a path, a file, an iterable of chunks, an HTTP response "
+        f"or an lxml element, not {type(source).__name__}"
+    )
+
+
+def is_async_reader(source: object) -> bool:
+    from inspect import iscoroutinefunction
+
+    return iscoroutinefunction(getattr(source, "read", None))
+
+
+def _open_path(path: "os.PathLike[Any]") -> Body[Iterable[Chunk]]:
+    file = open(path, "rb")  # noqa: SIM115
+    body: Body[Iterable[Chunk]] = Body(_file_chunks(file), close=file.close)
+    if os.fsdecode(path).lower().endswith(".gz"):
+        from streamdown.sources.http import gzip_file_unpacker
+
+        body.new_unpacker = gzip_file_unpacker
+    return body
+
+
+def _file_chunks(file: Any) -> Iterator[Chunk]:
+    """Read what has arrived: on a pipe or a socket, `read` would wait for a full piece."""
+    # Asked of the class, as a wrapper that decodes may pass unknown names to the file below it.
+    has_read1 = getattr(type(file), "read1", io.BufferedIOBase.read1) is not io.BufferedIOBase.read1
+    # A spooled file has the method in text mode too, where it fails.
+    if has_read1 and not hasattr(file, "encoding"):
+        read = file.read1
+    elif isinstance(file, io.TextIOWrapper) and not file.seekable():
+        read = file.readline
+    else:
+        read = file.read
+    while chunk := read(PIECE_SIZE):
+        yield chunk
+    if chunk is None:
+        raise BlockingIOError("this file is non-blocking; feed a Converter with what arrives")

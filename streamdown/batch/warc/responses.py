@@ -19,8 +19,15 @@ from streamdown.batch.warc.records import LONGEST_HEADERS, Block
 from streamdown.batch.work import Page
 from streamdown.errors import InvalidInputError
 from streamdown.sources.body import PIECE_SIZE, Body
-from streamdown.sources.codings import codings_in, damaged, unpacker_for
-from streamdown.sources.headers import HTML_TYPES, base_url, charset, media_type
+from streamdown.sources.http import (
+    HTML_TYPES,
+    base_url,
+    charset,
+    codings_in,
+    damaged,
+    media_type,
+    unpacker_for,
+)
 
 _CHUNK_SIZE = re.compile(rb"\s*([0-9A-Fa-f]{1,15})[ \t]*(;.*)?\r?\n")
 _LONGEST_SIZE_LINE = 1024
