@@ -77,6 +77,9 @@ def asections(
     source: Any,
     max_chars: int = MAX_CHARS,
     length: Callable[[str], float] | None = None,
+    *,
+    min_chars: int = 0,
+    overlap: int = 0,
     **options: Any,
 ) -> "AsyncStream[Section]":
     """Return an async iterator over pieces of the document for search, as `sections` does.
@@ -85,6 +88,8 @@ def asections(
         source: As for `astream`.
         max_chars: The greatest length of a piece.
         length: Measures a piece in place of `len`.
+        min_chars: As for `sections`.
+        overlap: As for `sections`.
         **options: See docs/options.md.
     """
     return _open_stream(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from streamdown.parse.parser import CHECKPOINT
-from streamdown.pipeline.chunks import Chunk, as_bytes
+from streamdown.pipeline.chunks import Chunk, as_bytes, pieces
 
 # The most that is read, decompressed or converted in one step.
 PIECE_SIZE = CHECKPOINT
@@ -18,20 +18,17 @@ class Unpacker:
 
     def pieces(self, chunk: Chunk) -> Iterable[str | bytes]:
         if not isinstance(chunk, (str, bytes)):
-            return _copied_pieces(chunk)
-        if len(chunk) <= PIECE_SIZE:
-            return (chunk,)
-        return (chunk[start : start + PIECE_SIZE] for start in range(0, len(chunk), PIECE_SIZE))
+            return _pieces_of_buffer(chunk)
+        return (chunk,) if len(chunk) <= PIECE_SIZE else pieces(chunk)
 
     def close(self) -> None:
         """The chunks have ended; raise if that is too soon."""
 
 
-def _copied_pieces(buffer: Chunk) -> Iterator[bytes]:
-    """Copies, because a view that lived on in a traceback would keep an mmap from closing."""
+def _pieces_of_buffer(buffer: Chunk) -> Iterator[str | bytes]:
+    # A view that lived on in a traceback would keep an mmap from closing.
     with as_bytes(buffer) as view:
-        for start in range(0, len(view), PIECE_SIZE):
-            yield view[start : start + PIECE_SIZE].tobytes()
+        yield from pieces(view)
 
 
 class Body(Generic[Chunks]):
