@@ -19,6 +19,7 @@ _LONGEST_VALUE: Final = 2**14
 _DECLARED_SIZE: Final = 2**19
 _ENTRY_SIZE: Final = 128
 _CLUES_OF_A_KIND: Final = 48
+_LONGEST_HINT: Final = 512
 # Reading where links lead is dear, so it is done only for this many elements after an `h1`.
 _NEAR_HEADING: Final = 40
 
@@ -118,6 +119,16 @@ class MetadataCollector(Sink):
 
     def checkpoint(self) -> None:
         self._meter.check_memory(self._json_ld.held())
+
+    def hints(self) -> tuple[bytes, bytes, bytes]:
+        """The start of the title, of the description and of the JSON-LD, as the page has them."""
+        title = description = b""
+        for name, value in self.head.entries + self.body.entries:
+            if name == b"<title>":
+                title = title or value
+            elif not description and name.lower().endswith(b"description"):
+                description = value
+        return title[:_LONGEST_HINT], description[:_LONGEST_HINT], self._json_ld.opening
 
     def _open_clue(self, element: Element, kind: i64) -> None:
         clue = Clue(element, kind, self._depth, len(self.transcript.content))

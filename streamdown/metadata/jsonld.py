@@ -16,6 +16,7 @@ _MAX_DEPTH: Final = 64
 # Parsed, the three bytes of `{},` take about a hundred, so size alone does not bound memory.
 _MAX_VALUES: Final = 250_000
 _VALUE_SIZE: Final = 100
+_OPENING_SIZE: Final = 2**15  # Room for the body of a long article.
 _SURROGATE: Final = re.compile(rb"\\u[dD]")
 
 
@@ -33,6 +34,8 @@ class JsonLdReader:
     """Takes the text of one script after another."""
 
     def __init__(self, meter: Meter) -> None:
+        # The start of the scripts' text, whether or not it is JSON.
+        self.opening = b""
         self._meter = meter
         self._source = BytesWriter()
         self._overflowed = False
@@ -49,7 +52,9 @@ class JsonLdReader:
 
     def finish(self) -> object:
         """Return the script's content, or `None` if it is empty or bad."""
-        source = _unwrapped(self._source.getvalue())
+        source = self._source.getvalue()
+        self.opening += source[: _OPENING_SIZE - len(self.opening)]
+        source = _unwrapped(source)
         self._source = BytesWriter()
         overflowed = self._overflowed
         self._overflowed = False
