@@ -24,7 +24,7 @@ ONE_ITEM_LIST: Final = 1 << 14
 PRESENTATION: Final = 1 << 15
 DISCLOSURE: Final = 1 << 16  # Shows its hidden parts on a click.
 PREVIEW: Final = 1 << 17
-NOTE_LABEL: Final = 1 << 18  # May be a footnote's own number.
+NOTE_MARK: Final = 1 << 18  # May be a footnote's own number.
 BOX: Final = 1 << 19  # A style sheet sets it apart from the words beside it.
 HEADING: Final = 1 << 20
 NOTES: Final = 1 << 21  # Holds footnotes, or is one.
@@ -55,7 +55,7 @@ CLASSES: Final = {
     BACKLINK: "backrefs data-footnote-backref fn-backref footnote-back footnote-backref "
     "footnote-return footnoteBack mw-cite-backlink reversefootnote",
     NOTES: "endnotes footnotes references",
-    NOTE_LABEL: "footnote-number label",
+    NOTE_MARK: "footnote-number label",
     LANGUAGE: "highlight mw-highlight",
     BOX: "ltx_note_outer ltx_tag_note marginnote sidenote",
     CHECKED: "checkbox-on",

@@ -1,15 +1,31 @@
-"""Code blocks, inside which only lines and the name of the language count."""
+"""Code blocks: their lines and language, and the numbers, buttons and labels around them.
+
+A class name only says where to look. What is dropped is judged by its text.
+"""
+
+import re
+from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.characters import skip_blank
+from streamdown.base.spans import starts_with
 from streamdown.flow import ops
-from streamdown.flow.stage import Operand
-from streamdown.html import quirks, roles, tags
+from streamdown.flow.hold import Hold, ShortHold
+from streamdown.flow.stage import Flow, Operand
+from streamdown.html import attributes, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.read.cursor import BETWEEN_LINES, IN_CODE_BLOCK, WRAPPER_REACH, Cursor
-from streamdown.read.furniture import CodeButton
-from streamdown.read.labels import doubt_label
-from streamdown.read.language import language_of
+
+_IN_CLASS: Final = re.compile(quirks.LANGUAGE_IN_CLASS)
+# It goes after a fence, where a backtick or a space would change what follows.
+_NAME: Final = re.compile(rb"[^\x00-\x20\x7f`~\\&<>\"'{}]{1,40}")
+_WIDEST_LINE_NUMBER: Final = 6
+_BUTTON_LABEL: Final = r"(?:{0})(?:[ !]*(?:{0}|{1}))*+!?"
+_COPY_LABEL: Final = re.compile(_BUTTON_LABEL.format(quirks.COPY_VERBS, quirks.COPY_WORDS))
+_TOOLBAR_LABEL: Final = _BUTTON_LABEL.format(quirks.TOOLBAR_VERBS, quirks.TOOLBAR_WORDS)
+# Spaces, and signs that code is not written in.
+_ICONS: Final = r"[^\w!-~]+"
 
 
 def open_code(cursor: Cursor, element: Element) -> None:
@@ -19,7 +35,9 @@ def open_code(cursor: Cursor, element: Element) -> None:
     cursor.open(ops.CODE_BLOCK, 0)
     wrapper = cursor.top.language_frame
     is_near = cursor.depth - wrapper <= 2 * WRAPPER_REACH
-    _name(cursor, language_of(element) or (cursor.frames[wrapper].language if is_near else b""))
+    _set_language(
+        cursor, language_of(element) or (cursor.frames[wrapper].language if is_near else b"")
+    )
 
 
 def open_in_code(cursor: Cursor, element: Element, role: i64, hints: i64) -> None:
@@ -40,13 +58,187 @@ def open_in_code(cursor: Cursor, element: Element, role: i64, hints: i64) -> Non
     elif roles.is_block(role):
         cursor.open(ops.BLOCK, 0)
         if cursor.parent().closing == ops.CODE_BLOCK_END and cursor.parent().children == 1:
-            doubt_label(cursor, -1)
+            expect_language_name(cursor, -1)
     elif hints & quirks.CODE_LINE:
         cursor.flow.mark(ops.BLOCK, 0)
     elif element.tag == tags.CODE:
-        _name(cursor, language_of(element))
+        _set_language(cursor, language_of(element))
 
 
-def _name(cursor: Cursor, language: bytes) -> None:
+def _set_language(cursor: Cursor, language: bytes) -> None:
     if language:
         cursor.flow.put(ops.LANGUAGE, Operand(language))
+
+
+def language_of(element: Element) -> bytes:
+    """The language that a `pre`, its `code` or a wrapper around them names, or nothing."""
+    if element.start == element.end:
+        return b""
+    classes = element.get(attributes.CLASS)
+    candidates = _IN_CLASS.findall(
+        classes + b" " + (element.find(quirks.LANGUAGE_PARAMETERS) or b"")
+    )
+    candidates += [element.find(name) for name in quirks.LANGUAGE_ATTRIBUTES]
+    if element.tag == tags.PRE:
+        candidates.append(_unless_human(element.find(b"lang")))
+    names = classes.split()
+    candidates += [name for name in names if name in quirks.LANGUAGES]
+    # Beside "highlight", a mere wrapper's other class is as likely to be "box".
+    is_code = element.tag == tags.PRE or element.tag == tags.CODE or b"highlight" not in names
+    if is_code and len(names) == 2 and (names[0] in quirks.LANGUAGE_BESIDE or names[1] == b"hljs"):
+        candidates += [
+            name for name in names if name.isalnum() and name not in quirks.LANGUAGE_BESIDE
+        ]
+    for name in candidates:
+        if name and _NAME.fullmatch(name) and name.lower() not in quirks.NO_LANGUAGE:
+            return bytes(name)
+    return b""
+
+
+def _unless_human(language: bytes | None) -> bytes | None:
+    """GitHub names the programming language in `lang`, which everyone else uses for prose."""
+    is_human = language is not None and language[2:3] == b"-"
+    return None if is_human else language
+
+
+def expect_language_name(cursor: Cursor, ahead: i64) -> None:
+    """What comes next may be a label, for code in the current element or the one `ahead` of it."""
+    hold = cursor.innermost_hold()
+    if isinstance(hold, LanguageName):
+        hold.holding = True
+    elif cursor.can_hold():
+        cursor.hold(LanguageName(cursor.flow), ahead)
+
+
+@final
+class LanguageName(ShortHold):
+    """Holds what comes before a code block, and drops it if it only names the block's language."""
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward)
+        self._code_has_begun = False
+        self._language = b""
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._code_has_begun and start < end:
+            self._judge()
+        super().text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if operation == ops.CODE_BLOCK:
+            self._code_has_begun = self.holding
+        elif ops.is_structure(operation) and self.holding:
+            self.release()
+        super().mark(operation, number)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        if operation == ops.LANGUAGE and self.holding:
+            self._code_has_begun = True
+            self._language = operand.text
+        super().put(operation, operand)
+
+    def release(self) -> None:
+        super().release()
+        self._code_has_begun = self.has_object = False
+        self._language = b""
+
+    def _judge(self) -> None:
+        label = self.words().lower()
+        if self._language:
+            is_name = _usual_name(label) == _usual_name(self._language.lower())
+        else:
+            is_name = _usual_name(label) in quirks.LANGUAGES
+        if is_name and not self.has_object:
+            self.tape.play_all(WithoutText(self.onward))
+            self.tape.clear()
+            self.onward.put(ops.LANGUAGE, Operand(self._language or label))
+        self.release()
+
+
+def _usual_name(language: bytes) -> bytes:
+    return quirks.LANGUAGE_ALIASES.get(language, language)
+
+
+@final
+class WithoutText(Flow):
+    def __init__(self, onward: Flow) -> None:
+        self._onward: Final = onward
+
+    def mark(self, operation: i64, number: i64) -> None:
+        self._onward.mark(operation, number)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        self._onward.put(operation, operand)
+
+
+def may_be_gutter(element: Element, role: i64, cursor: Cursor) -> bool:
+    """A number in running text or under a header is never one, whatever its class."""
+    if cursor.top.context & IN_CODE_BLOCK:
+        return True
+    return not cursor.under_header if role == roles.CELL else element.tag == tags.DIV
+
+
+@final
+class Gutter(Hold):
+    """The line numbers beside code. Away from their usual place, they must count lines."""
+
+    def __init__(self, onward: Flow, is_in_place: bool) -> None:
+        super().__init__(onward)
+        self._is_in_place = is_in_place
+        self._has_lines = False
+        self._cell: i64 = 0
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if operation == ops.CELL and not self.tape.size:
+            self._cell = number
+        self._has_lines |= not ops.is_state(operation) and not ops.is_tabular(operation)
+        super().mark(operation, number)
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        # "gutter" also names whole columns of a page, which should not have to wait.
+        if self.holding and any(ord("@") < data[i] < 0x7C for i in range(start, end)):
+            self.release()
+        super().text(data, start, end)
+
+    def settle(self) -> bool:
+        if not self.holds_only("0123456789 .:|"):
+            return False
+        if not (self._is_in_place or (self._has_lines and _counts_lines(self.words()))):
+            return False
+        if self._cell:
+            # An empty cell keeps the columns beside it in line.
+            self.onward.mark(ops.CELL, self._cell)
+            self.onward.mark(ops.CELL_END, 0)
+        return True
+
+
+def _counts_lines(words: bytes) -> bool:
+    """Whether the digits, which may have run together, count up: from 1, or for several lines."""
+    digits = words.translate(None, b" .:|")
+    for width in range(1, min(len(digits), _WIDEST_LINE_NUMBER) + 1):
+        number = int(digits[:width])
+        at = 0
+        while digits.startswith(b"%d" % number, at):
+            at += len(str(number))
+            number += 1
+        if at == len(digits) and (at > width or digits == b"1"):
+            return True
+    return False
+
+
+@final
+class CopyButton(ShortHold):
+    def settle(self) -> bool:
+        text = self.tape.all_text()
+        # The first letters spare most buttons the work of normalising their words.
+        may_be = starts_with(text, skip_blank(text, 0, len(text)), len(text), b"cop")
+        return may_be and _COPY_LABEL.fullmatch(self.words().decode().lower()) is not None
+
+
+@final
+class CodeButton(ShortHold):
+    """A button inside a code block. One with more than an icon or a toolbar's words is code."""
+
+    def settle(self) -> bool:
+        label = re.sub(_ICONS, " ", self.words().decode()).strip().lower()
+        return not label or re.fullmatch(_TOOLBAR_LABEL, label) is not None

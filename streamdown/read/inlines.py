@@ -7,8 +7,8 @@ from mypy_extensions import i64
 from streamdown.flow import ops
 from streamdown.html import attributes, css, roles
 from streamdown.html.element import Element
+from streamdown.read.code import CopyButton
 from streamdown.read.cursor import IN_HEADING, IN_QUOTATION, KEEPS_LINES, Cursor
-from streamdown.read.furniture import CopyButton
 from streamdown.read.lists import hold_word_marker
 
 _SHIFTED: Final = ops.SUBSCRIPT | ops.SUPERSCRIPT

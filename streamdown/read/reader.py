@@ -1,45 +1,50 @@
 """The sink that reads elements as a browser would show them, and says what it sees to a flow."""
 
+import re
 from collections.abc import Callable
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.characters import skip_blank
 from streamdown.base.meter import Meter
+from streamdown.base.spans import find_before, skip_spaces
 from streamdown.flow import ops
-from streamdown.flow.hold import Hold
+from streamdown.flow.hold import Hold, ShortHold
 from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.urls import LONGEST_BASE, Urls, cleaned
 from streamdown.html import attributes, css, quirks, roles, tags, visibility
 from streamdown.html.element import Element
 from streamdown.parse.sink import Sink
-from streamdown.read.anchors import open_anchor
+from streamdown.read import code, footnotes
 from streamdown.read.blocks import open_block
-from streamdown.read.code import open_code, open_in_code
 from streamdown.read.cursor import (
     BEGINS_NOSCRIPT,
+    BETWEEN_LINES,
     IN_CODE_BLOCK,
     IN_FORMULA,
+    IN_HEADING,
     IN_HIDDEN,
     IN_IMPLIED_LIST,
     IN_NOSCRIPT,
     IN_NOTE,
+    IN_NOTE_REFERENCE,
     IN_NOTE_TABLE,
+    KEEPS_LINES,
     Cursor,
 )
-from streamdown.read.definitions import doubt_mark, follow_label, is_backlink, is_note, open_note
-from streamdown.read.hinted import follow_hints
+from streamdown.read.headings import ClaimedHeading
+from streamdown.read.images import Pictures
 from streamdown.read.inlines import follow_style, open_inline
+from streamdown.read.links import open_link
 from streamdown.read.lists import close_implied_lists
 from streamdown.read.maths import (
+    DelimitedTex,
     Formula,
     open_formula,
     open_in_formula,
 )
-from streamdown.read.notes import Notes
-from streamdown.read.pictures import Pictures
 from streamdown.read.provisional import withdraw
-from streamdown.read.text import UNUSUAL_TEXT, say_unusual
 
 _WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | IN_IMPLIED_LIST | IN_HIDDEN
 _USUAL_ROLES: Final = ~(
@@ -51,6 +56,9 @@ _USUAL_ROLES: Final = ~(
     | 1 << roles.CODE_BLOCK
 )
 _PREFORMATTED: Final = css.BLOCK | css.KEEPS_LINES
+_NAMES_LANGUAGE: Final = quirks.LANGUAGE | quirks.CODE_WRAPPER | quirks.CODE_TOOLBAR
+_UNUSUAL_TEXT: Final = BEGINS_NOSCRIPT | BETWEEN_LINES | IN_HIDDEN | IN_NOTE | KEEPS_LINES
+_TAGS: Final = rb"(?:<[a-zA-Z/!][^<>]*> ?)+"
 
 
 @final
@@ -64,7 +72,7 @@ class Reader(Sink):
         self._urls: Final = urls
         self._meter: Final = meter
         self._pictures: Final = Pictures(self._cursor)
-        self._notes = Notes()
+        self._notes = footnotes.Notes()
         # Once a document has shown that it has footnotes, any element may be one.
         self._has_notes = False
         self._formula: Formula | None = None
@@ -77,8 +85,8 @@ class Reader(Sink):
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._skipped:
             return
-        if self._cursor.top.context & UNUSUAL_TEXT:
-            say_unusual(self._cursor, self._notes, data, start, end)
+        if self._cursor.top.context & _UNUSUAL_TEXT:
+            _say_unusual(self._cursor, self._notes, data, start, end)
         else:
             self._cursor.flow.text(data, start, end)
 
@@ -107,9 +115,11 @@ class Reader(Sink):
         if is_hidden and self._pass_over(element, role):
             return
         self._has_notes |= hints & quirks.NOTES != 0
-        if self._notes.awaited and follow_label(self._cursor, element, role, self._notes):
-            hints |= quirks.NOTE_LABEL
-        if self._cursor.top.context & IN_NOTE and is_backlink(element, hints):
+        if self._notes.awaited and footnotes.begin_at_anchor(
+            self._cursor, element, role, self._notes
+        ):
+            hints |= quirks.NOTE_MARK
+        if self._cursor.top.context & IN_NOTE and footnotes.is_backlink(element, hints):
             self._skipped = 1
             return
         if new_hold is not None:
@@ -153,7 +163,7 @@ class Reader(Sink):
     def restart(self) -> None:
         if self._has_notes:
             self._has_notes = False
-            self._notes = Notes()
+            self._notes = footnotes.Notes()
         self._urls.restart()
         self._pictures.restart()
         self._cursor.restart()
@@ -164,7 +174,7 @@ class Reader(Sink):
         is_unseen = element.sight & (visibility.UNSEEN | visibility.IN_UNSEEN) != 0
         if not self._notes.awaited or cursor.top.context & IN_CODE_BLOCK or is_unseen:
             self._skipped = 1
-        elif element.tag != tags.DT and is_note(element, role, self._notes):
+        elif element.tag != tags.DT and footnotes.is_note(element, role, self._notes):
             return False
         else:
             cursor.push(element.tag).context |= IN_HIDDEN
@@ -189,13 +199,13 @@ class Reader(Sink):
         if style & css.UNSELECTABLE and in_code:
             hints |= quirks.GUTTER
         if hints:
-            role = follow_hints(cursor, element, role, hints)
+            role = _follow_hints(cursor, element, role, hints)
         if in_code:
-            open_in_code(cursor, element, role, hints)
+            code.open_in_code(cursor, element, role, hints)
         elif role == roles.CODE_BLOCK or (
             element.tag == tags.CODE and style & _PREFORMATTED == _PREFORMATTED
         ):
-            open_code(cursor, element)
+            code.open_code(cursor, element)
         else:
             self._open_shown(element, role, style, hints)
         return True
@@ -207,8 +217,8 @@ class Reader(Sink):
             if roles.is_tabular(role) and cursor.top.context & IN_NOTE_TABLE:
                 role = roles.BLOCK
             if not roles.is_structure(role):
-                doubt_mark(cursor, element, hints, self._notes)
-        opens_note = self._has_notes and open_note(cursor, element, role, self._notes)
+                footnotes.hold_own_mark(cursor, element, hints, self._notes)
+        opens_note = self._has_notes and footnotes.open_note(cursor, element, role, self._notes)
         if opens_note or (style & css.INLINE and element.tag == tags.DIV):
             role = roles.INLINE
         if roles.is_phrase(role) and (hints & quirks.BOX or style & css.BOX):
@@ -225,7 +235,7 @@ class Reader(Sink):
                 self._cursor.top.context |= IN_NOSCRIPT | BEGINS_NOSCRIPT
         elif role != roles.LINK:
             open_inline(self._cursor, element, role)
-        elif open_anchor(self._cursor, element, hints, self._notes):
+        elif open_link(self._cursor, element, hints, self._notes):
             self._has_notes = True
         if self._wants_anchors:
             self._anchor(element)
@@ -264,3 +274,73 @@ class Reader(Sink):
         )
         if name:
             self._cursor.flow.put(ops.ANCHOR, Operand(name))
+
+
+def _follow_hints(cursor: Cursor, element: Element, role: i64, hints: i64) -> i64:
+    """Act on the hints of the element just pushed; return the role that they leave it."""
+    frame = cursor.top
+    if hints & quirks.LANGUAGE and element.tag != tags.BODY and roles.is_block(role):
+        frame.language = code.language_of(element)
+        if frame.language:
+            frame.language_frame = cursor.depth
+    if hints & quirks.NOTE_REFERENCE and role == roles.INLINE:
+        frame.context |= IN_NOTE_REFERENCE
+    if hints & (quirks.CHECKED | quirks.UNCHECKED):
+        cursor.flow.mark(ops.CHECKBOX, 1 if hints & quirks.CHECKED else 0)
+    is_plain = role == roles.INLINE or role == roles.BLOCK
+    if hints & quirks.CODE_BLOCK and (is_plain or role == roles.TABLE):
+        return roles.CODE_BLOCK
+    in_code = frame.context & IN_CODE_BLOCK != 0
+    if hints & _NAMES_LANGUAGE and role == roles.BLOCK and element.tag != tags.BODY and not in_code:
+        code.expect_language_name(cursor, -1 if hints & quirks.CODE_TOOLBAR else 0)
+    if cursor.can_hold():
+        if hints & quirks.GUTTER and code.may_be_gutter(element, role, cursor):
+            begins_row = role == roles.CELL and cursor.parent().children == 1
+            cursor.hold(code.Gutter(cursor.flow, begins_row or in_code))
+        elif hints & quirks.HEADING and (is_plain or role == roles.LINK):
+            if not in_code and not frame.context & IN_HEADING:
+                cursor.hold(ClaimedHeading(cursor.flow, element.find(b"aria-level") or b""))
+        elif hints & quirks.TEX and is_plain:
+            cursor.hold(DelimitedTex(cursor.flow))
+        elif hints & quirks.COPY_BUTTON and (is_plain or role == roles.LINK) and not in_code:
+            cursor.hold(code.CopyButton(cursor.flow))
+    return role
+
+
+def _say_unusual(cursor: Cursor, notes: footnotes.Notes, data: bytes, start: i64, end: i64) -> None:
+    frame = cursor.top
+    if frame.context & IN_HIDDEN:
+        return
+    first = skip_spaces(data, start, end)
+    if frame.context & BETWEEN_LINES:
+        if first == end:
+            return
+        start = first
+    if first < end:
+        is_tag = frame.context & BEGINS_NOSCRIPT != 0 and data[first] == ord("<")
+        if is_tag and frame.tag == tags.NOSCRIPT and cursor.can_hold():
+            _say(cursor, data, start, first)
+            start = first
+            cursor.hold(EscapedTags(cursor.flow))
+        frame.context &= ~(BEGINS_NOSCRIPT | BETWEEN_LINES)
+    if notes.current_mark and skip_blank(data, start, end) < end:
+        notes.current_mark = b""
+    _say(cursor, data, start, end)
+
+
+def _say(cursor: Cursor, data: bytes, start: i64, end: i64) -> None:
+    has_breaks = cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES
+    while start < end:
+        stop = find_before(data, ord("\n"), start, end) if has_breaks else end
+        cursor.flow.text(data, start, stop)
+        if stop < end:
+            cursor.flow.mark(ops.BREAK, 0)
+        start = stop + 1
+
+
+@final
+class EscapedTags(ShortHold):
+    """Browsers that save a page have escaped what is in `noscript`: mostly a tracker's tags."""
+
+    def settle(self) -> bool:
+        return not self.has_object and re.fullmatch(_TAGS, self.words()) is not None

@@ -1,0 +1,299 @@
+"""Footnotes. A note becomes a definition only if a reference to it has gone before.
+
+A reference points either at the note itself, or at an anchor that begins it: one at the start of a
+paragraph, or the `dt` before its `dd`. A note that an anchor begins lasts until the next one, or to
+the end of the block around them. Its *mark* is what the page shows for it, and its *label* is what
+we call it in Markdown.
+"""
+
+import re
+from typing import Final, final
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from mypy_extensions import i64
+
+from streamdown.flow import ops
+from streamdown.flow.hold import Hold, ShortHold
+from streamdown.flow.stage import Flow, Operand
+from streamdown.html import attributes, quirks, roles, tags
+from streamdown.html.element import Element
+from streamdown.read.cursor import (
+    IN_CODE_BLOCK,
+    IN_FORMULA,
+    IN_HIDDEN,
+    IN_NOTE,
+    IN_NOTE_REFERENCE,
+    IN_NOTE_TABLE,
+    Cursor,
+)
+
+_MARK: Final = re.compile(r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+)?\s*[\]).]?")
+_ARROWS_AND_BRACKETS: Final = "[]↩↵↑⤴^\ufe0e\ufe0f "
+# Past this many, references stay links, so that memory stays flat.
+_MOST_NOTES: Final = 20_000
+_LONGEST_ID: Final = 200
+_ALL_IDS: Final = 2**20
+# How many inline elements may lie between an anchor and its block.
+_ANCHOR_DEPTH: Final = 4
+# And how many elements between a note and its table.
+_TABLE_DEPTH: Final = 12
+
+
+@final
+class Notes:
+    """The labels of the notes that have been referred to, by the id of each."""
+
+    def __init__(self) -> None:
+        self._labels: dict[bytes, Operand] = {}
+        self._used: set[bytes] = set()
+        self._defined: set[bytes] = set()
+        # The notes that came before any reference to them, and so are ordinary text.
+        self._passed: set[bytes] = set()
+        self._size: i64 = 0
+        self.awaited: i64 = 0
+        # What the references to the open note read, until the note has shown some text.
+        self.current_mark = b""
+
+    def refer(self, identifier: bytes, mark: bytes) -> Operand | None:
+        """The label for a reference that reads `mark`, if it can have one."""
+        if identifier in self._labels:
+            # Different marks that share a target point at a list of notes, not at one.
+            return self._labels[identifier] if mark == self._labels[identifier].title else None
+        has_room = len(self._labels) < _MOST_NOTES and len(identifier) <= _LONGEST_ID
+        if not has_room or self._size > _ALL_IDS or identifier in self._passed:
+            return None
+        self._size += len(identifier)
+        name = mark
+        if not mark.isalnum() or mark.lower() in self._used:
+            name = b"note-%d" % (len(self._labels) + 1)
+        target = b"#" + quote_from_bytes(identifier, ":").encode()
+        self._labels[identifier] = label = Operand(name, target, mark)
+        self._used.add(name.lower())
+        self.awaited += 1
+        return label
+
+    def pass_by(self, identifier: bytes) -> None:
+        """Take the id of a block that is not written as a note."""
+        has_room = len(self._passed) < _MOST_NOTES and len(identifier) <= _LONGEST_ID
+        if has_room and (b"#" + identifier).startswith(quirks.NOTE_TARGETS):
+            self._passed.add(identifier)
+
+    def awaits(self, identifier: bytes) -> bool:
+        return identifier in self._labels and identifier not in self._defined
+
+    def define(self, identifier: bytes) -> Operand:
+        """The label of the awaited note with this id."""
+        self.current_mark = self._labels[identifier].title
+        self._defined.add(identifier)
+        self.awaited -= 1
+        return self._labels[identifier]
+
+
+@final
+class NoteReference(ShortHold):
+    """A link that may be a footnote's mark. One with words of its own stays a link."""
+
+    def __init__(self, onward: Flow, notes: Notes, identifier: bytes, is_raised: bool) -> None:
+        super().__init__(onward)
+        self._notes: Final = notes
+        self._identifier: Final = identifier
+        self._is_raised = is_raised
+
+    def mark(self, operation: i64, number: i64) -> None:
+        self._is_raised |= operation == ops.STYLE and number & ops.SUPERSCRIPT != 0
+        super().mark(operation, number)
+
+    def settle(self) -> bool:
+        words = self.words().decode()
+        match = _MARK.fullmatch(words)
+        if match is None or not (self._is_raised or words[0] == "["):
+            return False
+        label = self._notes.refer(self._identifier, match.group(1).encode())
+        if label is not None:
+            self.onward.put(ops.NOTE_REFERENCE, label)
+        return label is not None
+
+
+@final
+class OwnMark(ShortHold):
+    """A part of a note that is dropped if it only repeats `mark`, or is an arrow back."""
+
+    def __init__(self, onward: Flow, mark: bytes) -> None:
+        super().__init__(onward)
+        self._mark: Final = mark
+
+    def settle(self) -> bool:
+        match = _MARK.fullmatch(self.words().decode())
+        if match is None:
+            return len(self.words()) > 0 and self.holds_only(_ARROWS_AND_BRACKETS)
+        return match.group(1).encode() == self._mark
+
+
+@final
+class TableNotes(Hold):
+    """Keeps the notes in a table until its end, since a cell cannot hold a definition."""
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward)
+        self._open_notes: i64 = 0
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._open_notes:
+            super().text(data, start, end)
+        else:
+            self.onward.text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if operation == ops.STYLE:
+            self.styles = number
+        elif operation == ops.UNLINK:
+            self.link = None
+        if not self._open_notes:
+            self.onward.mark(operation, number)
+            return
+        super().mark(operation, number)
+        if operation == ops.NOTE_END and self.holding:
+            self._open_notes -= 1
+            self.onward.restore(self.styles, self.link)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        if operation == ops.LINK:
+            self.link = operand
+        elif operation == ops.NOTE and self.holding:
+            self._open_notes += 1
+            self.tape.restore(self.styles, self.link)
+        if self._open_notes:
+            super().put(operation, operand)
+        else:
+            self.onward.put(operation, operand)
+
+    def release(self) -> None:
+        super().release()
+        self._open_notes = 0
+
+    def finish(self) -> None:
+        super().finish()
+        self.onward.restore(self.styles, self.link)
+
+
+def hold_reference(cursor: Cursor, element: Element, url: bytes, hints: i64, notes: Notes) -> bool:
+    """Hold a link to `url`, a place on its own page, if it may be a footnote's mark."""
+    # A mark at the very start of a note leads back from it.
+    begins_note = cursor.top.context & IN_NOTE != 0 and len(notes.current_mark) > 0
+    if begins_note or not _may_be_reference(cursor, element, url, hints):
+        return False
+    is_raised = hints & quirks.NOTE_REFERENCE != 0 or _is_epub_note(element)
+    is_raised = is_raised or cursor.top.styles & ops.SUPERSCRIPT != 0
+    cursor.hold(NoteReference(cursor.flow, notes, unquote_to_bytes(url[1:]), is_raised))
+    return True
+
+
+def _may_be_reference(cursor: Cursor, element: Element, url: bytes, hints: i64) -> bool:
+    if _starts_with_any(url, quirks.BACKLINK_TARGETS):
+        return False
+    return (
+        hints & quirks.NOTE_REFERENCE != 0
+        or cursor.top.context & IN_NOTE_REFERENCE != 0
+        or _starts_with_any(url, quirks.NOTE_TARGETS)
+        or _is_epub_note(element)
+    )
+
+
+def _starts_with_any(url: bytes, prefixes: tuple[bytes, ...]) -> bool:
+    # Only a single prefix is tested without a method call.
+    return any(url.startswith(prefix) for prefix in prefixes)
+
+
+def _is_epub_note(element: Element) -> bool:
+    return element.find(b"epub:type") == b"noteref"
+
+
+def is_note(element: Element, role: i64, notes: Notes) -> bool:
+    is_whole = role == roles.BLOCK or role == roles.ITEM or role == roles.TABLE
+    return is_whole and notes.awaits(element.get(attributes.ID))
+
+
+def open_note(cursor: Cursor, element: Element, role: i64, notes: Notes) -> bool:
+    """Open the current element as a note, if that is what it is."""
+    if not roles.is_block(role) or not element.has(attributes.ID):
+        return False
+    identifier = element.get(attributes.ID)
+    if not is_note(element, role, notes):
+        notes.pass_by(identifier)
+        return False
+    cursor.top.context &= ~IN_HIDDEN
+    if role == roles.ITEM:
+        # The items that stay keep their numbers.
+        cursor.open(ops.ITEM, ops.NO_NUMBER)
+    elif role == roles.TABLE:
+        cursor.top.context |= IN_NOTE_TABLE
+    _begin(cursor, cursor.depth, notes.define(identifier))
+    return True
+
+
+def begin_at_anchor(cursor: Cursor, element: Element, role: i64, notes: Notes) -> bool:
+    """Begin a note in the block around an element that is about to open, if it is an anchor."""
+    is_literal = cursor.top.context & (IN_CODE_BLOCK | IN_FORMULA) != 0
+    if is_literal or (not roles.is_phrase(role) and element.tag != tags.DT):
+        return False
+    identifier = element.get(attributes.ID)
+    if element.tag == tags.A and not notes.awaits(identifier):
+        identifier = element.find(b"name") or b""
+    if not notes.awaits(identifier):
+        return False
+    block = _anchored_block(cursor)
+    hold = cursor.innermost_hold()
+    if not block or (hold is not None and hold.depth >= block):
+        return False
+    _begin(cursor, block, notes.define(identifier))
+    return True
+
+
+def is_backlink(element: Element, hints: i64) -> bool:
+    """Whether an element inside a note is only there to lead back to the reference."""
+    if hints & quirks.BACKLINK:
+        return True
+    return element.get(attributes.HREF).startswith(quirks.BACKLINK_TARGETS)
+
+
+def hold_own_mark(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> None:
+    """Hold the current element of a note, if it may only repeat the note's mark or lead back."""
+    is_mark = hints & quirks.NOTE_MARK != 0 or element.tag == tags.SUP
+    if cursor.can_hold() and (is_mark or element.get(attributes.HREF).startswith(b"#")):
+        cursor.hold(OwnMark(cursor.flow, notes.current_mark))
+
+
+def _anchored_block(cursor: Cursor) -> i64:
+    """The index of the block that an anchor here would begin, or go on in after a note; else 0."""
+    is_first = True
+    for index in range(cursor.depth, max(cursor.depth - _ANCHOR_DEPTH, 0), -1):
+        frame = cursor.frames[index]
+        is_first &= frame.children == int(index < cursor.depth)
+        if frame.closing == ops.NOTE_END:
+            return index
+        if frame.closing:
+            is_plain = frame.closing == ops.BLOCK or frame.closing == ops.ITEM_END
+            is_plain = is_plain and frame.tag != tags.BODY and not frame.word_level
+            return index if is_plain and (is_first or frame.tag == tags.DL) else i64(0)
+    return 0
+
+
+def _begin(cursor: Cursor, block: i64, label: Operand) -> None:
+    frame = cursor.frames[block]
+    if frame.closing:
+        cursor.flow.mark(frame.closing, 0)
+    if cursor.under_header:
+        _move_out_of_table(cursor, block)
+    cursor.flow.put(ops.NOTE, label)
+    frame.closing = ops.NOTE_END
+    for index in range(block, cursor.depth + 1):
+        cursor.frames[index].context |= IN_NOTE
+
+
+def _move_out_of_table(cursor: Cursor, block: i64) -> None:
+    if isinstance(cursor.innermost_hold(), TableNotes) or not cursor.can_hold():
+        return
+    for index in range(block, max(block - _TABLE_DEPTH, 0), -1):
+        if cursor.frames[index].closing == ops.TABLE_END:
+            cursor.hold(TableNotes(cursor.flow), index - cursor.depth)
+            return

@@ -1,0 +1,47 @@
+"""The `a` element: a link, a footnote's mark, or a heading's permalink."""
+
+import re
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from streamdown.flow.hold import ShortHold
+from streamdown.flow.stage import Flow, Operand
+from streamdown.flow.urls import cleaned
+from streamdown.html import attributes, quirks
+from streamdown.html.element import Element
+from streamdown.read.cursor import IN_HEADING, Cursor
+from streamdown.read.footnotes import Notes, hold_reference
+
+_PERMALINK_LABEL: Final = re.compile(quirks.PERMALINK_LABEL)
+
+
+def open_link(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> bool:
+    """Return whether it may be a reference to a footnote."""
+    may_be_note = False
+    url = cleaned(element.get(attributes.HREF))
+    if url.startswith(b"#") and cursor.can_hold():
+        may_be_note = hold_reference(cursor, element, url, hints, notes)
+        if not may_be_note and cursor.top.context & IN_HEADING:
+            cursor.hold(Permalink(cursor.flow, True))
+            return False
+    if hints & quirks.PERMALINK and b"#" in url and cursor.can_hold():
+        cursor.hold(Permalink(cursor.flow, False))
+    if len(url) > 1 or (len(url) and url[0] != ord("#")):
+        cursor.link(Operand(b"", url, element.get(attributes.TITLE)))
+    return may_be_note
+
+
+@final
+class Permalink(ShortHold):
+    """A link to the place where it stands. Its text stays if it is more than a sign."""
+
+    def __init__(self, onward: Flow, in_heading: bool) -> None:
+        super().__init__(onward)
+        self._in_heading = in_heading
+
+    def settle(self) -> bool:
+        label = self.words().decode().strip(quirks.PERMALINK_SIGNS).lower().encode()
+        if self.has_object:
+            return False
+        return not label or (self._in_heading and _PERMALINK_LABEL.fullmatch(label) is not None)
