@@ -190,3 +190,30 @@ NO_LANGUAGE: Final = frozenset(
     b"wrapper container code line block notranslate highlight hljs "
     b"de en es fr it ja ko nl pt ru zh".split()
 )
+
+# The names under which publishing systems declare metadata in `<meta>`, best first.
+META_TITLE: Final = (
+    "citation_title og:title twitter:title dc.title dc:title dcterms.title parsely-title"
+)
+META_AUTHOR: Final = (
+    "citation_author dc.creator dc:creator dcterms.creator parsely-author author article:author "
+    "sailthru.author byl og:author og:article:author dable:author cxenseparse:author"
+)
+META_PUBLISHED: Final = (
+    "article:published_time og:article:published_time og:published_time article:published "
+    "datepublished citation_publication_date citation_date dc.date.issued dcterms.issued "
+    "parsely-pub-date sailthru.date pubdate publishdate publish-date publish_date "
+    "publication_date published_time published_at dcterms.created dc.date.created dc.date "
+    "dcterms.date date"
+)
+META_MODIFIED: Final = (
+    "article:modified_time og:article:modified_time og:updated_time datemodified dcterms.modified "
+    "dc.date.modified last-modified lastmod"
+)
+META_DESCRIPTION: Final = "og:description description twitter:description dc.description"
+META_IMAGE: Final = "og:image og:image:url og:image:secure_url twitter:image twitter:image:src"
+# Yoast names the author as a label and a value, for a link's preview.
+META_CREDIT: Final = ("twitter:label1", "twitter:data1")
+# Parts of the class or `itemprop` of an element that shows who wrote a page, or when.
+AUTHOR_WORDS: Final = "author autor byline contributor creator username writer"
+DATE_WORDS: Final = "date publish"
