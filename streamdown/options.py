@@ -102,6 +102,10 @@ class Options:
         *("keep", "linked", "alt", "none"),
         help="Keep all images, all but embedded ones, only their alt text, or nothing.",
     )
+    tables: Literal["markdown", "filled", "html"] = _choice(
+        *("markdown", "filled", "html"),
+        help="Write a merged cell once, or in every place that it covers, or its table as HTML.",
+    )
     math: Literal["dollars", "brackets", "text"] = _choice(
         "dollars", "brackets", "text", help=r"Write TeX as $x$, as \(x\), or as plain text."
     )

@@ -52,6 +52,9 @@ class Settings:
         self.links = options.link_style != "text"
         self.references = options.link_style == "reference"
         self.images: str = options.images
+        self.fills_spans = options.tables == "filled"
+        # Whether a table that Markdown cannot say goes to the writer as the page has it.
+        self.html_tables = options.tables == "html" and not self.plain
         self.math: str = options.math
         self.strict = options.whitespace_mode == "strict"
         self.escape = options.escape

@@ -17,6 +17,13 @@ from streamdown.write.output import Output
 
 _LARGEST_NUMBER: Final = 999_999_999
 _NOTE_INDENT: Final = 4
+CALLOUT_NAMES: Final = {
+    ops.CALLOUT_NOTE: b"Note",
+    ops.CALLOUT_TIP: b"Tip",
+    ops.CALLOUT_IMPORTANT: b"Important",
+    ops.CALLOUT_WARNING: b"Warning",
+    ops.CALLOUT_CAUTION: b"Caution",
+}
 
 
 @final
@@ -27,6 +34,7 @@ class Container:
     def __init__(self) -> None:
         self.kind: i64 = ops.QUOTE
         self.flags: i64 = 0
+        self.callout: i64 = 0
         self.note: Operand | None = None
         self.is_implied = False
         self.in_item = False
@@ -82,6 +90,7 @@ class Containers:
         level.kind = kind
         level.note = note
         level.flags = ops.list_flags(number) if kind == ops.LIST else i64(0)
+        level.callout = number if kind == ops.QUOTE else i64(0)
         level.counter = number
         level.is_implied = level.in_item = level.item_waits = level.has_items = level.jumps = False
 
@@ -202,6 +211,12 @@ class Containers:
         if level.kind == ops.QUOTE:
             buffer.write(b"> ")
             self._prefix.write(b"> ")
+            if level.callout:
+                buffer.write(b"[!" + CALLOUT_NAMES[level.callout].upper() + b"]")
+                # Not every block can interrupt the paragraph that the name begins.
+                if not is_paragraph or level is not self._levels[self.depth - 1]:
+                    self.new_line(True)
+                self.new_line()
         elif level.note is not None:
             buffer.write(b"[^" + level.note.text + b"]: ")
             self._citations.record(ops.NOTE, level.note)

@@ -10,6 +10,7 @@ from streamdown.base.spans import character_end, copy, find_before
 from streamdown.flow import ops
 from streamdown.flow.settings import Settings
 from streamdown.flow.stage import Operand, Writer
+from streamdown.write.containers import CALLOUT_NAMES
 from streamdown.write.grid import MOST_COLUMNS
 from streamdown.write.output import Output
 
@@ -73,6 +74,9 @@ class PlainWriter(Writer):
             self._separate(_LINE if self._lists else _PARAGRAPH)
             if operation == ops.LIST:
                 self._lists += 1
+            elif operation == ops.QUOTE and number:
+                self.say(CALLOUT_NAMES[number] + b":")
+                self._separate(_LINE)
 
     def put(self, operation: i64, operand: Operand) -> None:
         if operation == ops.NOTE:
