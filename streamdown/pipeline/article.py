@@ -43,7 +43,9 @@ class Article:
         options: Options,
         report: Report,
         metadata: Callable[[], "Metadata"],
+        hints: tuple[bytes, bytes, bytes] = (b"", b"", b""),
     ) -> None:
+        self._hints = hints
         self.report = report
         self._buffer = buffer
         self._options = options
