@@ -10,7 +10,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from streamdown import Converter, Metadata, convert
-from streamdown.metadata.frontmatter import front_matter
+from streamdown.metadata import evidence
+from streamdown.metadata.record import front_matter
 
 
 def report(*chunks, **options):
@@ -168,6 +169,30 @@ def test_common_flaws_of_json_ld_are_mended():
 def test_json_ld_of_any_shape_is_survived():
     odd = [1, {"@type": [None, "Article"], "@id": [], "author": [{"@id": {}}, [], {"name": []}]}]
     assert read(script(odd)).author is None
+
+
+def test_a_text_that_many_nodes_refer_to_is_read_once(monkeypatch):
+    references = []
+    monkeypatch.setattr(evidence, "unescape", lambda text: references.append(text) or " ")
+    nodes = [{"@id": "a", "@type": "Person", "name": "&#32;"}]
+    nodes += [{"@type": "Article", "author": [{"@id": "a"}] * 50}] * 50
+    assert report(script(nodes)).metadata.author is None
+    assert references == ["&#32;"]
+
+
+def test_no_field_holds_a_control_character():
+    text = "a\x1b[2J\x9b\x07b"
+    found = read(meta("og:title", text) + meta(f"og:{text}", text) + f"<h1>T</h1>By A{text} Lee")
+    assert (found.title, found.author) == ("a[2Jb", "Aa[2Jb Lee")
+    assert found.open_graph == {"og:title": "a[2Jb", "og:a[2jb": "a[2Jb"}
+
+
+def test_a_hidden_element_still_speaks_to_machines():
+    found = read(
+        "<h1 hidden>Menu</h1><h1>T</h1><div hidden><time datetime=2024-05-01>then</time>"
+        "<p itemprop=author><meta itemprop=name content='Ann Lee'></div>"
+    )
+    assert (found.title, found.author, found.published) == ("T", "Ann Lee", "2024-05-01")
 
 
 def test_what_is_kept_does_not_grow_with_the_page():

@@ -6,14 +6,20 @@ import re
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 
-from streamdown.metadata import clues
-from streamdown.metadata.calendar import MONTHS, dates_in
-from streamdown.metadata.evidence import BLOCK, INLINE, Evidence, Shown, Surroundings, clean, words
-
-_DECLARED = (
-    "citation_author dc.creator dc:creator dcterms.creator parsely-author author article:author "
-    "sailthru.author byl og:author og:article:author"
+from streamdown.html import quirks
+from streamdown.metadata.collector import AUTHOR
+from streamdown.metadata.dates import MONTHS, dates_in
+from streamdown.metadata.evidence import (
+    BLOCK,
+    INLINE,
+    MOST_VALUES,
+    Evidence,
+    Shown,
+    Surroundings,
+    clean,
+    words,
 )
+
 _EDGE = f"[{BLOCK}{INLINE}]"
 _WRITTEN_BY = r"(?:written|posted|published|authored|words|text|story|article) by"
 _BY = rf"(?:{_WRITTEN_BY}|by|authors?|autor(?:in)?|von|par|por)"
@@ -31,7 +37,7 @@ _NOT_A_NAME = re.compile(
     r"undefined|none|user|username|follow|share|home|about|posted|published|updated|written)$",
     re.IGNORECASE,
 )
-_LABEL = re.compile(r"author(?!i[tz])|byline|username|creator|writer|contributor", re.IGNORECASE)
+_LABEL = re.compile(f"(?!authori[tz])(?:{quirks.AUTHOR_WORDS.replace(' ', '|')})", re.IGNORECASE)
 _NAME_LABEL = re.compile(r"^@|name", re.IGNORECASE)
 _OTHER_LABEL = re.compile(
     r"comment|related|avatar|descr|date|testimon|quote|review|role|job|position|social",
@@ -39,7 +45,6 @@ _OTHER_LABEL = re.compile(
 )
 _JOINTS = {",": ", ", "and": " and ", ", and": ", and ", "&": " & ", "und": " und "}
 _LONGEST_NAME = 200
-_MOST_AUTHORS = 50
 
 
 def author(evidence: Evidence, around: Surroundings, site: str | None) -> str | None:
@@ -56,7 +61,7 @@ def _candidates(evidence: Evidence, around: Surroundings) -> Iterator[list[str]]
     """Lists of names, the best first. Each is only worked out if those before it will not do."""
     declared = [
         evidence.stated(evidence.articles, "author"),
-        *map(evidence.declared, _DECLARED.split()),
+        *map(evidence.declared, quirks.META_AUTHOR.split()),
         evidence.stated(evidence.pages, "author"),
     ]
     # A single word is often the login of whoever uploaded the page.
@@ -64,11 +69,12 @@ def _candidates(evidence: Evidence, around: Surroundings) -> Iterator[list[str]]
     signed = list(islice(_signed(around), 1))
     yield [name for name in signed if " " in name]
     yield from declared
-    near, far = (filter(_is_byline, each) for each in around.shown(clues.AUTHOR))
+    near, far = (filter(_is_byline, each) for each in around.shown(AUTHOR))
     yield from ([each.value or _shown_name(each.text)] for each in near)
     yield signed
-    if evidence.declared("twitter:label1") == ["Written by"]:
-        yield evidence.declared("twitter:data1")
+    label, value = map(evidence.declared, quirks.META_CREDIT)
+    if label == ["Written by"]:
+        yield value
     for each in far:
         name = each.value or _shown_name(each.text)
         if " " in name or _NAME_LABEL.search(each.label):
@@ -139,6 +145,6 @@ def _without_lead(text: str) -> str:
 
 
 def _joined(names: list[str]) -> str:
-    cleaned = dict.fromkeys(_without_lead(clean(name)) for name in names[:_MOST_AUTHORS])
+    cleaned = dict.fromkeys(_without_lead(clean(name)) for name in names[:MOST_VALUES])
     kept = [name for name in cleaned if len(name) <= _LONGEST_NAME and not _NOT_A_NAME.search(name)]
     return ("; " if "," in "".join(kept) else ", ").join(kept)

@@ -1,29 +1,35 @@
-"""A sink that keeps the raw material of metadata, in bounded memory, and judges none of it."""
+"""A sink that keeps the raw material of metadata, in bounded memory, and judges none of it.
 
+That is what the page declares for machines, a transcript of the start of its text, and clues: the
+elements that may show its title, author or date.
+"""
+
+import re
 from collections.abc import Callable
 from typing import Any, Final, final
 
-from librt.strings import BytesWriter
-from mypy_extensions import i64
+from librt.strings import BytesWriter, read_u32_le
+from librt.vecs import vec
+from mypy_extensions import i64, u8
 
 from streamdown.base.meter import Meter
-from streamdown.base.spans import copy, starts_with
-from streamdown.html import attributes, roles, tags, traits, visibility
+from streamdown.base.spans import copy, skip_spaces, starts_with
+from streamdown.html import attributes, quirks, roles, tags, traits, visibility
 from streamdown.html.element import Element
-from streamdown.metadata import clues
-from streamdown.metadata.clues import Clue, Transcript
 from streamdown.metadata.jsonld import JsonLdReader
 from streamdown.parse.sink import Sink
 
-_LONGEST_VALUE: Final = 2**14
-_DECLARED_SIZE: Final = 2**19
-_ENTRY_SIZE: Final = 128
-_CLUES_OF_A_KIND: Final = 48
-_LONGEST_HINT: Final = 512
-# Reading where links lead is dear, so it is done only for this many elements after an `h1`.
-_NEAR_HEADING: Final = 40
+# Kinds of clue
+NO_CLUE: Final = 0
+HEADING: Final = 1
+SUBHEADING: Final = 2
+AUTHOR: Final = 3
+DATE: Final = 4
+_KINDS: Final = 5
 
-_DECLARES: Final = traits.by_tag({1: "base body html link meta script title"})
+# What the transcript has in place of a run of tags. Joined by `|`, a block's edge wins.
+INLINE_EDGE: Final = 0
+BLOCK_EDGE: Final = 1
 
 # What text is being read for.
 _TRANSCRIPT: Final = 0
@@ -31,10 +37,137 @@ _NOTHING: Final = 1
 _TITLE: Final = 2
 _JSON_LD: Final = 3
 
+LONGEST_VALUE: Final = 2**14  # Room for a paper's abstract.
+_DECLARED_SIZE: Final = 2**19  # Room for its thousands of authors, each in a `meta`.
+_ENTRY_SIZE: Final = 128  # What Python spends on an entry besides its text.
+_TRANSCRIPT_SIZE: Final = 2**17  # The longest menus end well before this.
+_CLUES_OF_A_KIND: Final = 48  # Teasers above the article may use up a few dozen.
+_LONGEST_LABEL: Final = 256  # Longer class lists are utility classes, which name nothing.
+_LONGEST_HINT: Final = 512  # A sentence or two.
+# Reading where links lead is dear, so it is done only for this many elements after an `h1`.
+_NEAR_HEADING: Final = 40
+
+_DECLARES: Final = traits.by_tag({1: "base body html link meta script title"})
+_PROFILE: Final = re.compile(rb"/(?:authors?|autor|contributors?|members?|profile|u|users?)/[^?]")
+
+# Every class of every element is searched for these words, which is too many for `re`. So at each
+# position, four letters are hashed to the one word that could begin with them.
+_WORDS: Final = (quirks.AUTHOR_WORDS + " " + quirks.DATE_WORDS).encode().split()
+_WORD_KINDS: Final = [DATE if word.decode() in quirks.DATE_WORDS else AUTHOR for word in _WORDS]
+_SLOTS: Final = 1024
+_NO_WORD: Final = -1
+_LOWER_CASE: Final = 0x20202020  # The bit that makes a letter small, in each of four bytes.
+_FNV_PRIME: Final = 0x01000193
+
+
+def _slot(data: bytes, i: i64) -> i64:
+    return (i64(read_u32_le(data, i)) | _LOWER_CASE) * _FNV_PRIME >> 20 & _SLOTS - 1
+
+
+def _words_by_slot() -> vec[i64]:
+    table = vec[i64]([_NO_WORD] * _SLOTS)
+    for index, word in enumerate(_WORDS):
+        assert table[_slot(word, 0)] == _NO_WORD, "two words share a slot"
+        table[_slot(word, 0)] = index
+    return table
+
+
+_WORDS_BY_SLOT: Final = _words_by_slot()
+
+
+def _named_kind(element: Element, attribute: i64) -> i64:
+    start, end = element.span(attribute)
+    data = element.data
+    table = _WORDS_BY_SLOT
+    for i in range(start, min(end, start + _LONGEST_LABEL) - 3):
+        index = table[_slot(data, i)]
+        if index != _NO_WORD and starts_with(data, i, end, _WORDS[index]):
+            return _WORD_KINDS[index]
+    return NO_CLUE
+
+
+def _links_to_person(element: Element) -> bool:
+    if element.tag != tags.A:
+        return False
+    return element.find(b"rel") == b"author" or bool(_PROFILE.search(element.get(attributes.HREF)))
+
+
+def _kind_of(element: Element, near_heading: bool) -> i64:
+    """What the element may show, or `NO_CLUE`."""
+    tag = element.tag
+    if tag == tags.H1:
+        return HEADING
+    if tag == tags.H2:
+        return SUBHEADING
+    if tag == tags.TIME:
+        return DATE
+    kind: i64 = NO_CLUE
+    if element.has(attributes.ITEMPROP):
+        kind = _named_kind(element, attributes.ITEMPROP)
+    if kind == NO_CLUE and element.has(attributes.CLASS):
+        kind = _named_kind(element, attributes.CLASS)
+    return AUTHOR if kind == NO_CLUE and near_heading and _links_to_person(element) else kind
+
 
 def _edge(tag: i64) -> i64:
     role = roles.ROLES[tag]
-    return clues.BLOCK_EDGE if roles.is_block(role) or role == roles.BREAK else clues.INLINE_EDGE
+    return BLOCK_EDGE if roles.is_block(role) or role == roles.BREAK else INLINE_EDGE
+
+
+@final
+class Clue:
+    """An element, whose text is the transcript from `start` to `end`."""
+
+    def __init__(self, element: Element, kind: i64, depth: i64, start: i64) -> None:
+        self.kind = kind
+        self.depth = depth
+        self.start = start
+        self.end = start
+        # Its classes, after "@" and its microdata property if it has one.
+        label = element.get(attributes.CLASS)
+        if element.has(attributes.ITEMPROP):
+            label = b"@" + element.get(attributes.ITEMPROP) + b" " + label
+        elif kind == AUTHOR and _links_to_person(element):
+            label = b"author " + label
+        self.label = label[:_LONGEST_LABEL]
+        # What it says to machines.
+        self.value = b""
+        if kind == DATE or element.tag == tags.META:
+            value = element.find(b"datetime") or element.find(b"content")
+            self.value = (value or element.get(attributes.TITLE))[:_LONGEST_LABEL]
+
+
+@final
+class Transcript:
+    """The start of the body's text, with a byte for each run of tags."""
+
+    def __init__(self) -> None:
+        self.content = BytesWriter()
+        self.is_full = False
+        self._edge: i64 = BLOCK_EDGE
+        self._at_edge = True
+        self._spaced = False
+
+    def edge(self, kind: i64) -> None:
+        self._edge |= kind
+        self._at_edge = True
+
+    def write(self, data: bytes, start: i64, end: i64) -> None:
+        content = self.content
+        if self._at_edge:
+            visible = skip_spaces(data, start, end)
+            self._spaced |= visible > start
+            if visible == end:
+                return
+            start = visible
+            content.append(u8(self._edge))
+            if self._spaced:
+                content.append(ord(" "))
+            self._edge = INLINE_EDGE
+            self._at_edge = self._spaced = False
+        stop = min(end, start + _TRANSCRIPT_SIZE - len(content))
+        self.is_full = stop < end
+        copy(content, data, start, max(start, stop))
 
 
 @final
@@ -63,7 +196,7 @@ class MetadataCollector(Sink):
         self._json_ld = JsonLdReader(meter)
         self._title = BytesWriter()
         self._room: i64 = _DECLARED_SIZE
-        self._clue_counts = [0] * clues.KINDS
+        self._clue_counts = [0] * _KINDS
         self._open_clues: list[Clue] = []
         self._near_heading: i64 = 0
         self._depth: i64 = 0
@@ -87,11 +220,11 @@ class MetadataCollector(Sink):
         may_be_clue = not self._unseen_depth or element.tag == tags.META
         if may_be_clue and not self.transcript.is_full and self._depth > 2:
             self.transcript.edge(_edge(element.tag))
-            kind = clues.kind_of(element, self._near_heading > 0)
-            if self._hidden_depth and kind != clues.DATE and element.tag != tags.META:
+            kind = _kind_of(element, self._near_heading > 0)
+            if self._hidden_depth and kind != DATE and element.tag != tags.META:
                 return  # It has no text to show, and no value for machines either.
-            self._near_heading = _NEAR_HEADING if kind == clues.HEADING else self._near_heading - 1
-            if kind != clues.NO_CLUE and self._clue_counts[kind] < _CLUES_OF_A_KIND:
+            self._near_heading = _NEAR_HEADING if kind == HEADING else self._near_heading - 1
+            if kind != NO_CLUE and self._clue_counts[kind] < _CLUES_OF_A_KIND:
                 self._open_clue(element, kind)
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
@@ -101,7 +234,7 @@ class MetadataCollector(Sink):
         elif self._reading == _JSON_LD:
             self._json_ld.write(data, start, end)
         elif self._reading == _TITLE:
-            copy(self._title, data, start, min(end, start + _LONGEST_VALUE - len(self._title)))
+            copy(self._title, data, start, min(end, start + LONGEST_VALUE - len(self._title)))
 
     def reads_text(self) -> bool:
         return self._reading != _NOTHING
@@ -128,7 +261,7 @@ class MetadataCollector(Sink):
                 title = title or value
             elif not description and name.lower().endswith(b"description"):
                 description = value
-        return title[:_LONGEST_HINT], description[:_LONGEST_HINT], self._json_ld.opening
+        return title[:_LONGEST_HINT], description[:_LONGEST_HINT], self._json_ld.opening.getvalue()
 
     def _open_clue(self, element: Element, kind: i64) -> None:
         clue = Clue(element, kind, self._depth, len(self.transcript.content))
@@ -167,7 +300,7 @@ class MetadataCollector(Sink):
 
     def _declare(self, name: bytes, value: bytes | None) -> None:
         if value:
-            value = value[:_LONGEST_VALUE]
+            value = value[:LONGEST_VALUE]
             size: i64 = len(name) + len(value) + _ENTRY_SIZE
             if size <= self._room:
                 self._room -= size

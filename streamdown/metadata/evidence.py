@@ -8,19 +8,18 @@ from html import unescape
 from itertools import islice
 from typing import Any, NamedTuple
 
-from streamdown.metadata.clues import BLOCK_EDGE, INLINE_EDGE
-from streamdown.metadata.collector import MetadataCollector
+from streamdown.metadata.collector import BLOCK_EDGE, INLINE_EDGE, LONGEST_VALUE, MetadataCollector
 
 BLOCK = chr(BLOCK_EDGE)
 INLINE = chr(INLINE_EDGE)
-_LONGEST_TEXT = 2**14
-_LONGEST_SHOWN = 1000
-_MOST_NODES = 200
-_MOST_VALUES = 50
+_LONGEST_SHOWN = 1000  # A title, a name or a date is at the start of its element.
+_MOST_NODES = 200  # Those that describe the page come before any long listing.
+MOST_VALUES = 50  # Of one property, such as the authors.
 _MOST_NAMES = 4  # One `property` attribute may list several.
 # How many bytes of text around the headline can be its byline.
 _BEFORE, _AFTER = 150, 700
-_INVISIBLE = re.compile(r"[\x00\x02-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]")
+_INVISIBLE = re.compile(r"[\x00\x02-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
+_REFERENCE = re.compile(r"&#?\w{1,32};")
 _ARTICLE_TYPE = re.compile(r"Article|Posting|Report|Recipe|Review$|Question|HowTo$|Episode")
 _PAGE_TYPE = re.compile(r"Page$")
 
@@ -39,7 +38,7 @@ def words(text: str) -> list[str]:
 
 
 def _listed(value: object) -> list[Any]:
-    return value[:_MOST_VALUES] if isinstance(value, list) else [value]
+    return value[:MOST_VALUES] if isinstance(value, list) else [value]
 
 
 def _decoded(data: bytes) -> str:
@@ -65,7 +64,7 @@ class Evidence:
         for part in parts:
             for name, value in part.entries:
                 if text := clean(_decoded(value)):
-                    for key in _decoded(name).lower().split()[:_MOST_NAMES]:
+                    for key in clean(_decoded(name)).lower().split()[:_MOST_NAMES]:
                         self.entries.setdefault(key, []).append(text)
         self.json_ld = [content for part in parts for content in part.json_ld]
         self._nodes = list(islice(_nodes(self.json_ld), _MOST_NODES))
@@ -74,6 +73,8 @@ class Evidence:
             for node in self._nodes[::-1]
             if isinstance(node.get("@id"), str) and len(node) > 2
         }
+        # Any number of nodes may refer to one long text, so each is cleaned only once.
+        self._texts: dict[str, str] = {}
         self.articles = self.nodes(_ARTICLE_TYPE)
         self.pages = self.nodes(_PAGE_TYPE)
         self._clues = [] if head_only else collector.clues
@@ -108,11 +109,14 @@ class Evidence:
             value = next(iter(_listed(value.get(inner, value.get("@value")))), None)
         if not isinstance(value, str):
             return ""
-        # Templates escape this text as if it were HTML. In an address `&copy=1` is no reference.
-        return clean(re.sub(r"&#?\w{1,32};", lambda m: unescape(m[0]), value[:_LONGEST_TEXT]))
+        if value not in self._texts:
+            # Templates escape it as if it were HTML. In an address `&copy=1` is no reference.
+            text = _REFERENCE.sub(lambda found: unescape(found[0]), value[:LONGEST_VALUE])
+            self._texts[value] = clean(text)
+        return self._texts[value]
 
     def shown(self, kind: int) -> list[Shown]:
-        """The body's elements of one of the kinds in `clues`."""
+        """The body's elements of one kind of clue."""
         return [
             Shown(
                 _decoded(clue.label),

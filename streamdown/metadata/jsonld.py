@@ -11,8 +11,8 @@ from mypy_extensions import i64
 from streamdown.base.meter import Meter
 from streamdown.base.spans import copy, find
 
-_MAX_SIZE: Final = 10_000_000
-_MAX_DEPTH: Final = 64
+_MAX_SIZE: Final = 10_000_000  # A shop's whole catalogue fits.
+_MAX_DEPTH: Final = 64  # `json` recurses, and so does whatever a user hands the result to.
 # Parsed, the three bytes of `{},` take about a hundred, so size alone does not bound memory.
 _MAX_VALUES: Final = 250_000
 _VALUE_SIZE: Final = 100
@@ -35,7 +35,7 @@ class JsonLdReader:
 
     def __init__(self, meter: Meter) -> None:
         # The start of the scripts' text, whether or not it is JSON.
-        self.opening = b""
+        self.opening: Final = BytesWriter()
         self._meter = meter
         self._source = BytesWriter()
         self._overflowed = False
@@ -53,7 +53,7 @@ class JsonLdReader:
     def finish(self) -> object:
         """Return the script's content, or `None` if it is empty or bad."""
         source = self._source.getvalue()
-        self.opening += source[: _OPENING_SIZE - len(self.opening)]
+        self.opening.write(source[: _OPENING_SIZE - len(self.opening)])
         source = _unwrapped(source)
         self._source = BytesWriter()
         overflowed = self._overflowed

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from streamdown.flow.addresses import scheme_of
 from streamdown.flow.urls import Urls
+from streamdown.html import quirks
 from streamdown.metadata.authors import author
 from streamdown.metadata.collector import MetadataCollector
 from streamdown.metadata.dates import dates
@@ -16,7 +17,8 @@ from streamdown.metadata.titles import Titles, site_name
 
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{1,8})*(?![\w-])")
 _OPEN_GRAPH = ("og:", "article:", "book:", "music:", "product:", "profile:", "video:")
-_MOST_KEYWORDS = 100
+_MOST_KEYWORDS = 100  # More are for search engines only.
+_MOST_ADDRESSES = 8  # Each one that is tried pays for the length of the base.
 
 
 def resolve(
@@ -34,13 +36,13 @@ def resolve(
     around = Surroundings(evidence, titles.headline)
     published, modified = dates(evidence, around, language or "", address)
     descriptions = [
-        *evidence.declared("og:description description twitter:description dc.description"),
+        *evidence.declared(quirks.META_DESCRIPTION),
         *evidence.stated(nodes, "description"),
     ]
     images = [
-        *evidence.declared("og:image og:image:url og:image:secure_url twitter:image"),
+        *evidence.declared(quirks.META_IMAGE),
         *evidence.stated(nodes, "image", "url"),
-        *evidence.declared("twitter:image:src <image_src>"),
+        *evidence.declared("<image_src>"),
     ]
     directions = [value.lower() for value in evidence.declared("<dir>")[::-1]]
     metadata = Metadata(
@@ -69,7 +71,7 @@ def _address(candidates: list[str], base: str | None) -> str | None:
     """The first that is a web address, one like the base, or a relative one."""
     given_base = (base or "").encode(errors="replace")
     urls = Urls(given_base, None)
-    for candidate in candidates:
+    for candidate in candidates[:_MOST_ADDRESSES]:
         try:
             url = urls.absolute(candidate.encode(errors="replace")).decode()
             # Read with and without its spaces: the host must be sound, and no scheme disguised.

@@ -9,10 +9,10 @@ engines and carry the site's name, say which heading that is, and stand in where
 import re
 from urllib.parse import urlsplit
 
-from streamdown.metadata import clues
+from streamdown.html import quirks
+from streamdown.metadata.collector import HEADING, SUBHEADING
 from streamdown.metadata.evidence import BLOCK, INLINE, Evidence, Shown, clean, words
 
-_DECLARED = "citation_title og:title twitter:title dc.title dc:title dcterms.title parsely-title"
 _SEPARATOR = re.compile(r"( [-–—·•»«/>~] | -- | :: | ?[|｜] ?)")
 _SITE_TYPE = re.compile(r"WebSite")
 _SITE_LABEL = re.compile(r"logo|site[-_]?(?:title|name)", re.IGNORECASE)
@@ -39,16 +39,18 @@ class Titles:
         host = (urlsplit(url).hostname or "").removeprefix("www.")
         names = [site or "", host, *host.split(".")[-3:-1]]
         self._site_names = {_squeezed(name) for name in names} - {""}
-        stated = evidence.stated(evidence.articles, "headline") + evidence.declared(_DECLARED)
+        stated = evidence.stated(evidence.articles, "headline") + evidence.declared(
+            quirks.META_TITLE
+        )
         declared = [self._without_site(title, False) for title in stated[:_MOST_TITLES]]
         declared += [self._without_site(title, True) for title in evidence.declared("<title>")[:1]]
         own = [title for title in declared if not self._is_site(title)]
         self._terms = [_terms(title) for title in own]
 
-        headings = self._headings(evidence, clues.HEADING)
+        headings = self._headings(evidence, HEADING)
         best = max(headings, key=self._agreement, default=None)
         if best is None or self._agreement(best) < 0.5:
-            others = self._headings(evidence, clues.SUBHEADING)
+            others = self._headings(evidence, SUBHEADING)
             best = next((each for each in others if self._agreement(each) == 1), best)
         if best and (self._agreement(best) >= 0.2 or not own):
             self.title: str | None = self._without_site(_text(best), False, True)
