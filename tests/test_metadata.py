@@ -193,6 +193,8 @@ def test_a_hidden_element_still_speaks_to_machines():
         "<p itemprop=author><meta itemprop=name content='Ann Lee'></div>"
     )
     assert (found.title, found.author, found.published) == ("T", "Ann Lee", "2024-05-01")
+    assert read("<h1>T</h1><p hidden itemprop=author>Ann <b>Lee</b>").author == "Ann Lee"
+    assert read("<h1>T</h1><p hidden class=byline>By Ann Lee").author is None
 
 
 def test_what_is_kept_does_not_grow_with_the_page():

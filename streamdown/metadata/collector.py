@@ -48,6 +48,7 @@ _LONGEST_HINT: Final = 512  # A sentence or two.
 _NEAR_HEADING: Final = 40
 
 _DECLARES: Final = traits.by_tag({1: "base body html link meta script title"})
+_NAME_PROPERTIES: Final = (b"name", b"givenName", b"familyName")
 _PROFILE: Final = re.compile(rb"/(?:authors?|autor|contributors?|members?|profile|u|users?)/[^?]")
 
 # Every class of every element is searched for these words, which is too many for `re`. So at each
@@ -135,6 +136,20 @@ class Clue:
         if kind == DATE or element.tag == tags.META:
             value = element.find(b"datetime") or element.find(b"content")
             self.value = (value or element.get(attributes.TITLE))[:_LONGEST_LABEL]
+        self._takes_hidden_text = element.has(attributes.ITEMPROP) and not self.value
+
+    def add_property(self, element: Element) -> None:
+        """Take a part of an author's microdata."""
+        is_name = self.kind == AUTHOR and element.get(attributes.ITEMPROP) in _NAME_PROPERTIES
+        name = element.find(b"content") if is_name else None
+        if name and name not in self.value:
+            self.value = (self.value + b" " + name)[:_LONGEST_LABEL]
+            self._takes_hidden_text = False
+
+    def add_hidden_text(self, data: bytes, start: i64, end: i64) -> None:
+        """Microdata is meant for machines, so it counts whether or not it is shown."""
+        if self._takes_hidden_text:
+            self.value += data[start : min(end, start + _LONGEST_LABEL - len(self.value))]
 
 
 @final
@@ -220,16 +235,14 @@ class MetadataCollector(Sink):
         may_be_clue = not self._unseen_depth or element.tag == tags.META
         if may_be_clue and not self.transcript.is_full and self._depth > 2:
             self.transcript.edge(_edge(element.tag))
-            kind = _kind_of(element, self._near_heading > 0)
-            if self._hidden_depth and kind != DATE and element.tag != tags.META:
-                return  # It has no text to show, and no value for machines either.
-            self._near_heading = _NEAR_HEADING if kind == HEADING else self._near_heading - 1
-            if kind != NO_CLUE and self._clue_counts[kind] < _CLUES_OF_A_KIND:
-                self._open_clue(element, kind)
+            self._look_for_clue(element)
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._reading == _TRANSCRIPT:
-            if not self.transcript.is_full and not self._hidden_depth:
+            if self._hidden_depth:
+                if self._clue_depth >= self._hidden_depth:
+                    self._open_clues[-1].add_hidden_text(data, start, end)
+            elif not self.transcript.is_full:
                 self.transcript.write(data, start, end)
         elif self._reading == _JSON_LD:
             self._json_ld.write(data, start, end)
@@ -262,6 +275,17 @@ class MetadataCollector(Sink):
             elif not description and name.lower().endswith(b"description"):
                 description = value
         return title[:_LONGEST_HINT], description[:_LONGEST_HINT], self._json_ld.opening.getvalue()
+
+    def _look_for_clue(self, element: Element) -> None:
+        is_microdata = element.has(attributes.ITEMPROP)
+        if is_microdata and self._clue_depth:
+            self._open_clues[-1].add_property(element)
+        kind = _kind_of(element, self._near_heading > 0)
+        if self._hidden_depth and kind != DATE and not (kind == AUTHOR and is_microdata):
+            return  # It has no text to show, and no value for machines either.
+        self._near_heading = _NEAR_HEADING if kind == HEADING else self._near_heading - 1
+        if kind != NO_CLUE and self._clue_counts[kind] < _CLUES_OF_A_KIND:
+            self._open_clue(element, kind)
 
     def _open_clue(self, element: Element, kind: i64) -> None:
         clue = Clue(element, kind, self._depth, len(self.transcript.content))

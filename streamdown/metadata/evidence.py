@@ -120,7 +120,7 @@ class Evidence:
         return [
             Shown(
                 _decoded(clue.label),
-                _decoded(clue.value),
+                clean(_decoded(clue.value)),
                 self.text(clue.start, min(clue.end, clue.start + _LONGEST_SHOWN)),
                 clue.start,
                 clue.end,
