@@ -33,10 +33,11 @@ NOTE_END: Final = 17
 TABLE: Final = 18  # Table flags.
 TABLE_END: Final = 19
 ROW_GROUP: Final = 20  # Which group.
-ROW: Final = 21  # For a writer, the number of columns.
+ROW: Final = 21  # For a writer, the number of columns, or in a table `AS_HTML` its group.
 ROW_END: Final = 22
-CELL: Final = 23  # See `cell`; for a writer, see `placed_cell`.
+CELL: Final = 23  # See `cell`; for a writer, `placed_cell` unless the table is `AS_HTML`.
 CELL_END: Final = 24
+INDENT: Final = 35  # How many points a cell, or a block in one, is set in by. No writer gets it.
 
 # Operations for `Flow.put`, with the meaning of their operand's text.
 LINK: Final = 25
@@ -155,6 +156,7 @@ CODE: Final = 1 << 9
 # Kinds of block. A kind lasts until the first edge after something visible.
 TERM: Final = 1  # What the next block describes, or a tab's label.
 CAPTION: Final = 2  # Of the table or picture beside it.
+NEW_PAGE: Final = 3  # A printed page ends at this edge. It says nothing of the next block.
 
 # Kinds of callout, which are GitHub's.
 CALLOUT_NOTE: Final = 1
@@ -200,6 +202,8 @@ def list_after_item(number: i64) -> i64:
 PRESENTATION: Final = 1
 BORDERED: Final = 2
 HEADLESS: Final = 4  # For a writer: its first row is not its header.
+# For a writer: its cells are a page's, with spans, none left out, and any blocks or tables in them.
+AS_HTML: Final = 8
 
 # Row groups
 HEAD: Final = 0
@@ -214,10 +218,13 @@ RIGHT: Final = 3
 # The fields of a cell's number, from its lowest bits up.
 _ALIGNMENT: Final = 3
 _IS_HEADER: Final = 4
-_ROWSPAN_SHIFT: Final = 3
-_COLSPAN_SHIFT: Final = 19
+REPEATED: Final = 8  # For sections: a copy of a cell above that spans into this row.
+_INDENT_SHIFT: Final = 4
+DEEPEST_INDENT: Final = 7
+_ROWSPAN_SHIFT: Final = 7
+_COLSPAN_SHIFT: Final = 23
 _SPAN: Final = 0xFFFF  # The standard's greatest span is 65,534.
-_COLUMN_SHIFT: Final = 2
+_COLUMN_SHIFT: Final = 7  # A placed cell has this in place of its spans.
 
 
 def cell(colspan: i64, rowspan: i64, is_header: bool, alignment: i64) -> i64:
@@ -241,6 +248,15 @@ def cell_is_header(number: i64) -> bool:
 def cell_alignment(number: i64) -> i64:
     """Of either kind of cell."""
     return number & _ALIGNMENT
+
+
+def indented(number: i64, levels: i64) -> i64:
+    """Either kind of cell, with its text set in by up to `DEEPEST_INDENT` levels."""
+    return number | levels << _INDENT_SHIFT
+
+
+def cell_indent(number: i64) -> i64:
+    return number >> _INDENT_SHIFT & DEEPEST_INDENT
 
 
 def placed_cell(column: i64, alignment: i64) -> i64:

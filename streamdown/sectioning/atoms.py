@@ -79,7 +79,7 @@ class Atom:
         if self.operand is None:
             parts = [Atom(self.context, IN_WORD, part.encode()) for part in text]
         else:
-            words = _WORDS.findall(text)
+            words = _WORDS.findall(text.rstrip())
             parts = [Atom(self.context, WORD, word.encode()) for word in words]
             parts.append(Atom(self.context, IN_WORD, b" "))
         parts[0].gap = self.gap

@@ -48,6 +48,8 @@ class Tables(Flow):
             self._text_in_table(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
+        if operation == ops.INDENT:
+            return
         if self._state != _PASSING:
             if ops.is_tabular(operation) and operation != ops.TABLE and self._open_inner == 0:
                 self._structure(operation, number)
