@@ -151,7 +151,7 @@ SUBSCRIPT: Final = 1 << 4
 SUPERSCRIPT: Final = 1 << 5
 MARKED: Final = 1 << 6
 KEYBOARD: Final = 1 << 7
-CODE: Final = 1 << 9
+CODE: Final = 1 << 9  # The bit below it is the Markdown writer's, for a link.
 
 # Kinds of block. A kind lasts until the first edge after something visible.
 TERM: Final = 1  # What the next block describes, or a tab's label.
@@ -164,6 +164,13 @@ CALLOUT_TIP: Final = 2
 CALLOUT_IMPORTANT: Final = 3
 CALLOUT_WARNING: Final = 4
 CALLOUT_CAUTION: Final = 5
+CALLOUT_NAMES: Final = {
+    CALLOUT_NOTE: b"Note",
+    CALLOUT_TIP: b"Tip",
+    CALLOUT_IMPORTANT: b"Important",
+    CALLOUT_WARNING: b"Warning",
+    CALLOUT_CAUTION: b"Caution",
+}
 
 # List flags
 ORDERED: Final = 1
