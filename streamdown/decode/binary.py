@@ -47,17 +47,19 @@ _SIGNATURES: Final = [
     ("Microsoft Office", _SAVE_AS_HTML, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
     ("RTF", _SAVE_AS_HTML, b"{\\rtf1"),
     ("PDF", _NOT_HTML, b"%PDF-"),
-    ("PNG", _NOT_HTML, b"\x89PNG"),
-    ("JPEG", _NOT_HTML, b"\xff\xd8\xff"),
-    ("GIF", _NOT_HTML, b"GIF87a"),
-    ("GIF", _NOT_HTML, b"GIF89a"),
-    ("WebP", _NOT_HTML, b"RIFF????WEBP"),
-    ("AVIF", _NOT_HTML, b"\0\0\0?ftypavi"),
-    ("HEIC", _NOT_HTML, b"\0\0\0?ftyphei"),
-    ("TIFF", _NOT_HTML, b"II*\0"),
-    ("TIFF", _NOT_HTML, b"MM\0*"),
-    ("BMP", _NOT_HTML, b"BM????\0\0\0\0"),
-    ("ICO", _NOT_HTML, b"\0\0\x01\0"),
+]
+_PICTURES: Final = [
+    ("PNG", b"\x89PNG"),
+    ("JPEG", b"\xff\xd8\xff"),
+    ("GIF", b"GIF87a"),
+    ("GIF", b"GIF89a"),
+    ("WebP", b"RIFF????WEBP"),
+    ("AVIF", b"\0\0\0?ftypavi"),
+    ("HEIC", b"\0\0\0?ftyphei"),
+    ("TIFF", b"II*\0"),
+    ("TIFF", b"MM\0*"),
+    ("BMP", b"BM????\0\0\0\0"),
+    ("ICO", b"\0\0\x01\0"),
 ]
 # Header fields, each with its folded lines; the last may be cut off by the end of the sample.
 _FIELDS: Final = rb"(?:[\w.-]+:.*(?:\n[ \t].*)*+\n?)++(?:[\w.-]+\Z)?"
@@ -84,10 +86,20 @@ def check_signature(sample: bytes) -> None:
     for kind, remedy, signature in _SIGNATURES:
         if _begins_with(sample, signature):
             raise InvalidInputError(f"the input is {kind} data, not HTML; {remedy}", kind)
+    picture = picture_format(sample)
+    if picture is not None:
+        raise InvalidInputError(f"the input is {picture} data, not HTML; {_NOT_HTML}", picture)
     if sample.startswith(b"From ") and _is_mailbox(sample):
         raise InvalidInputError(f"the input is an mbox of mail, not HTML; {_BATCH}", "mbox")
     if _is_mail(sample):
         raise InvalidInputError(f"the input is MHTML or an email, not HTML; {_MAIL}", "MHTML")
+
+
+def picture_format(sample: bytes) -> str | None:
+    for kind, signature in _PICTURES:
+        if _begins_with(sample, signature):
+            return kind
+    return None
 
 
 def check_opening(sample: bytes) -> None:

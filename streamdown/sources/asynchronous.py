@@ -92,9 +92,8 @@ def asections(
         overlap: As for `sections`.
         **options: See docs/options.md.
     """
-    return _open_stream(
-        source, options, partial(outlets.for_sections, max_chars, length, 0, 0), iter
-    )
+    new_pipeline = partial(outlets.for_sections, max_chars, length, min_chars, overlap)
+    return _open_stream(source, options, new_pipeline, iter)
 
 
 def _open_stream(

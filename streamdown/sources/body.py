@@ -2,13 +2,19 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from streamdown.options import Options, options_from
 from streamdown.parse.parser import CHECKPOINT
 from streamdown.pipeline.chunks import Chunk, as_bytes, pieces
 
+if TYPE_CHECKING:
+    from streamdown.metadata.record import Metadata
+
 # The most that is read, decompressed or converted in one step.
 PIECE_SIZE = CHECKPOINT
+# Files that hold a page among other things, and are known by their names.
+SAVED_SUFFIXES = (".mhtml", ".mht", ".eml", ".epub")
 
 Chunks = TypeVar("Chunks", covariant=True)
 
@@ -40,6 +46,10 @@ class Body(Generic[Chunks]):
         charset: The encoding that its header states.
         new_unpacker: Given `max_input`, makes what undoes the compression of `chunks`.
         close: Releases what streamdown opened. What the caller opened stays open.
+
+    Attributes:
+        amend_metadata: Adds what the file says to the metadata of its HTML.
+        pictures: For each file that came with the page, by its unquoted URL, what reads it.
     """
 
     def __init__(
@@ -55,11 +65,25 @@ class Body(Generic[Chunks]):
         self.charset = charset
         self.new_unpacker = new_unpacker
         self.close = close
+        self.amend_metadata: Callable[[Metadata], Metadata] | None = None
+        self.pictures: dict[str, Callable[[], Iterable[bytes]]] = {}
 
     def complete(self, options: dict[str, Any]) -> dict[str, Any]:
         """Add what the source says of itself to the options that the caller left open."""
         hints = (("base_url", self.url), ("transport_encoding", self.charset))
         return options | {name: hint for name, hint in hints if hint and options.get(name) is None}
+
+
+class Composed(Body[Iterable[Chunk]]):
+    """A page that `compose` writes from several documents, which it decodes as the options say."""
+
+    def __init__(self, compose: Callable[[Options], Iterable[str]]) -> None:
+        super().__init__(())
+        self._compose = compose
+
+    def complete(self, options: dict[str, Any]) -> dict[str, Any]:
+        self.chunks = self._compose(options_from(options))
+        return super().complete(options)
 
 
 def is_a(source: object, module: str, name: str) -> bool:

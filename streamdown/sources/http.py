@@ -107,9 +107,9 @@ def gzip_file_unpacker(max_input: int | None) -> Unpacker:
     return _GzipFile("gzip", Unpacker(), max_input)
 
 
-def require_within(max_input: int | None, compressed_size: int) -> None:
-    """Compressed bytes count as input, since any number of them can inflate to nothing."""
-    if max_input is not None and compressed_size > max_input:
+def require_within(max_input: int | None, size: int) -> None:
+    """Every layer around the HTML counts as input, since any amount of it can come to nothing."""
+    if max_input is not None and size > max_input:
         raise LimitError("max_input", max_input, max_input + 1)
 
 

@@ -3,13 +3,13 @@
 import io
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Set
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from streamdown.options import options_from
 from streamdown.pipeline.chunks import Chunk
 from streamdown.pipeline.findings import Findings
 from streamdown.pipeline.guard import Pipeline
-from streamdown.sources.body import PIECE_SIZE, Body, Unpacker, in_memory, is_a
+from streamdown.sources.body import PIECE_SIZE, SAVED_SUFFIXES, Body, Unpacker, in_memory, is_a
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -73,7 +73,7 @@ def open_stream(
         pipeline = new_pipeline(options)
         items = (item for product in pipeline.walk(source) for item in items_of(product))
         return Stream(pipeline, items, lambda: None)
-    body = open_source(source)
+    body = _open_source(source, options)
     try:
         pipeline, unpacker = prepare(body, options, new_pipeline)
     except BaseException:
@@ -88,7 +88,10 @@ def prepare(
     new_pipeline: Callable[[dict[str, Any]], Pipeline[Product]],
 ) -> tuple[Pipeline[Product], Unpacker]:
     options = body.complete(options)
-    return new_pipeline(options), body.new_unpacker(options_from(options).limits.max_input)
+    pipeline = new_pipeline(options)
+    if body.amend_metadata is not None:
+        pipeline.amend_metadata(body.amend_metadata)
+    return pipeline, body.new_unpacker(options_from(options).limits.max_input)
 
 
 def _items(
@@ -104,14 +107,14 @@ def _items(
     yield from items_of(pipeline.close())
 
 
-def open_source(source: Any) -> Body[Iterable[Chunk]]:
+def _open_source(source: Any, options: dict[str, Any]) -> Body[Iterable[Chunk]]:
     """The body of any sync source but a tree. A `Body` is taken as it is."""
     if isinstance(source, Body):
         return source
     if (chunks := in_memory(source)) is not None:
         return Body(chunks)
     if isinstance(source, os.PathLike):
-        return _open_path(source)
+        return _open_path(source, options_from(options).limits.max_input)
     # Some responses are also files, and some are iterable.
     if hasattr(source, "headers"):
         from streamdown.sources.responses import response_body
@@ -141,14 +144,46 @@ def is_async_reader(source: object) -> bool:
     return iscoroutinefunction(getattr(source, "read", None))
 
 
-def _open_path(path: "os.PathLike[Any]") -> Body[Iterable[Chunk]]:
+def _open_path(path: "os.PathLike[Any]", max_input: int | None) -> Body[Iterable[Chunk]]:
     file = open(path, "rb")  # noqa: SIM115
-    body: Body[Iterable[Chunk]] = Body(_file_chunks(file), close=file.close)
-    if os.fsdecode(path).lower().endswith(".gz"):
-        from streamdown.sources.http import gzip_file_unpacker
-
-        body.new_unpacker = gzip_file_unpacker
+    try:
+        body = file_body(file, os.fsdecode(path), max_input)
+    except BaseException:
+        file.close()
+        raise
+    body.close = file.close
     return body
+
+
+def file_body(file: IO[bytes], name: str, max_input: int | None = None) -> Body[Iterable[Chunk]]:
+    """The page in a file, which stays open. The name tells the format."""
+    body: Body[Iterable[Chunk]] = Body(_file_chunks(file))
+    stem = name.lower().removesuffix(".gz")
+    is_gzip = stem != name.lower()
+    if not is_gzip and not stem.endswith(SAVED_SUFFIXES):
+        return body
+    from streamdown.sources import http
+
+    if is_gzip:
+        body.new_unpacker = http.gzip_file_unpacker
+    if not stem.endswith(SAVED_SUFFIXES):
+        return body
+    from streamdown.sources import mail
+
+    # A member of an archive may claim that it can seek, and then inflate it all again each time.
+    if is_gzip or type(file) not in (io.BufferedReader, io.BytesIO) or not file.seekable():
+        file, unpacker = mail.Spool(), body.new_unpacker(max_input)
+        for piece in (piece for chunk in body.chunks for piece in unpacker.pieces(chunk)):
+            assert isinstance(piece, bytes)
+            file.write(piece)
+            http.require_within(max_input, file.tell())
+        unpacker.close()
+    http.require_within(max_input, file.seek(0, os.SEEK_END))
+    if stem.endswith(".epub"):
+        from streamdown.sources.epub import book_body
+
+        return book_body(file)
+    return mail.message_body(file)
 
 
 def _file_chunks(file: Any) -> Iterator[Chunk]:
