@@ -1,9 +1,14 @@
 """The command: in this process where that is enough, and as a child where it is not."""
 
+import base64
 import gzip
 import json
 import os
+import pty
+import re
+import select
 import signal
+import termios
 import stat
 import subprocess
 import sys
@@ -13,7 +18,7 @@ from typing import NamedTuple
 
 import attrs
 import pytest
-from server import EARLY_HINTS, HEAD, Gate, serving
+from server import EARLY_HINTS, HEAD, PATIENCE, Gate, serving
 from urllib3.util import parse_url
 
 import streamdown
@@ -101,7 +106,7 @@ class TestFlags:
             "--main --article-to x",
             "--article-to -",
             "-o folder/",
-            "second.html",
+            "--overlap 5",
         ],
     )
     def test_bad_usage(self, run, page, words):
@@ -118,6 +123,11 @@ class TestFlags:
     def test_help_leads_to_the_other_commands(self, run, name):
         assert f"streamdown {name}" in run("--help").out
         assert run(name, "--help").out.startswith(f"Usage: streamdown {name}")
+
+    def test_help_is_grouped(self, run):
+        text = run("--help").out
+        places = [text.index(word) for word in ("--main", "--bullet", "Limits:", "--max-input N")]
+        assert places == sorted(places)
 
 
 class TestResults:
@@ -154,6 +164,41 @@ class TestResults:
         assert max(len(row["markdown"]) for row in rows) <= 200
         assert (rows[-1]["headings"], rows[-1]["anchor"]) == (["Harbour", '"Later"'], "later")
         assert ("Home" in lines[0]) == (not words)
+        assert {(row["title"], row["source"]) for row in rows} == {("Harbour", str(page))}
+
+    def test_sections_take_their_sizes(self, run, page):
+        lines = run(page, "--sections", "--max-chars=300", "--min-chars=99", "--overlap=80").out
+        pieces = streamdown.sections(PAGE, 300, min_chars=99, overlap=80)
+        found = [json.loads(line)["markdown"] for line in lines.splitlines()]
+        assert found == [piece.markdown for piece in pieces]
+
+    def test_several_files(self, run, page, tmp_path):
+        (other := tmp_path / "other.html").write_text("<p>two")
+        assert run(page, other).out == convert(PAGE) + "\ntwo\n"
+        assert len([json.loads(line) for line in run(page, other, "--json").out.splitlines()]) == 2
+        assert run(page, other, "-o", other).failed_with("is also the input")
+        other.write_text("%PDF-1.7")
+        assert run(page, other).failed_with("other.html: the input is PDF")
+        assert run(page, tmp_path / "missing").out == ""
+
+    def test_embedded_images_are_saved(self, run, page, tmp_path):
+        gif = b"GIF89a and so on"
+        urls = [f"data:image/png;base64,{base64.b64encode(gif).decode()}", "data:image/png,junk"]
+        images = "".join(f"<img alt=x src='{url}'>" for url in urls * 2)
+        page.write_text(PAGE.replace("</article>", images), "utf-8")
+        (tmp_path / "notes").mkdir()
+        outputs = tmp_path / "notes/all.md", tmp_path / "main.md"
+        run(page, "-o", outputs[0], "--article-to", outputs[1], "--save-images", tmp_path / "img")
+        (saved,) = (tmp_path / "img").iterdir()
+        assert (saved.suffix, saved.read_bytes()) == (".gif", gif)
+        for output in outputs:
+            first, junk = re.findall(r"!\[x\]\((.*?)\)", output.read_text("utf-8"))[:2]
+            assert ((output.parent / first).resolve(), junk) == (saved.resolve(), urls[1])
+
+    def test_slips_get_advice(self, run, page):
+        assert run("a.test/p?token=secret").failed_with("https://a.test/p\n")
+        assert run(page, "out.md").failed_with("-o out.md")
+        assert "use -o" in run(page, "--output", "out.md").err
 
     def test_a_section_is_one_line_to_any_reader(self, run, page):
         page.write_text("<p>a\u2028b\u2029c", encoding="utf-8")
@@ -245,6 +290,20 @@ class TestProcess:
             child.stdin.write(b"<p>More")
             child.stdin.close()
             assert (child.stderr.read(), child.wait()) == (b"", 141)
+
+    def test_progress_shows_on_a_terminal(self, tmp_path):
+        screen, terminal = pty.openpty()
+        termios.tcsetwinsize(terminal, (24, 80))
+        command = [*COMMAND, "-o", tmp_path / "out.md"]
+        with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=terminal) as child:
+            os.close(terminal)
+            for _ in range(PATIENCE * 10):
+                child.stdin.write(b"<p>x")
+                if select.select([screen], [], [], 0.1)[0]:
+                    break
+            child.stdin.close()
+            assert b"Converting" in os.read(screen, 1024)
+        os.close(screen)
 
     @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
     def test_a_signal_leaves_nothing_behind(self, tmp_path, number):

@@ -11,6 +11,7 @@ from streamdown.cli.ends import printable, say
 from streamdown.errors import StreamdownError
 
 _SUBCOMMANDS = ("batch", "explain")
+_MODULES = {"convert": "convert", "explain": "convert", "batch": "batch"}
 # What a shell reports for a program that SIGINT or SIGPIPE has ended.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -47,7 +48,7 @@ def _run(arguments: list[str]) -> None:
     if arguments and arguments[0] in _SUBCOMMANDS:
         name = arguments.pop(0)
         program += f" {name}"
-    command: click.Command = getattr(import_module(f"{__name__}.{name}"), name)
+    command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
     with command.make_context(program, arguments, help_option_names=["-h", "--help"]) as context:
         command.invoke(context)
 

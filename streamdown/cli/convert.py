@@ -1,10 +1,10 @@
-"""`streamdown [FILE|-|URL]`: converts one page, and writes the result as it comes."""
+"""`streamdown [FILE|-|URL]...` and `streamdown explain`: a page at a time, written as it comes."""
 
-import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import attrs
@@ -12,25 +12,26 @@ import click
 
 import streamdown
 from streamdown.cli import ends
-from streamdown.cli.flags import conversion_flags, options_of
+from streamdown.cli.flags import GroupedCommand, conversion_flags, options_of, save_images_flag
 from streamdown.options import MAX_CHARS
 from streamdown.parse import tokenizer
-from streamdown.saving.json_lines import json_bytes
 
 _BUILD = "interpreted" if tokenizer.__file__.endswith(".py") else "compiled"
-_C1_CONTROL = re.compile(r"[\x7f-\x9f]")
+_SECTION_FLAGS = ("max_chars", "min_chars", "overlap")
+# What a terminal would obey.
+_CONTROL = r"[\0-\x08\x0b-\x1f\x7f-\x9f]"
 _OTHER_COMMANDS = """\b
 Other commands, each with its own --help:
-  streamdown batch INPUT... -o OUT      Convert files, folders and WARC archives.
+  streamdown batch INPUT... -o OUT      Convert folders, archives and data sets.
   streamdown explain PAGE -o OUT.html   Show why each block is main content or not."""
 
 
-@click.command(epilog=_OTHER_COMMANDS)
-@click.argument("source", metavar="[FILE|-|URL]", required=False)
+@click.command(cls=GroupedCommand, epilog=_OTHER_COMMANDS)
+@click.argument("sources", metavar="[FILE|-|URL]...", nargs=-1)
 @ends.out_flag
 @click.option("--main", is_flag=True, help="Write only the main content.")
 @click.option("--article-to", metavar="FILE", help="Also write the main content to this file.")
-@click.option("--json", is_flag=True, help="Write one JSON object: markdown and metadata.")
+@click.option("--json", is_flag=True, help="Write a JSON object: markdown and metadata.")
 @click.option("--sections", is_flag=True, help="Write pieces for search, as JSON Lines.")
 @click.option(
     "--max-chars",
@@ -38,65 +39,119 @@ Other commands, each with its own --help:
     type=click.IntRange(min=1),
     help=f"The greatest length of a section.  [default: {MAX_CHARS}]",
 )
+@click.option(
+    "--min-chars", metavar="N", type=click.IntRange(min=0), help="Join sections shorter than this."
+)
+@click.option(
+    "--overlap",
+    metavar="N",
+    type=click.IntRange(min=0),
+    help="Repeat this much of a section that was cut, in whole sentences.",
+)
+@save_images_flag
 @click.option("--report", is_flag=True, help="Write the report to standard error, as JSON.")
 @conversion_flags
 @ends.fetch_flags
 @click.version_option(streamdown.__version__, message=f"streamdown %(version)s ({_BUILD})")
-def convert(source: str | None, out: str, article_to: str | None, **params: Any) -> None:
+def convert(sources: tuple[str, ...], **params: Any) -> None:
     """Convert HTML to Markdown as it arrives.
 
-    Reads a file, which may be gzipped (.gz), an http or https URL, or standard input.
+    Reads standard input, or each file and http or https URL in turn. A file may also be MHTML,
+    mail (.eml) or EPUB, and may be gzipped (.gz).
     """
-    if source is None and os.isatty(0):
+    if not sources and os.isatty(0):
         raise click.UsageError("name a file or a URL, or pipe HTML in")
-    source = ends.STANDARD if source is None else source
-    _require_compatible(params, article_to)
+    sources = sources or (ends.STANDARD,)
+    _require_compatible(params)
     options = options_of(params)
-    if params["json"]:
+    if params["json"] or params["sections"]:
         options["metadata"] = True
-    targets = [out]
-    if article_to is not None:
+    targets = [params["out"]]
+    if params["article_to"] is not None:
         options["article"] = True
-        targets.append(article_to)
-    ends.require_distinct(source, *targets)
+        targets.append(params["article_to"])
+    ends.require_usable(sources, targets)
 
     with ExitStack() as stack:
         # A target that cannot be written is found out before any input is used up.
-        file, *article_files = (stack.enter_context(ends.output_to(name)) for name in targets)
-        page = stack.enter_context(ends.reading(source, params))
-        result = _write_result(page, options, params, file)
-        for article_file in article_files:
-            assert isinstance(result, streamdown.Stream)
-            ends.write_all(result.article.chunks(), article_file)
-    if params["report"]:
-        click.echo(json.dumps(attrs.asdict(result.report)), err=True)
+        files = [stack.enter_context(ends.output_to(name)) for name in targets]
+        # Pages are set apart by a blank line, which JSON Lines must not have.
+        spaced = files[1:] if params["json"] or params["sections"] else files
+        for number, source in enumerate(sources):
+            for file in spaced if number else ():
+                file.write(b"\n")
+            with ends.naming(source if len(sources) > 1 else None):
+                report = _convert_one(source, options, params, files)
+            if params["report"]:
+                click.echo(_json(attrs.asdict(report)), err=True)
 
 
-def _require_compatible(params: dict[str, Any], article_to: str | None) -> None:
-    if params["main"] and article_to is not None:
+@click.command(cls=GroupedCommand)
+@click.argument("source", metavar="PAGE")
+@ends.out_flag
+@conversion_flags
+@ends.fetch_flags
+def explain(source: str, **params: Any) -> None:
+    """Write an HTML report of each block of PAGE: its score, and whether it is main content.
+
+    PAGE is a file, - for standard input, or a URL.
+    """
+    from streamdown.article.explain import explain as explanation
+
+    options = options_of(params)
+    ends.require_usable([source], [params["out"]])
+    with ends.output_to(params["out"]) as file, ends.reading(source, params, options) as page:
+        report = explanation(streamdown.extract(page, **options))
+        ends.write_all((re.sub(_CONTROL, "\ufffd", text) for text in report), file)
+
+
+def _require_compatible(params: dict[str, Any]) -> None:
+    if params["main"] and params["article_to"] is not None:
         raise click.UsageError("--article-to goes beside the whole page; with --main, use -o")
     if params["sections"] and params["json"]:
         raise click.UsageError("--sections already writes JSON Lines; leave out --json")
-    if params["max_chars"] is not None and not params["sections"]:
-        raise click.UsageError("--max-chars needs --sections")
+    for name in _SECTION_FLAGS:
+        if params[name] is not None and not params["sections"]:
+            raise click.UsageError(f"--{name.replace('_', '-')} needs --sections")
 
 
-def _write_result(
-    page: object, options: dict[str, Any], params: dict[str, Any], file: BinaryIO
-) -> "streamdown.Article | streamdown.Stream[Any]":
-    article = streamdown.extract(page, **options) if params["main"] else None
+def _convert_one(
+    source: str, options: dict[str, Any], params: dict[str, Any], files: list[BinaryIO]
+) -> streamdown.Report:
+    with ends.reading(source, params, options) as page:
+        saver = None
+        if params["save_images"] is not None:
+            from streamdown.saving.images import ImageSaver
+
+            saver = ImageSaver(params["save_images"], Path(params["out"]).parent, page)
+            options = options | {"rewrite_url": saver}
+        result, texts = _result(source, page, options, params)
+        ends.write_all(texts, files[0])
+        if params["article_to"] is not None:
+            assert isinstance(result, streamdown.Stream)
+            if saver is not None:
+                saver.linked_from = Path(params["article_to"]).parent
+            ends.write_all(result.article.chunks(), files[1])
+        return result.report
+
+
+def _result(
+    source: str, page: object, options: dict[str, Any], params: dict[str, Any]
+) -> "tuple[streamdown.Article | streamdown.Stream[Any], Iterable[str]]":
+    sizes = {name: params[name] for name in _SECTION_FLAGS if params[name] is not None}
+    origin = options.get("base_url") if source == ends.STANDARD else ends.public_name(source)
+    if params["main"]:
+        article = streamdown.extract(page, **options)
+        if params["sections"]:
+            rows = _rows(article.sections(**sizes), lambda: article.metadata.title, origin)
+            return article, rows
+        chunks = article.chunks()
+        return article, _json_object(chunks, article) if params["json"] else chunks
     if params["sections"]:
-        max_chars = params["max_chars"] or MAX_CHARS
-        if article is not None:
-            ends.write_all(map(_json_line, article.sections(max_chars)), file)
-            return article
-        sections = streamdown.sections(page, max_chars, **options)
-        ends.write_all(map(_json_line, sections), file)
-        return sections
-    result = streamdown.stream(page, **options) if article is None else article
-    chunks = result if isinstance(result, streamdown.Stream) else result.chunks()
-    ends.write_all(_json_object(chunks, result) if params["json"] else chunks, file)
-    return result
+        sections = streamdown.sections(page, **sizes, **options)
+        return sections, _rows(sections, lambda: sections.head_metadata.title, origin)
+    stream = streamdown.stream(page, **options)
+    return stream, _json_object(stream, stream) if params["json"] else stream
 
 
 def _json_object(
@@ -108,13 +163,24 @@ def _json_object(
         yield opening + _json(chunk)[1:-1]
         opening = ""
     assert result.report.metadata is not None
-    yield f'{opening}", "metadata": {_json(attrs.asdict(result.report.metadata))}}}\n'
+    rest: dict[str, object] = {"metadata": attrs.asdict(result.report.metadata)}
+    yield f'{opening}", {_json(rest)[1:]}\n'
 
 
-def _json_line(section: "streamdown.Section") -> str:
-    return _json(attrs.asdict(section)) + "\n"
+def _rows(
+    sections: "Iterable[streamdown.Section]",
+    find_title: Callable[[], str | None],
+    source: str | None,
+) -> Iterator[str]:
+    """The title is only known once a section has come. Failing that, the first heading serves."""
+    title = None
+    for number, section in enumerate(sections):
+        title = (title if number else find_title()) or next(iter(section.headings), None)
+        yield _json(attrs.asdict(section) | {"title": title, "source": source}) + "\n"
 
 
 def _json(value: object) -> str:
-    """JSON escapes ESC by itself, but not the C1 controls, which terminals obey too."""
-    return _C1_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json_bytes(value).decode())
+    """JSON escapes ESC by itself, but not the C1 controls."""
+    from streamdown.saving.json_lines import json_bytes
+
+    return re.sub(_CONTROL, lambda found: f"\\u{ord(found[0]):04x}", json_bytes(value).decode())

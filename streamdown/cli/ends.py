@@ -1,25 +1,36 @@
 """The two ends of a command: where the page comes from, and where the result goes."""
 
+import errno
 import os
 import re
 import signal
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
 
 from streamdown.cli.flags import Function
-from streamdown.saving.atomic import writing
+from streamdown.errors import StreamdownError
+from streamdown.limits import Limits
+from streamdown.pipeline.chunks import Chunk
+from streamdown.sources.body import SAVED_SUFFIXES, Body
+from streamdown.sources.streams import file_body
 
 STANDARD = "-"
 _STDIN, _STDOUT = 0, 1
 _DAY = 86_400
 # Enough for the 16 MiB that --untrusted admits, at one megabit a second.
 _UNTRUSTED_TIME = 150
+# A smaller file is done before a progress bar would appear, and is spared its import.
+_LONG_FILE = 2**23
+# A host, then a port, a path or one of the commonest endings of a site's name.
+_BARE_ADDRESS = (
+    r"(?i)www\.|(?:localhost|[\w-]+(?:\.[\w-]+)+)[:/?]|[\w.-]+\.(?:com|org|net|edu|gov|io|dev)$"
+)
 
 out_flag = click.option(
     "-o",
@@ -91,17 +102,68 @@ def standard_input() -> BinaryIO:
         raise click.ClickException(message) from error
 
 
-def reading(source: str, params: Mapping[str, Any]) -> AbstractContextManager[Any]:
+@contextmanager
+def reading(
+    source: str, params: Mapping[str, Any], options: Mapping[str, Any]
+) -> Iterator[Body[Iterable[Chunk]]]:
     """Open a file name, `-` or a URL as a source for the library."""
-    if source == STANDARD:
-        return standard_input()
-    if not is_address(source):
-        return nullcontext(Path(source))
-    from streamdown.cli.fetch import Clock, fetching
+    with ExitStack() as stack:
+        size = None
+        if is_address(source):
+            from streamdown.cli.fetch import Clock, fetching
 
-    max_time = params["max_time"] or (_UNTRUSTED_TIME if params["untrusted"] else None)
-    clock = Clock(params["timeout"], max_time)
-    return fetching(source, params["header"], clock, params["max_redirects"])
+            max_time = params["max_time"] or (_UNTRUSTED_TIME if params["untrusted"] else None)
+            clock = Clock(params["timeout"], max_time)
+            page = fetching(source, params["header"], clock, params["max_redirects"])
+            body = stack.enter_context(page)
+        else:
+            file = stack.enter_context(_open(source))
+            body = file_body(file, source, options.get("limits", Limits()).max_input)
+            size = os.fstat(file.fileno()).st_size or None
+        # On a terminal that shows the output, a bar would be in the way.
+        goes_to_file = params["out"] != STANDARD or stat.S_ISREG(os.fstat(_STDOUT).st_mode)
+        if goes_to_file and (size is None or size >= _LONG_FILE):
+            from streamdown.cli.progress import progress_bar
+
+            if show := stack.enter_context(progress_bar(delay=1)):
+                # What a message or a book comes to is not known beforehand.
+                is_saved = source.lower().removesuffix(".gz").endswith(SAVED_SUFFIXES)
+                body.chunks = _counted(body.chunks, show, None if is_saved else size)
+        yield body
+
+
+def _open(source: str) -> BinaryIO:
+    return standard_input() if source == STANDARD else open(source, "rb")
+
+
+def _counted(
+    chunks: Iterable[Chunk], show: Callable[[int, int | None], None], total: int | None
+) -> Iterator[Chunk]:
+    done = 0
+    for chunk in chunks:
+        yield chunk
+        done += len(chunk)
+        show(done, total)
+
+
+@contextmanager
+def naming(source: str | None) -> Iterator[None]:
+    """Among several sources, a failure says which it was."""
+    try:
+        yield
+    except StreamdownError as error:
+        if source is None or (is_address(source) and public_name(source) in str(error)):
+            raise
+        raise click.ClickException(f"{public_name(source)}: {error}") from error
+
+
+def public_name(source: str) -> str:
+    """A path as it was given, or an address without its password and query."""
+    if not is_address(source):
+        return source
+    from streamdown.sources.http import base_url
+
+    return base_url(source) or "the address"
 
 
 def is_address(name: str) -> bool:
@@ -127,6 +189,8 @@ def output_to(target: str) -> Iterator[BinaryIO]:
         return
     if not os.path.basename(target):
         raise click.UsageError(f"the output must be a file, and {target!r} does not name one")
+    from streamdown.saving.atomic import writing
+
     # By default SIGTERM would leave the temporary file behind.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
@@ -143,16 +207,36 @@ def write_all(texts: Iterable[str], file: BinaryIO) -> None:
         file.flush()
 
 
-def require_distinct(source: str, *targets: str) -> None:
-    """Refuse to write over the input, or to write two results to one file."""
+def require_usable(sources: Sequence[str], targets: Sequence[str]) -> None:
+    """Refuse a missing input, writing over an input, and two results in one file."""
+    files = [name for name in sources if name != STANDARD and not is_address(name)]
+    for name in files:
+        _require_file(name, is_last_of_several=name != sources[0] and name == sources[-1])
+    inputs: list[str | int] = [*files, _STDIN] if STANDARD in sources else [*files]
     outputs = [_STDOUT if target == STANDARD else target for target in targets]
     for index, output in enumerate(outputs):
         name = output if isinstance(output, str) else "standard output"
-        if _is_same_file(output, _STDIN if source == STANDARD else source):
+        if any(_is_same_file(output, each) for each in inputs):
             raise click.ClickException(f"{name} is also the input; write to another file")
         for other in outputs[:index]:
             if _is_same_file(output, other) or _place(output) == _place(other):
                 raise click.UsageError(f"two outputs would both go to {name}; choose another file")
+
+
+def _require_file(name: str, is_last_of_several: bool) -> None:
+    if os.path.isdir(name):
+        raise click.ClickException(
+            f"{name} is a folder; convert its pages with 'streamdown batch {name} -o OUT'"
+        )
+    if os.path.exists(name):
+        return
+    missing = os.strerror(errno.ENOENT)
+    if re.match(_BARE_ADDRESS, name) and not os.path.exists(name.partition("/")[0]):
+        address = public_name(f"https://{name}")
+        raise click.ClickException(f"{missing}; for a web page, give the scheme: {address}")
+    if is_last_of_several and name.endswith((".md", ".txt")):
+        raise click.ClickException(f"{name}: {missing}; to write to it, use -o {name}")
+    os.stat(name)
 
 
 def _place(output: str | int) -> str | int:

@@ -5,6 +5,7 @@ A flag that is not given is `None`, so the library's own default applies.
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
@@ -23,6 +24,49 @@ _OPTIONS = [
 _SELECTORS = ("include", "exclude")
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _OFF = "none"
+# The headings of --help. An option that is not named here is about how the output is written.
+_WRITING = "How it is written"
+_TOPICS = {
+    "Reading the input": "encoding transport_encoding errors parser base_url",
+    "What is kept": "include exclude keep_hidden infer_headings comments favor metadata "
+    "front_matter",
+    _WRITING: "",
+    "Escaping": " ".join(field.name for field in _OPTIONS if field.name.startswith("escape")),
+    "Fetching a URL": "header timeout max_time max_redirects",
+    "Limits": " ".join(["untrusted", *attrs.fields_dict(Limits)]),
+}
+
+save_images_flag = click.option(
+    "--save-images",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Save embedded images in this folder, and link to them.",
+)
+
+
+class GroupedCommand(click.Command):
+    """A command whose --help has its own flags first, and then the shared ones by topic."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        topic_of = dict.fromkeys((field.name for field in _OPTIONS), _WRITING)
+        topic_of |= {name: topic for topic, names in _TOPICS.items() for name in names.split()}
+        groups: dict[str, list[tuple[str, str]]] = {topic: [] for topic in ("Options", *_TOPICS)}
+        for param in self.get_params(ctx):
+            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
+                groups[topic_of.get(param.name or "", "Options")].append(record)
+        for topic, records in groups.items():
+            if records:
+                with formatter.section(topic):
+                    formatter.write_dl(records)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.BadParameter as error:
+            if error.param is None or error.param.name != "output":
+                raise
+            advice = "--output picks the format; to name where it goes, use -o"
+            raise click.UsageError(f"{error.message} {advice}", ctx) from error
 
 
 def _count(_: object, __: object, value: str | None) -> int | str | None:

@@ -78,12 +78,15 @@ class Composed(Body[Iterable[Chunk]]):
     """A page that `compose` writes from several documents, which it decodes as the options say."""
 
     def __init__(self, compose: Callable[[Options], Iterable[str]]) -> None:
-        super().__init__(())
-        self._compose = compose
+        super().__init__(self._composed(compose))
+        self._options: dict[str, Any] = {}
 
     def complete(self, options: dict[str, Any]) -> dict[str, Any]:
-        self.chunks = self._compose(options_from(options))
+        self._options = options
         return super().complete(options)
+
+    def _composed(self, compose: Callable[[Options], Iterable[str]]) -> Iterator[str]:
+        yield from compose(options_from(self._options))
 
 
 def is_a(source: object, module: str, name: str) -> bool:

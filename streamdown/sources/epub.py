@@ -4,6 +4,7 @@ Each chapter is parsed by itself, so that its encoding and its unclosed tags sta
 written again with its ids and links made good for the whole book.
 """
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -222,21 +223,28 @@ def _facts(package: ElementTree.Element) -> dict[str, object]:
         found = package.iterfind("{*}metadata//{*}" + pattern)
         return [text for each in found if (text := " ".join((each.text or "").split()))]
 
-    def first(*patterns: str) -> str | None:
-        return next((text for pattern in patterns for text in texts(pattern)), None)
+    def first(*patterns: str) -> str:
+        return next((text for pattern in patterns for text in texts(pattern)), "")
 
     # EPUB 2 may give a date for each event in the book's life.
     dated = "date[@{http://www.idpf.org/2007/opf}event='%s']"
+    # Calibre writes the year 101 for an unknown date, and its descriptions in HTML.
+    published, description = first(dated % "publication", "date"), first("description")
     return {
         "title": first("title"),
         "author": ", ".join(texts("creator")),
-        "published": first(dated % "publication", "date"),
+        "published": published if re.match(r"[12]\d{3}(-|$)", published) else None,
         "modified": first("meta[@property='dcterms:modified']", dated % "modification"),
-        "description": first("description"),
+        "description": _as_text(description) if description.startswith("<") else description,
         "site_name": first("publisher"),
         "language": first("language"),
         "keywords": tuple(texts("subject")),
     }
+
+
+def _as_text(html: str) -> str:
+    pipeline = outlets.for_markdown({"output": "text"})
+    return " ".join((pipeline.feed(html) + pipeline.close()).split())
 
 
 def _with_facts(facts: dict[str, object], metadata: "Metadata") -> "Metadata":

@@ -32,7 +32,7 @@ from streamdown.sources.body import PIECE_SIZE, Body, Composed
 if TYPE_CHECKING:
     from streamdown.metadata.record import Metadata
 
-_FIELD = re.compile(rb"([!-9;-~]+)[ \t]*:")
+_FIELD = re.compile(rb"(\w[!-9;-~]*)[ \t]*:")
 _KEPT_FIELDS = frozenset(
     "Content-Base Content-Disposition Content-Id Content-Location Content-Transfer-Encoding "
     "Content-Type Date From Message-Id Snapshot-Content-Location Subject".split()
