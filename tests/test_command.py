@@ -8,10 +8,10 @@ import pty
 import re
 import select
 import signal
-import termios
 import stat
 import subprocess
 import sys
+import termios
 import time
 from pathlib import Path
 from typing import NamedTuple

@@ -15,7 +15,15 @@ from pathlib import Path
 import pytest
 from batches import record
 
-from streamdown import EncodingError, InvalidInputError, LimitError, Limits, convert, extract, stream
+from streamdown import (
+    EncodingError,
+    InvalidInputError,
+    LimitError,
+    Limits,
+    convert,
+    extract,
+    stream,
+)
 from streamdown.cli import main
 from streamdown.sources import mail
 
@@ -217,7 +225,8 @@ def from_blink(page):
         f"----B--\r\nContent-Type: text/html\r\nContent-Location: {location}\r\n\r\n"
         f"{page.replace('HERE', location)}\r\n"
         "----B--\r\nContent-Type: image/png\r\nContent-Transfer-Encoding: base64\r\n"
-        f"Content-Location: https://a.test/d/\r\n a%20b.png\r\n\r\n{base64.b64encode(PNG).decode()}\r\n"
+        "Content-Location: https://a.test/d/\r\n a%20b.png\r\n\r\n"
+        f"{base64.b64encode(PNG).decode()}\r\n"
         "----B--\r\nContent-Type: text/html\r\n\r\n<p>A frame\r\n----B----\r\n"
     ).encode()
 
@@ -276,7 +285,9 @@ class TestMail:
         message.get_payload(1).add_related(PNG, "application", "octet-stream", cid="<a@b>")
         assert saved_images(put("a.eml", message)) == [PNG]
 
-    @pytest.mark.parametrize("opening", [b"\xef\xbb\xbf", b"\r\n", b"From a Mon Jan 1 10:00 2031\n"])
+    @pytest.mark.parametrize(
+        "opening", [b"\xef\xbb\xbf", b"\r\n", b"From a Mon Jan 1 10:00 2031\n"]
+    )
     def test_what_may_come_before_the_header(self, put, opening):
         assert convert(put("a.eml", opening + letter(html="<p>x").as_bytes())) == "x\n"
 
@@ -307,34 +318,18 @@ class TestMail:
         with pytest.raises(LimitError, match="max_input"):
             convert(path, limits=Limits(max_input=9999))
 
-    def test_a_mailbox_may_be_shared_at_any_byte(self):
-        envelope = b"From a@a.test Mon Jan  1 10:00:00 2031\n"
-        texts = [b"Message-ID: <1@a>\n\n>From here\nFrom there\n\n", b"Subject: x\n\ntwo\n"]
-        box = b"".join(envelope + text for text in texts)
-
-        def read(*extent):
-            found = mail.messages(io.BytesIO(box), *extent)
-            return [(offset, name, convert(body, output="text")) for offset, name, body in found]
-
-        assert read() == [(0, "1@a", "From here\nFrom there\n"), (box.rindex(envelope), None, "two\n")]
-        assert all(read(0, cut) + read(cut) == read() for cut in range(1, len(box)))
-
-    def test_a_bad_message_does_not_end_a_mailbox(self):
-        box = io.BytesIO(b"From \nContent-Type: image/png\n\nx\nFrom \nSubject: x\n\ntwo\n")
-        (*_, bad), (*_, good) = mail.messages(box)
-        with pytest.raises(InvalidInputError):
-            convert(bad)
-        assert convert(good) == "two\n"
-
 
 def book(chapters, metadata="", others=()):
     """An EPUB of these chapters, in this order. One that is `None` is missing from it."""
     names = [name.replace(" ", "%20") for name in chapters]
-    items = [f'<item id="{n}" href="{n}" media-type="application/xhtml+xml"/>' for n in sorted(names)]
+    items = [
+        f'<item id="{n}" href="{n}" media-type="application/xhtml+xml"/>' for n in sorted(names)
+    ]
     spine = "".join(f'<itemref idref="{name}"/>' for name in names)
     members = {
         "mimetype": "application/epub+zip",
-        "META-INF/container.xml": '<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
+        "META-INF/container.xml": "<container "
+        'xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
         '<rootfiles><rootfile full-path="OPS/p.opf"/></rootfiles></container>',
         "OPS/p.opf": '<package xmlns="http://www.idpf.org/2007/opf">'
         f'<metadata xmlns:dc="http://purl.org/dc/elements/1.1/">{metadata}</metadata>'
@@ -353,7 +348,9 @@ def encrypted(name):
 
 class TestBooks:
     def test_a_chapter_gives_the_clean_result(self, page, put):
-        clean, found = (convert(each, output="text") for each in (page, put("a.epub", book({"a": page}))))
+        clean, found = (
+            convert(each, output="text") for each in (page, put("a.epub", book({"a": page})))
+        )
         assert found == clean
 
     def test_chapters_come_in_order_and_keep_to_themselves(self, put):

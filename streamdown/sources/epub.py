@@ -139,7 +139,7 @@ class _Book:
         for number, chunk in enumerate(self.read(name)):
             # A chapter is XML even if it does not say so, and there `<a id="x"/>` is empty.
             if not number and chunk.lstrip().startswith(b"<") and b"<?xml" not in chunk[:64]:
-                chunk = chunk if b"\0" in chunk[:4] else b"<?xml?>" + chunk
+                chunk = chunk if b"\0" in chunk[:4] else b'<?xml version="1.0"?>' + chunk
             yield pipeline.feed(chunk)
         yield pipeline.close()
 

@@ -1,4 +1,4 @@
-"""MIME messages: MHTML, .eml and the messages of an mbox (RFC 2045, 2046, 2387 and 2557).
+"""MIME messages: MHTML and mail (RFC 2045, 2046, 2387 and 2557).
 
 The `email` package would hold a whole message, attachments and all. Here one pass notes where each
 part lies in the file, and a part is read only when it is wanted.
@@ -7,7 +7,6 @@ part lies in the file, and a part is read only when it is wanted.
 import binascii
 import email.policy
 import email.utils
-import math
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -35,12 +34,8 @@ if TYPE_CHECKING:
 _FIELD = re.compile(rb"(\w[!-9;-~]*)[ \t]*:")
 _KEPT_FIELDS = frozenset(
     "Content-Base Content-Disposition Content-Id Content-Location Content-Transfer-Encoding "
-    "Content-Type Date From Message-Id Snapshot-Content-Location Subject".split()
+    "Content-Type Date From Snapshot-Content-Location Subject".split()
 )
-# A body may have a line that begins with "From ", but hardly one that goes on to a time and a year.
-# Thunderbird leaves all of that out.
-_ENVELOPE = re.compile(rb"From (?:\s*$|(?=.*\d:\d\d).*\d{4})")
-_ESCAPED_FROM = re.compile(rb">+From ")
 _NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([byte])))
 # These bound what the list of parts holds. Real messages stay far below them.
 _LONGEST_FIELD = 4096
@@ -58,55 +53,6 @@ class Spool(tempfile.SpooledTemporaryFile[bytes]):
 
     def __del__(self) -> None:
         self.close()
-
-
-def message_body(file: IO[bytes]) -> Body[Iterable[Chunk]]:
-    """What a reader is shown of the message in a seekable file."""
-    return _body_of(_Scanner(file).message())
-
-
-def messages(
-    file: IO[bytes], start: int = 0, end: float = math.inf
-) -> Iterator[tuple[int, str | None, Body[Iterable[Chunk]]]]:
-    """The offset, Message-ID and body of each message of an mbox that begins in this range.
-
-    What is wrong with a message is raised when its body is read.
-    """
-    for offset, spool in _split(file, start, end):
-        identifier = None
-        try:
-            message = _Scanner(spool).message()
-            identifier = message.fields.get("Message-Id", "").strip("<>") or None
-            body = _body_of(message)
-        except InvalidInputError as error:
-            body = Body(_failing(error))
-        yield offset, identifier, body
-
-
-def _split(file: IO[bytes], start: int, end: float) -> Iterator[tuple[int, IO[bytes]]]:
-    # The byte before `start` tells whether a line begins there.
-    position = file.seek(start - 1) if start else 0
-    begins_line = not start
-    offset, spool = 0, None
-    while line := file.readline(PIECE_SIZE):
-        is_envelope = begins_line and _ENVELOPE.match(line)
-        if is_envelope or not position + start:
-            if spool is not None:
-                yield offset, spool
-            offset, spool = position, Spool()
-        if position >= end and (is_envelope or spool is None):
-            return
-        if spool is not None and not is_envelope:
-            spool.write(line[1:] if begins_line and _ESCAPED_FROM.match(line) else line)
-        position += len(line)
-        begins_line = line.endswith(b"\n")
-    if spool is not None:
-        yield offset, spool
-
-
-def _failing(error: Exception) -> Iterator[Chunk]:
-    yield b""
-    raise error
 
 
 def _unreadable(cause: str) -> InvalidInputError:
@@ -263,7 +209,9 @@ def _from_quoted_printable(chunks: Iterable[bytes]) -> Iterator[bytes]:
     yield binascii.a2b_qp(rest)
 
 
-def _body_of(message: _Part) -> Body[Iterable[Chunk]]:
+def message_body(file: IO[bytes]) -> Body[Iterable[Chunk]]:
+    """What a reader is shown of the message in a seekable file."""
+    message = _Scanner(file).message()
     body: Body[Iterable[Chunk]]
     if not message.fields:  # Plain HTML, under a name that says otherwise.
         return Body(attrs.evolve(message, start=0).content())
