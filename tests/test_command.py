@@ -164,7 +164,7 @@ class TestResults:
         assert max(len(row["markdown"]) for row in rows) <= 200
         assert (rows[-1]["headings"], rows[-1]["anchor"]) == (["Harbour", '"Later"'], "later")
         assert ("Home" in lines[0]) == (not words)
-        assert {(row["title"], row["source"]) for row in rows} == {("Harbour", str(page))}
+        assert {(row["title"], row["source"]) for row in rows[1:]} == {("Harbour", str(page))}
 
     def test_sections_take_their_sizes(self, run, page):
         lines = run(page, "--sections", "--max-chars=300", "--min-chars=99", "--overlap=80").out

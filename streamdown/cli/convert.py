@@ -149,7 +149,7 @@ def _result(
         return article, _json_object(chunks, article) if params["json"] else chunks
     if params["sections"]:
         sections = streamdown.sections(page, **sizes, **options)
-        return sections, _rows(sections, lambda: sections.head_metadata.title, origin)
+        return sections, _rows(sections, lambda: None, origin)
     stream = streamdown.stream(page, **options)
     return stream, _json_object(stream, stream) if params["json"] else stream
 
