@@ -161,7 +161,7 @@ def test_what_counts_as_held_does_not_depend_on_cuts():
         tokenizer = Tokenizer(Tokens(False), Meter(BOUNDS))
         for piece in pieces:
             tokenizer.feed(piece)
-        return tokenizer.held()
+        return tokenizer.unfinished()
 
     assert held(b"&#" + b"0" * 50) == held(b"&#" + b"0" * 40, b"0" * 10)
     assert held(b"<a" + b" " * 2000) == held(b"<a", b" " * 1500, b" " * 500) == 2002

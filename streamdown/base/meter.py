@@ -12,7 +12,12 @@ from streamdown.errors import LimitError
 from streamdown.limits import Limits
 
 UNLIMITED: Final = 2**62
+# Output that needs no input to justify it, so that no honest small page is refused.
 FREE_OUTPUT: Final = 2**20
+# An address or an alt text is at once in its tag, decoded, resolved, escaped and handed over.
+_COPIES_OF_A_TAG: Final = 8
+# About what Python takes for the tuple and its detail.
+_PROBLEM_SIZE: Final = 256
 
 
 def _bound(limit: int | None) -> i64:
@@ -64,7 +69,11 @@ class Meter:
     def reach_tag(self, start: i64, end: i64) -> None:
         self.token_offset = start
         self.offset = end
-        self.check_memory(end - start)
+        self.check_tag(end - start)
+
+    def check_tag(self, size: i64) -> None:
+        """Refuse a tag that there is no room to read and write out."""
+        self.check_memory(_COPIES_OF_A_TAG * size)
 
     def count_node(self) -> None:
         self.nodes += 1
@@ -111,5 +120,5 @@ class Meter:
     def problem_at(self, offset: i64, kind: str, detail: bytes = b"") -> None:
         self.error_count += 1
         if self.error_count <= self.bounds.errors:
-            self.charge(256)
+            self.charge(_PROBLEM_SIZE)
             self.problems.append((kind, offset, detail[:64].decode("utf-8", "ignore")))

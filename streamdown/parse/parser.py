@@ -36,7 +36,7 @@ class Parser(Target):
             self._offset += end - start
             if end - start >= room:
                 self._meter.offset = self._offset
-                self._meter.check_memory(self._tokenizer.held())
+                self._meter.check_tag(self._tokenizer.unfinished())
                 self._sink.checkpoint()
             start = end
 

@@ -62,15 +62,18 @@ class RawText:
                         self.state = SCRIPT_DATA_ESCAPED
                     else:
                         self.ended = True
-            elif self.state >= SCRIPT_DATA:
+            elif self.state == SCRIPT_DATA or self._is_escaped():
                 self._follow_escapes(data, i)
             if self.ended:
                 return i
             i += 1
 
+    def _is_escaped(self) -> bool:
+        return self.state == SCRIPT_DATA_ESCAPED or self.state == SCRIPT_DATA_DOUBLE_ESCAPED
+
     def _next_candidate(self, data: bytes, i: i64) -> i64:
         size: i64 = len(data)
-        if self.state <= SCRIPT_DATA:
+        if not self._is_escaped():
             byte: i64 = ord("]") if self.state == CDATA_SECTION else ord("<")
             # A small chunk often lies wholly inside a script, and `in` is the quickest search.
             return size if i == 0 and byte not in data else find(data, byte, i)

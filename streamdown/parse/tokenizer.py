@@ -82,7 +82,7 @@ class Tokenizer:
         else:
             self._scan(data, start, self._read)
 
-    def held(self) -> i64:
+    def unfinished(self) -> i64:
         """The size of an unfinished long tag. What else is carried is short, and varies by cut."""
         return 0 if self._long_tag is None else len(self._long_tag.source)
 

@@ -106,7 +106,7 @@ class _Walker:
         if isinstance(tag, str):
             source = self._encoded(_source(node, tag))
             self._pass(len(source) + 1)
-            self._meter.check_memory(len(source))
+            self._meter.check_tag(len(source))
             self._element.read(source, 0)
             self._levels.append(_Level(node, self._machine.start_node(self._element)))
             text: str = node.text or ""
