@@ -25,4 +25,5 @@ VALUE: Final = 19
 WIDTH: Final = 20
 BORDER: Final = 21
 
-COUNT: Final = 22
+DIR: Final = 22
+COUNT: Final = 23

@@ -8,6 +8,7 @@ from streamdown.pipeline.guard import Pipeline
 from streamdown.report import Report
 
 if TYPE_CHECKING:
+    from streamdown.metadata.record import Metadata
     from streamdown.pipeline.article import Article
 
 
@@ -25,3 +26,8 @@ class Findings:
     def article(self) -> "Article":
         """The main content, once the whole document has been read. Needs `article=True`."""
         return self._pipeline.article
+
+    @property
+    def head_metadata(self) -> "Metadata":
+        """What the page's head declares, known from the first output on. Needs `metadata=True`."""
+        return self._pipeline.head_metadata()

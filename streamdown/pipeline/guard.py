@@ -45,6 +45,7 @@ class Pipeline(Generic[Product]):
         self._decoded: tuple[str | None, str | None, int] = (None, None, 0)
         self._article: Article | None = None
         self._metadata: Metadata | None = None
+        self._collector: Final = self._stages.collector
 
     def feed(self, chunk: object) -> Product:
         """Take text or any bytes-like object; return the output that is now settled."""
@@ -73,9 +74,14 @@ class Pipeline(Generic[Product]):
 
     def amend_metadata(self, amend: "Callable[[Metadata], Metadata]") -> None:
         """Have what is known from outside the HTML added to the metadata. Call before `feed`."""
-        collector = self._open_stages().collector
-        if collector is not None:
-            collector.amend = amend
+        if self._collector is not None:
+            self._collector.amend = amend
+
+    def head_metadata(self) -> "Metadata":
+        """What the head declares, which is known before any output is."""
+        if self._collector is None:
+            raise ConfigError("there is no metadata without the option metadata=True")
+        return _resolve(self._collector, self._options.base_url, True)
 
     def close(self) -> Product:
         """End the document, and return the rest of the output."""
@@ -151,7 +157,8 @@ class Pipeline(Generic[Product]):
             if stages.buffer is not None:
                 from streamdown.pipeline.article import Article
 
-                self._article = Article(stages.buffer, self._options, self.report, metadata)
+                hints = stages.collector.hints()
+                self._article = Article(stages.buffer, self._options, self.report, metadata, hints)
         return rest
 
     def _decoding(self) -> tuple[str | None, str | None, int]:
@@ -187,7 +194,9 @@ def _bounds(options: Options) -> Bounds:
     return Bounds(options.limits)
 
 
-def _resolve(collector: "MetadataCollector", base_url: str | None) -> "Metadata":
+def _resolve(
+    collector: "MetadataCollector", base_url: str | None, head_only: bool = False
+) -> "Metadata":
     from streamdown.metadata.resolve import resolve
 
-    return resolve(collector, base_url)
+    return resolve(collector, base_url, head_only)

@@ -147,7 +147,7 @@ class WithFrontMatter(Outlet[str]):
         output = self._page.take()
         if self._has_begun or not output:
             return output
-        from streamdown.metadata.frontmatter import with_front_matter
+        from streamdown.metadata.record import with_front_matter
         from streamdown.metadata.resolve import resolve
 
         self._has_begun = True
