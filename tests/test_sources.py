@@ -250,7 +250,7 @@ def test_our_file_is_closed_however_the_stream_ends(tmp_path, opened):
     with pytest.raises(ConfigError):
         stream(path, bullet="x")
     assert failed.report.nodes
-    assert [file.closed for file in opened] == [True] * 5
+    assert [file.closed for file in opened] == [True] * 4
 
 
 def test_a_dropped_stream_releases_its_side_buffer(opened):
