@@ -21,8 +21,9 @@ UNSEEN: Final = 1 << 1  # By its tag, what is in it is not text: a script, a dra
 IN_HIDDEN: Final = 1 << 2
 IN_UNSEEN: Final = 1 << 3
 _IN_FORMULA: Final = 1 << 4  # A formula hides its MathML, which is the part that we want.
+_SHEET: Final = 1 << 5
 # The bits from here up count how many levels further down hidden blocks only wait for a click.
-_CLICK_LEVEL: Final = 1 << 5
+_CLICK_LEVEL: Final = 1 << 6
 
 # An accordion's panel lies under its item and a wrapper or two; a dialog far inside it does not.
 _CLICK_REACH: Final = 4
@@ -48,6 +49,9 @@ class Visibility:
 
     def __init__(self, keep_hidden: bool) -> None:
         self._keep_hidden: Final = keep_hidden
+
+    def restart(self) -> None:
+        pass
 
     def judge(self, element: Element, around: i64) -> None:
         """Set the `hints`, `style` and `sight` of an element whose parent's sight is `around`."""
@@ -89,6 +93,11 @@ def informs_reader(element: Element) -> bool:
     """Whether an unseen element stands for something, or changes how others are read."""
     is_media = roles.ROLES[element.tag] == roles.MEDIA
     return is_media or _INFORMING[element.tag] != 0 or roles.is_tex_script(element)
+
+
+def is_style_sheet(element: Element) -> bool:
+    """Whether it is a `style` whose text the reader needs, whatever part of the page is chosen."""
+    return element.sight & _SHEET != 0
 
 
 def detach(element: Element) -> None:
