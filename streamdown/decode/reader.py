@@ -49,7 +49,8 @@ class Reader:
             }[self.source]
             message = (
                 f"byte 0x{byte:02X} at offset {offset} is not valid in {self.encoding}, {why}; "
-                f"name the right encoding with encoding= (--encoding), or use {replace}"
+                'name the right encoding, or "detect", with encoding= (--encoding), '
+                f"or use {replace}"
             )
         return EncodingError(message, self.encoding, offset)
 
