@@ -24,7 +24,7 @@ from urllib3.util import parse_url
 import streamdown
 from streamdown import Limits, convert, extract
 from streamdown.cli import fetch, main
-from streamdown.cli.convert import convert as command
+from streamdown.cli.commands import convert as command
 from streamdown.cli.flags import options_of
 from streamdown.options import Options
 
@@ -164,7 +164,7 @@ class TestResults:
         assert max(len(row["markdown"]) for row in rows) <= 200
         assert (rows[-1]["headings"], rows[-1]["anchor"]) == (["Harbour", '"Later"'], "later")
         assert ("Home" in lines[0]) == (not words)
-        assert {(row["title"], row["source"]) for row in rows[1:]} == {("Harbour", str(page))}
+        assert {(row["title"], row["source"]) for row in rows} == {("Harbour", str(page))}
 
     def test_sections_take_their_sizes(self, run, page):
         lines = run(page, "--sections", "--max-chars=300", "--min-chars=99", "--overlap=80").out
@@ -281,6 +281,10 @@ class TestProcess:
         ascii_only = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii", "PYTHONUTF8": "0"}
         output = subprocess.check_output(COMMAND, input="<p>é 語".encode(), env=ascii_only)
         assert output == "é 語\n".encode()
+
+    def test_a_file_alone_is_spared_click(self, page):
+        code = "import sys, streamdown.cli as cli; cli.main(); sys.exit('click' in sys.modules)"
+        assert subprocess.check_output([sys.executable, "-c", code, page]) == convert(PAGE).encode()
 
     def test_output_flows_and_a_closed_pipe_is_quiet(self):
         with subprocess.Popen(COMMAND, bufsize=0, **PIPES) as child:

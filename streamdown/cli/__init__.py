@@ -1,24 +1,22 @@
-"""The `streamdown` command: picks a subcommand, and turns every ending into an exit status."""
+"""The `streamdown` command: starts it, and turns every ending into an exit status."""
 
 import errno
+import gc
+import os
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
-from importlib import import_module
 
-import click
-
-from streamdown.cli.ends import printable, say
+from streamdown.cli import ends, pages
 from streamdown.errors import StreamdownError
 
-_SUBCOMMANDS = ("batch", "explain")
-_MODULES = {"convert": "convert", "explain": "convert", "batch": "batch"}
 # What a shell reports for a program that SIGINT or SIGPIPE has ended.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 _REMEDIES = {
     errno.ENOENT: "check the path",
     errno.ENOTDIR: "check the path",
-    errno.EISDIR: "name a file, or use 'streamdown batch' for a folder",
+    errno.EISDIR: "name a file",
     errno.EACCES: "check the permissions of the file and its folder",
     errno.ENOSPC: "free some space, or write elsewhere",
 }
@@ -26,31 +24,33 @@ _REMEDIES = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Modules last as long as the process, and searching them for garbage slows its exit.
+        gc.freeze()
     try:
-        _run(list(sys.argv[1:] if arguments is None else arguments))
-    except click.exceptions.Exit as ending:
-        return ending.exit_code
-    except click.UsageError as error:
-        click.UsageError(printable(error.format_message()), error.ctx).show()
-        return error.exit_code
-    except (KeyboardInterrupt, click.Abort):
+        return _run(list(arguments))
+    except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
         return _PIPE_CLOSED
-    except (StreamdownError, click.ClickException, OSError, MemoryError) as error:
-        say(f"streamdown: {_describe(error)}")
+    except (StreamdownError, OSError, MemoryError) as error:
+        ends.say(f"streamdown: {_describe(error)}")
         return 1
-    return 0
 
 
-def _run(arguments: list[str]) -> None:
-    name, program = "convert", "streamdown"
-    if arguments and arguments[0] in _SUBCOMMANDS:
-        name = arguments.pop(0)
-        program += f" {name}"
-    command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-    with command.make_context(program, arguments, help_option_names=["-h", "--help"]) as context:
-        command.invoke(context)
+def _run(arguments: list[str]) -> int:
+    # Files alone leave nothing to parse, and importing click takes longer than converting them.
+    if arguments and all(map(_is_plain_file, arguments)):
+        pages.convert(arguments, {}, defaultdict(lambda: None, out=ends.STANDARD))
+        return 0
+    from streamdown.cli.commands import run
+
+    return run(arguments)
+
+
+def _is_plain_file(word: str) -> bool:
+    return not word.startswith("-") and word not in ("batch", "explain") and os.path.isfile(word)
 
 
 def _describe(error: Exception) -> str:

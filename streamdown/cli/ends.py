@@ -11,9 +11,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import click
-
-from streamdown.cli.flags import Function
 from streamdown.errors import StreamdownError
 from streamdown.limits import Limits
 from streamdown.pipeline.chunks import Chunk
@@ -22,9 +19,8 @@ from streamdown.sources.streams import file_body
 
 STANDARD = "-"
 _STDIN, _STDOUT = 0, 1
-_DAY = 86_400
 # Enough for the 16 MiB that --untrusted admits, at one megabit a second.
-_UNTRUSTED_TIME = 150
+UNTRUSTED_TIME = 150
 # A smaller file is done before a progress bar would appear, and is spared its import.
 _LONG_FILE = 2**23
 # A host, then a port, a path or one of the commonest endings of a site's name.
@@ -32,66 +28,9 @@ _BARE_ADDRESS = (
     r"(?i)www\.|(?:localhost|[\w-]+(?:\.[\w-]+)+)[:/?]|[\w.-]+\.(?:com|org|net|edu|gov|io|dev)$"
 )
 
-out_flag = click.option(
-    "-o",
-    "--out",
-    metavar="FILE",
-    default=STANDARD,
-    help="Write to this file, which is replaced only on success.",
-)
 
-
-def _headers(_: object, __: object, lines: Iterable[str]) -> list[tuple[str, str]]:
-    headers = []
-    for line in lines:
-        match = re.fullmatch(r"([\w!#$%&'*+.^`|~-]+):([^\0\r\n]*)", line, re.ASCII)
-        if match is None:
-            raise click.BadParameter("write it as 'Name: value', on one line")
-        # http.client writes Latin-1, so this sends the bytes that were typed.
-        headers.append((match[1], os.fsencode(match[2].strip()).decode("latin-1")))
-    return headers
-
-
-def _seconds(_: object, __: object, seconds: float | None) -> float | None:
-    if seconds is not None and not 0 < seconds <= _DAY:
-        raise click.BadParameter(f"it must be above 0 and at most {_DAY}")
-    return seconds
-
-
-def fetch_flags(command: Function) -> Function:
-    """Give a click command the flags that `reading` needs for a URL."""
-    header = click.option(
-        "-H",
-        "--header",
-        multiple=True,
-        metavar="'NAME: VALUE'",
-        callback=_headers,
-        help="Send this header; may be repeated. It does not follow a redirect to another host.",
-    )
-    timeout = click.option(
-        "--timeout",
-        default=30.0,
-        show_default=True,
-        metavar="SECONDS",
-        callback=_seconds,
-        help="The longest wait for a connection, or for more data.",
-    )
-    max_time = click.option(
-        "--max-time",
-        type=float,
-        metavar="SECONDS",
-        callback=_seconds,
-        help=f"The longest time for all of it.  [default with --untrusted: {_UNTRUSTED_TIME}]",
-    )
-    redirects = click.option(
-        "--max-redirects",
-        default=10,
-        show_default=True,
-        metavar="N",
-        type=click.IntRange(min=0),
-        help="The most redirects to follow.",
-    )
-    return header(timeout(max_time(redirects(command))))
+class CommandError(StreamdownError):
+    """The command cannot use what it was given."""
 
 
 def standard_input() -> BinaryIO:
@@ -99,7 +38,7 @@ def standard_input() -> BinaryIO:
         return open(_STDIN, "rb", closefd=False)
     except OSError as error:
         message = f"cannot read standard input ({error.strerror}); pipe it in, or name a file"
-        raise click.ClickException(message) from error
+        raise CommandError(message) from error
 
 
 @contextmanager
@@ -112,7 +51,7 @@ def reading(
         if is_address(source):
             from streamdown.cli.fetch import Clock, fetching
 
-            max_time = params["max_time"] or (_UNTRUSTED_TIME if params["untrusted"] else None)
+            max_time = params["max_time"] or (UNTRUSTED_TIME if params["untrusted"] else None)
             clock = Clock(params["timeout"], max_time)
             page = fetching(source, params["header"], clock, params["max_redirects"])
             body = stack.enter_context(page)
@@ -154,7 +93,7 @@ def naming(source: str | None) -> Iterator[None]:
     except StreamdownError as error:
         if source is None or (is_address(source) and public_name(source) in str(error)):
             raise
-        raise click.ClickException(f"{public_name(source)}: {error}") from error
+        raise CommandError(f"{public_name(source)}: {error}") from error
 
 
 def public_name(source: str) -> str:
@@ -176,7 +115,8 @@ def printable(text: str) -> str:
 
 
 def say(line: str) -> None:
-    click.echo(printable(line), err=True)
+    if sys.stderr is not None:  # Or `print` would fall back on the output.
+        print(printable(line), file=sys.stderr)
 
 
 @contextmanager
@@ -187,8 +127,6 @@ def output_to(target: str) -> Iterator[BinaryIO]:
         with open(_STDOUT, "wb", closefd=False) as file:
             yield file
         return
-    if not os.path.basename(target):
-        raise click.UsageError(f"the output must be a file, and {target!r} does not name one")
     from streamdown.saving.atomic import writing
 
     # By default SIGTERM would leave the temporary file behind.
@@ -208,24 +146,26 @@ def write_all(texts: Iterable[str], file: BinaryIO) -> None:
 
 
 def require_usable(sources: Sequence[str], targets: Sequence[str]) -> None:
-    """Refuse a missing input, writing over an input, and two results in one file."""
+    """Refuse a missing input, and writing over an input."""
     files = [name for name in sources if name != STANDARD and not is_address(name)]
     for name in files:
         _require_file(name, is_last_of_several=name != sources[0] and name == sources[-1])
     inputs: list[str | int] = [*files, _STDIN] if STANDARD in sources else [*files]
-    outputs = [_STDOUT if target == STANDARD else target for target in targets]
-    for index, output in enumerate(outputs):
-        name = output if isinstance(output, str) else "standard output"
-        if any(_is_same_file(output, each) for each in inputs):
-            raise click.ClickException(f"{name} is also the input; write to another file")
-        for other in outputs[:index]:
-            if _is_same_file(output, other) or _place(output) == _place(other):
-                raise click.UsageError(f"two outputs would both go to {name}; choose another file")
+    for target in targets:
+        if any(_is_same_file(_output(target), each) for each in inputs):
+            name = "standard output" if target == STANDARD else target
+            raise CommandError(f"{name} is also the input; write to another file")
+
+
+def is_same_output(first: str, second: str) -> bool:
+    if STANDARD not in (first, second) and os.path.realpath(first) == os.path.realpath(second):
+        return True
+    return first == second or _is_same_file(_output(first), _output(second))
 
 
 def _require_file(name: str, is_last_of_several: bool) -> None:
     if os.path.isdir(name):
-        raise click.ClickException(
+        raise CommandError(
             f"{name} is a folder; convert its pages with 'streamdown batch {name} -o OUT'"
         )
     if os.path.exists(name):
@@ -233,14 +173,14 @@ def _require_file(name: str, is_last_of_several: bool) -> None:
     missing = os.strerror(errno.ENOENT)
     if re.match(_BARE_ADDRESS, name) and not os.path.exists(name.partition("/")[0]):
         address = public_name(f"https://{name}")
-        raise click.ClickException(f"{missing}; for a web page, give the scheme: {address}")
+        raise CommandError(f"{missing}; for a web page, give the scheme: {address}")
     if is_last_of_several and name.endswith((".md", ".txt")):
-        raise click.ClickException(f"{name}: {missing}; to write to it, use -o {name}")
+        raise CommandError(f"{name}: {missing}; to write to it, use -o {name}")
     os.stat(name)
 
 
-def _place(output: str | int) -> str | int:
-    return os.path.realpath(output) if isinstance(output, str) else output
+def _output(target: str) -> str | int:
+    return _STDOUT if target == STANDARD else target
 
 
 def _is_same_file(first: str | int, second: str | int) -> bool:

@@ -1,16 +1,18 @@
-"""The flags of a conversion, derived from the fields of `Options` and `Limits`.
+"""The flags that the commands share. Most are derived from the fields of `Options` and `Limits`.
 
 A flag that is not given is `None`, so the library's own default applies.
 """
 
+import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
 import click
 
+from streamdown.cli import ends
 from streamdown.errors import ConfigError
 from streamdown.limits import Limits
 from streamdown.options import Options, options_from
@@ -24,6 +26,7 @@ _OPTIONS = [
 _SELECTORS = ("include", "exclude")
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _OFF = "none"
+_DAY = 86_400
 # The headings of --help. An option that is not named here is about how the output is written.
 _WRITING = "How it is written"
 _TOPICS = {
@@ -149,3 +152,73 @@ def _flag(name: str) -> str:
 def _short(count: Any) -> str:
     unit = next(unit for unit in ("g", "m", "") if count % _UNITS[unit] == 0)
     return f"{count // _UNITS[unit]}{unit.upper()}"
+
+
+def file_name(_: object, __: object, name: str | None) -> str | None:
+    if name is not None and not os.path.basename(name):
+        raise click.BadParameter(f"the output must be a file, and {name!r} does not name one")
+    return name
+
+
+out_flag = click.option(
+    "-o",
+    "--out",
+    metavar="FILE",
+    default=ends.STANDARD,
+    callback=file_name,
+    help="Write to this file, which is replaced only on success.",
+)
+
+
+def _headers(_: object, __: object, lines: Iterable[str]) -> list[tuple[str, str]]:
+    headers = []
+    for line in lines:
+        match = re.fullmatch(r"([\w!#$%&'*+.^`|~-]+):([^\0\r\n]*)", line, re.ASCII)
+        if match is None:
+            raise click.BadParameter("write it as 'Name: value', on one line")
+        # http.client writes Latin-1, so this sends the bytes that were typed.
+        headers.append((match[1], os.fsencode(match[2].strip()).decode("latin-1")))
+    return headers
+
+
+def _seconds(_: object, __: object, seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds <= _DAY:
+        raise click.BadParameter(f"it must be above 0 and at most {_DAY}")
+    return seconds
+
+
+def fetch_flags(command: Function) -> Function:
+    """Give a click command the flags that `ends.reading` needs for a URL."""
+    header = click.option(
+        "-H",
+        "--header",
+        multiple=True,
+        metavar="'NAME: VALUE'",
+        callback=_headers,
+        help="Send this header; may be repeated. It does not follow a redirect to another host.",
+    )
+    timeout = click.option(
+        "--timeout",
+        default=30.0,
+        show_default=True,
+        metavar="SECONDS",
+        callback=_seconds,
+        help="The longest wait for a connection, or for more data.",
+    )
+    max_time = click.option(
+        "--max-time",
+        type=float,
+        metavar="SECONDS",
+        callback=_seconds,
+        help="The longest time for the whole fetch.  "
+        f"[default with --untrusted: {ends.UNTRUSTED_TIME}]",
+    )
+    redirects = click.option(
+        "--max-redirects",
+        default=10,
+        show_default=True,
+        metavar="N",
+        type=click.IntRange(min=0),
+        help="The most redirects to follow.",
+    )
+    return header(timeout(max_time(redirects(command))))

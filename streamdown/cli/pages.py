@@ -1,69 +1,25 @@
-"""`streamdown [FILE|-|URL]...` and `streamdown explain`: a page at a time, written as it comes."""
+"""What `streamdown` and `streamdown explain` do: a page at a time, written as it comes.
 
-import os
+`options` are the library's, and `params` are all the flags, by name.
+"""
+
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import attrs
-import click
 
 import streamdown
 from streamdown.cli import ends
-from streamdown.cli.flags import GroupedCommand, conversion_flags, options_of, save_images_flag
-from streamdown.options import MAX_CHARS
-from streamdown.parse import tokenizer
 
-_BUILD = "interpreted" if tokenizer.__file__.endswith(".py") else "compiled"
-_SECTION_FLAGS = ("max_chars", "min_chars", "overlap")
+SECTION_FLAGS = ("max_chars", "min_chars", "overlap")
 # What a terminal would obey.
 _CONTROL = r"[\0-\x08\x0b-\x1f\x7f-\x9f]"
-_OTHER_COMMANDS = """\b
-Other commands, each with its own --help:
-  streamdown batch INPUT... -o OUT      Convert folders, archives and data sets.
-  streamdown explain PAGE -o OUT.html   Show why each block is main content or not."""
 
 
-@click.command(cls=GroupedCommand, epilog=_OTHER_COMMANDS)
-@click.argument("sources", metavar="[FILE|-|URL]...", nargs=-1)
-@ends.out_flag
-@click.option("--main", is_flag=True, help="Write only the main content.")
-@click.option("--article-to", metavar="FILE", help="Also write the main content to this file.")
-@click.option("--json", is_flag=True, help="Write a JSON object: markdown and metadata.")
-@click.option("--sections", is_flag=True, help="Write pieces for search, as JSON Lines.")
-@click.option(
-    "--max-chars",
-    metavar="N",
-    type=click.IntRange(min=1),
-    help=f"The greatest length of a section.  [default: {MAX_CHARS}]",
-)
-@click.option(
-    "--min-chars", metavar="N", type=click.IntRange(min=0), help="Join sections shorter than this."
-)
-@click.option(
-    "--overlap",
-    metavar="N",
-    type=click.IntRange(min=0),
-    help="Repeat this much of a section that was cut, in whole sentences.",
-)
-@save_images_flag
-@click.option("--report", is_flag=True, help="Write the report to standard error, as JSON.")
-@conversion_flags
-@ends.fetch_flags
-@click.version_option(streamdown.__version__, message=f"streamdown %(version)s ({_BUILD})")
-def convert(sources: tuple[str, ...], **params: Any) -> None:
-    """Convert HTML to Markdown as it arrives.
-
-    Reads standard input, or each file and http or https URL in turn. A file may also be MHTML,
-    mail (.eml) or EPUB, and may be gzipped (.gz).
-    """
-    if not sources and os.isatty(0):
-        raise click.UsageError("name a file or a URL, or pipe HTML in")
-    sources = sources or (ends.STANDARD,)
-    _require_compatible(params)
-    options = options_of(params)
+def convert(sources: Sequence[str], options: dict[str, Any], params: dict[str, Any]) -> None:
     if params["json"] or params["sections"]:
         options["metadata"] = True
     targets = [params["out"]]
@@ -83,36 +39,18 @@ def convert(sources: tuple[str, ...], **params: Any) -> None:
             with ends.naming(source if len(sources) > 1 else None):
                 report = _convert_one(source, options, params, files)
             if params["report"]:
-                click.echo(_json(attrs.asdict(report)), err=True)
+                import json
+
+                ends.say(json.dumps(attrs.asdict(report)))
 
 
-@click.command(cls=GroupedCommand)
-@click.argument("source", metavar="PAGE")
-@ends.out_flag
-@conversion_flags
-@ends.fetch_flags
-def explain(source: str, **params: Any) -> None:
-    """Write an HTML report of each block of PAGE: its score, and whether it is main content.
-
-    PAGE is a file, - for standard input, or a URL.
-    """
+def explain(source: str, options: dict[str, Any], params: dict[str, Any]) -> None:
     from streamdown.article.explain import explain as explanation
 
-    options = options_of(params)
     ends.require_usable([source], [params["out"]])
     with ends.output_to(params["out"]) as file, ends.reading(source, params, options) as page:
         report = explanation(streamdown.extract(page, **options))
         ends.write_all((re.sub(_CONTROL, "\ufffd", text) for text in report), file)
-
-
-def _require_compatible(params: dict[str, Any]) -> None:
-    if params["main"] and params["article_to"] is not None:
-        raise click.UsageError("--article-to goes beside the whole page; with --main, use -o")
-    if params["sections"] and params["json"]:
-        raise click.UsageError("--sections already writes JSON Lines; leave out --json")
-    for name in _SECTION_FLAGS:
-        if params[name] is not None and not params["sections"]:
-            raise click.UsageError(f"--{name.replace('_', '-')} needs --sections")
 
 
 def _convert_one(
@@ -138,7 +76,7 @@ def _convert_one(
 def _result(
     source: str, page: object, options: dict[str, Any], params: dict[str, Any]
 ) -> "tuple[streamdown.Article | streamdown.Stream[Any], Iterable[str]]":
-    sizes = {name: params[name] for name in _SECTION_FLAGS if params[name] is not None}
+    sizes = {name: params[name] for name in SECTION_FLAGS if params[name] is not None}
     origin = options.get("base_url") if source == ends.STANDARD else ends.public_name(source)
     if params["main"]:
         article = streamdown.extract(page, **options)
@@ -149,7 +87,7 @@ def _result(
         return article, _json_object(chunks, article) if params["json"] else chunks
     if params["sections"]:
         sections = streamdown.sections(page, **sizes, **options)
-        return sections, _rows(sections, lambda: None, origin)
+        return sections, _rows(sections, lambda: sections.head_metadata.title, origin)
     stream = streamdown.stream(page, **options)
     return stream, _json_object(stream, stream) if params["json"] else stream
 
