@@ -25,6 +25,7 @@ UNFINISHED: Final = -1
 _NAMES: Final = names_in(attributes)
 _ATTRIBUTES: Final = NameTable(_NAMES)
 _BEFORE_VALUES: Final = Phrases({b' %s="' % name: number for number, name in enumerate(_NAMES)})
+_LONGEST_IN_PHRASE: Final = 5  # With its space and its `="`, such a name fills one word.
 _NO_SPANS: Final = vec[i64]([0] * (2 * attributes.COUNT))
 
 
@@ -42,6 +43,8 @@ class Element:
         self.self_closing = False
         # A bit for each of `attributes` that is present; that of `OTHER` stands for all the rest.
         self.present: i64 = 0
+        # A Bloom filter: a bit for the length of each name that is too long for a phrase.
+        self.name_lengths: i64 = 0
         self._spans: Final = _NO_SPANS[:]
         # Set by `visibility` as the element opens: bits of `quirks`, of `css`, and its own.
         self.hints: i64 = 0
@@ -86,6 +89,8 @@ class Element:
 
     def find(self, name: bytes) -> bytes | None:
         """The value of any attribute, by its lower-case name. This reads the tag again."""
+        if len(name) > _LONGEST_IN_PHRASE and not self.name_lengths & length_bit(len(name)):
+            return None
         i = self.start
         while i < self.end:
             name_start, after_name, start, end, i = self.attribute_at(i)
@@ -115,7 +120,7 @@ class Element:
     def imply(self, tag: i64) -> None:
         """Become a tag without attributes."""
         self.tag = tag
-        self.start = self.end = self.present = 0
+        self.start = self.end = self.present = self.name_lengths = 0
         self.self_closing = False
 
     def copy_from(self, other: "Element") -> None:
@@ -125,6 +130,7 @@ class Element:
         self.start = other.start
         self.end = other.end
         self.present = other.present
+        self.name_lengths = other.name_lengths
         rest = other.present
         slot: i64 = 0
         while rest:
@@ -149,7 +155,7 @@ class Element:
         size: i64 = len(data)
         self.data = data
         self.start = self.end = i
-        self.present = 0
+        self.present = self.name_lengths = 0
         self.self_closing = False
         while i < size:
             byte: i64 = data[i]
@@ -167,6 +173,7 @@ class Element:
                 continue
             else:
                 attribute, after_name = _ATTRIBUTES.read(data, i, ord("="))
+                self.name_lengths |= length_bit(after_name - i)
                 start, end, i = _value_after(data, after_name)
             if end == size:
                 break
@@ -180,6 +187,10 @@ class Element:
     def _read_other_name(self, data: bytes, start: i64, end: i64) -> None:
         self._other_name = _lower_name(data, start, end)
         self.tag = traits.NUMBERS.get(self._other_name, tags.OTHER)
+
+
+def length_bit(length: i64) -> i64:
+    return 1 << (length & 31)
 
 
 def _value_after(data: bytes, after_name: i64) -> tuple[i64, i64, i64]:

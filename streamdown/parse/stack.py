@@ -69,6 +69,7 @@ class Stack:
         self._folded: dict[int, int] = {}
 
     def restart(self) -> None:
+        self._visibility.restart()
         self.frames = vec[Frame]([self.top])
         if self._folded:
             self._folded.clear()

@@ -62,6 +62,7 @@ class Selection(Sink):
         # The depths of the outermost open matches.
         self._included: i64 = _NONE
         self._excluded: i64 = _NONE
+        self._in_sheet = False
 
     def start(self, element: Element) -> None:
         depth = self._depth
@@ -80,6 +81,7 @@ class Selection(Sink):
         if is_open and match >= 0:
             visibility.detach(element)
             self._include(depth)
+        self._in_sheet = visibility.is_style_sheet(element)
         if self._selects() or element.tag == tags.BASE or _is_skeleton(element.tag):
             self._pass(element, entry)
 
@@ -92,6 +94,7 @@ class Selection(Sink):
 
     def end(self, tag: i64) -> None:
         self._matcher.leave()
+        self._in_sheet = False
         self._depth -= 1
         entry = self._open[self._depth]
         if entry.passed_as != _NONE:
@@ -113,7 +116,8 @@ class Selection(Sink):
         self._sink.close()
 
     def _selects(self) -> bool:
-        return self._excluded == _NONE and (self._includes_all or self._included != _NONE)
+        is_included = self._includes_all or self._included != _NONE
+        return (is_included and self._excluded == _NONE) or self._in_sheet
 
     def _end_match(self, depth: i64) -> None:
         if depth == self._included:
