@@ -1,5 +1,7 @@
 from conversion import converted, examples
 
+from streamdown import convert
+
 
 def table(*rows, attributes=""):
     """A table from rows such as "<th>a<th>b"."""
@@ -14,7 +16,6 @@ TOP = "| a | b |\n| --- | --- |\n"
     (table("<td>a"), "| a |\n| --- |"),
     (table(HEAD, "<td>1", "<td><td>2"), TOP + "| 1 |  |\n|  | 2 |"),
     (table(HEAD, "<td>1<td>2<td>3"), "| a | b |  |\n| --- | --- | --- |\n| 1 | 2 | 3 |"),
-    (table(HEAD, "<th>c<th>d", "<td>1<td>2"), TOP + "| c | d |\n| 1 | 2 |"),
     (table(HEAD, "<td rowspan=0>1<td>2", "<td>3"), TOP + "| 1 | 2 |\n|  | 3 |"),
     (table("<th rowspan=9>a<th>b<tbody>", "<td>1<td>2"), TOP + "| 1 | 2 |"),
     (table("<th align=right>a<th style='text-align:center'>b"), "| a | b |\n| ---: | :---: |"),
@@ -94,8 +95,81 @@ def test_a_table_that_only_places_text_dissolves(html, markdown):
     ),
     (
         "<table><tr><td>a<td>(1<td>)<tr><td>b<td>2<td>bps</table>",
-        "| a | (1) |  |\n| --- | --- | --- |\n| b | 2 | bps |",
+        "| a | (1) |\n| --- | --- |\n| b | 2 bps |",
     ),
 )
 def test_a_sign_joins_its_number_in_a_column_that_it_shares(html, markdown):
     assert converted(html) == markdown
+
+
+def grid(header, *rows):
+    """The Markdown of rows such as "a|b"."""
+    lines = [header, "|".join(["---"] * len(header.split("|"))), *rows]
+    return "\n".join("| " + " | ".join(line.split("|")) + " |" for line in lines)
+
+
+@examples(
+    (table(HEAD, "<th>c<th>d", "<td>1<td>2"), grid("a c|b d", "1|2")),
+    (
+        table("<th rowspan=2>Port<th colspan=2>Neap", "<th>High<th>Low", "<td>A<td>4<td>2"),
+        grid("Port|Neap High|Neap Low", "A|4|2"),
+    ),
+    (
+        table("<td><td colspan=2>Half<br>year", "<td><td>2031<td>2030", "<td>Dues<td>1<td>2"),
+        grid("|Half year 2031|Half year 2030", "Dues|1|2"),
+    ),
+    (
+        table("<td><td>Number of", "<td><td>shares", "<td>Sold:", "<td>May<td>1"),
+        grid("|Number of shares", "Sold:|", "May|1"),
+    ),
+    (
+        table("<th colspan=4>Tides", HEAD * 2, "<td>1<td>2<td>3<td>4"),
+        "Tides\n\n" + grid("a|b|a|b", "1|2|3|4"),
+    ),
+)
+def test_stacked_header_rows_become_one(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    (
+        table("<td><td>A<td>B", "<td>Built<td>1999<td>2004", "<td>Crew<td>4<td>5"),
+        grid("|A|B", "Built|1999|2004", "Crew|4|5"),
+    ),
+    (table("<td>a<td colspan=2>b", "<td>c<td>d<td>e"), grid("a|b|", "c|d|e")),
+    (table(HEAD, "<th colspan=2>North", "<td>1<td>2"), grid("a|b", "North|", "1|2")),
+    (table(*[HEAD] * 9), grid(*["a|b"] * 9)),
+)
+def test_data_stays_out_of_the_header(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    (table("<th>a<td>1", "<th>b<td>2"), grid("|", "a|1", "b|2")),
+    (table("<td><b>a</b><td>1", "<td><b>b</b><td>2"), grid("|", "**a**|1", "**b**|2")),
+    (table("<td><th>a", "<th>b<td>2"), grid("|a", "b|2")),
+)
+def test_headers_down_the_side_leave_the_header_row_empty(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    (
+        table("<td><td colspan=2>Change", "<td>a<td>7<td>%", "<td>b<td>(2<td>) pts"),
+        grid("|Change", "a|7%", "b|(2) pts"),
+    ),
+    (table("<th>Size<th>Unit", "<td>7<td>pt"), grid("Size|Unit", "7|pt")),
+)
+def test_a_unit_joins_its_number_unless_it_has_a_header(html, markdown):
+    assert converted(html) == markdown
+
+
+def test_a_long_table_loses_its_spacers_throughout():
+    rows = [f"<td>Loan<td><td>$<td>({n}<td>)<td>" for n in range(1200)]
+    expected = grid("|2031", *(f"Loan|$({n})" for n in range(1200)))
+    assert convert(table("<td><td><td colspan=3>2031<td>", *rows)) == expected + "\n"
+
+
+def test_a_late_value_in_a_spacer_column_gets_a_column():
+    rows = ["<td>a<td><td>" + "b" * 1000] * 300
+    assert convert(table(*rows, "<td>c<td>d<td>e")).endswith("| c | d | e |\n")

@@ -1,84 +1,255 @@
-"""Removing the spacer grid from a whole table, so that it has the columns that a reader sees."""
+"""The columns that a reader sees: no spacers, signs beside their numbers, and labels indented."""
 
-from typing import Final
+from typing import Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from streamdown.base.spans import is_digit
-from streamdown.tables.table import Cell, Table
+from streamdown.base.characters import skip_blank, wide_space
+from streamdown.base.spans import integer, is_digit, is_letter
+from streamdown.flow import ops
+from streamdown.tables.table import AMOUNT, DATE, PREFIX, SUFFIX, UNIT, WORDS, Cell
 
-_PREFIXES: Final = frozenset([sign.encode() for sign in ["$", "€", "£", "¥", "(", "$(", "$ ("]])
-_SUFFIXES: Final = frozenset([b"%", b")", b")%", b"%)"])
-_DASHES: Final = frozenset([sign.encode() for sign in "-–—"])
-_LEADS: Final = bytes([byte in b"$(%)\xc2\xe2" for byte in range(256)])
+_SIGNS: Final = {
+    sign.encode(): kind
+    for kind, signs in [
+        (PREFIX, "$ € £ ¥ ₹ ₩ US$ C$ A$ R$ HK$ NT$ ( $( €( £("),
+        (SUFFIX, "% %) ‰ ¢ x ×"),
+        (UNIT, "pt pts pts. pp ppt ppts bp bps"),
+        (AMOUNT, "- -- – — $— $- —%"),
+    ]
+    for sign in signs.split()
+}
+_LONGEST_SIGN: Final = 4
+# Bytes that leave ink. A cell with more is neither a sign nor an amount.
+_LONGEST_AMOUNT: Final = 24
+# In points: about a no-break space, and about a spacer cell. Only their order of size matters.
+_SPACE_WIDTH: Final = 3
+_SPACER_WIDTH: Final = 12
+_NONE: Final = -1
 
 
-def tidy(table: Table, rows: list[list[Cell]]) -> None:
-    """Join signs to their numbers, then renumber the columns without the empty ones."""
-    width: i64 = 0
-    has_signs = False
-    for row in rows:
-        width = max(width, row[-1].column + 1)
+@final
+class Columns:
+    """What is known of a table's columns. A long table adds to it with each batch of rows."""
+
+    def __init__(self) -> None:
+        # By the page's column: how far the cells that begin there reach, or 0 if none does; the
+        # nearest column with a cell before one of them in its row; and its place in the output.
+        self._reach = vec[i64]()
+        self._neighbour = vec[i64]()
+        self._places = vec[i64]()
+        self.width: i64 = 0
+        self._has_spacers = False
+        # Pairs of columns that both hold data in some row, as under "Unit" and "2031".
+        self._apart: Final[set[int]] = set()
+        # The insets, in points, at which each level of indent begins.
+        self._steps: list[int] = []
+
+    def restart(self) -> None:
+        if len(self._places):
+            self._reach = vec[i64]()
+            self._neighbour = vec[i64]()
+            self._places = vec[i64]()
+            self.width = 0
+            self._has_spacers = False
+            self._apart.clear()
+            self._steps = []
+
+    def arrange(self, rows: list[list[Cell]]) -> bool:
+        """Join signs to their numbers, and place what is left. Return whether any column moved."""
+        is_first = self.width == 0
+        has_signs = False
+        for row in rows:
+            for cell in row:
+                cell.tail = None
+                cell.kind = _kind(cell)
+                has_signs |= _is_sign(cell)
+        has_joined = has_signs and self._join_signs(rows)
+        for row in rows:
+            self._note(row, is_first)
+        if is_first:
+            self._has_spacers = has_joined or self._has_empty_column()
+        has_moved = self._number()
+        for row in rows:
+            self.place(row)
+        return has_moved
+
+    def place(self, row: list[Cell]) -> None:
+        places = self._places
+        end = self.width
+        i: i64 = len(row)
+        while i:
+            i -= 1
+            cell = row[i]
+            cell.place = places[cell.column]
+            last = places[min(cell.column + cell.colspan, len(places)) - 1]
+            cell.width = min(last + 1, end) - cell.place if cell.tail is None else i64(1)
+            cell.indent = 0
+            end = cell.place
+
+    def place_after(self, cell: Cell, free: i64) -> None:
+        """Place a cell that cannot wait for the rest of its row, at `free` or later."""
+        beyond = cell.column - len(self._places)
+        cell.place = max(self.width + beyond if beyond >= 0 else self._places[cell.column], free)
+        cell.width = 1
+        cell.indent = 0
+
+    def indent(self, rows: list[list[Cell]]) -> None:
+        """Give the labels of the body's rows a level for each smaller inset that there is."""
+        labels = [row[0] for row in rows if _is_label(row[0])]
+        least: i64 = _NONE
+        is_even = True
+        for label in labels:
+            label.inset = max(label.inset + _padding(label), 0)
+            least = label.inset if least == _NONE else min(least, label.inset)
+            is_even &= label.inset == labels[0].inset
+        if self.width < 2 or least == _NONE:
+            return
+        if not self._steps:
+            self._steps = [least] if is_even else _steps(labels)
+        for label in labels:
+            for i in range(1, len(self._steps)):
+                label.indent += 1 if label.inset >= self._steps[i] else 0
+
+    def _join_signs(self, rows: list[list[Cell]]) -> bool:
+        for row in rows:
+            for i in range(1, len(row)):
+                left, right = row[i - 1], row[i]
+                if left.kind != PREFIX and right.kind != SUFFIX and not _belong(left, right):
+                    self._apart.add(_pair(left, right))
+        has_joined = False
+        for row in rows:
+            left = owner = row[0]
+            kept: i64 = 1
+            for i in range(1, len(row)):
+                right = row[i]
+                if _belong(left, right) and (
+                    _pair(left, right) not in self._apart or _are_bracketed(left, right)
+                ):
+                    left.tail = right
+                    owner.colspan = right.column + right.colspan - owner.column
+                    owner.kind = AMOUNT
+                    has_joined = True
+                else:
+                    row[kept] = owner = right
+                    kept += 1
+                left = right
+            while len(row) > kept:
+                row.pop()
+        return has_joined
+
+    def _note(self, row: list[Cell], is_first: bool) -> None:
+        while len(self._places) <= row[-1].column:
+            self._reach = append(self._reach, 0)
+            self._neighbour = append(self._neighbour, _NONE)
+            self._places = append(self._places, _NONE)
+        before: i64 = _NONE
         for cell in row:
-            has_signs |= _LEADS[cell.first_byte] != 0
-    joined = has_signs and _join_signs(table, rows)
-    if not joined and any(len(row) == width for row in rows):
-        return
-    starting: dict[int, list[Cell]] = {}
-    for row in rows:
-        for cell in row:
-            if not cell.is_joined:
-                starting.setdefault(cell.column, []).append(cell)
-    if joined or len(starting) < width:
-        _renumber(starting)
+            column = cell.column
+            if not self._reach[column]:
+                self._places[column] = _NONE
+            # A later span must not merge columns that have been written apart.
+            if is_first or not self._reach[column]:
+                self._reach[column] = max(self._reach[column], column + cell.colspan)
+            self._neighbour[column] = max(self._neighbour[column], before)
+            before = column
+
+    def _has_empty_column(self) -> bool:
+        return any(self._reach[column] == 0 for column in range(len(self._reach)))
+
+    def _number(self) -> bool:
+        """Among spacers, columns become one where a cell spans both and no row has one in each."""
+        has_moved = False
+        place: i64 = _NONE
+        first: i64 = 0
+        reach: i64 = 0
+        for column in range(i64(len(self._places))):
+            if self._reach[column]:
+                if column >= reach or self._neighbour[column] >= first or not self._has_spacers:
+                    place += 1
+                    first = reach = column
+                reach = max(reach, self._reach[column])
+                has_moved |= self._places[column] != _NONE and self._places[column] != place
+            self._places[column] = place
+        self.width = place + 1
+        return has_moved
 
 
-def _join_signs(table: Table, rows: list[list[Cell]]) -> bool:
-    # Neighbours that both have something else in one row, such as "Unit" and "2031", hold data.
-    apart: set[int] = set()
-    for row in rows:
-        for i in range(1, len(row)):
-            if table.sign(row[i - 1]) not in _PREFIXES and table.sign(row[i]) not in _SUFFIXES:
-                apart.add(_pair(row[i - 1], row[i]))
-    joined = False
-    for row in rows:
-        owner = row[0]
-        for i in range(1, len(row)):
-            left, right = row[i - 1], row[i]
-            before, after = table.sign(left), table.sign(right)
-            is_sign = (before in _PREFIXES and _is_amount(after)) or (
-                after in _SUFFIXES and _is_amount(before)
-            )
-            closes = after.startswith(b")") and before.startswith(b"(")
-            right.is_joined = is_sign and (closes or _pair(left, right) not in apart)
-            if right.is_joined:
-                owner.colspan = right.column + right.colspan - owner.column
-                joined = True
-            else:
-                owner = right
-    return joined
+def _kind(cell: Cell) -> i64:
+    text = cell.tape.all_text()
+    start = stop = i = skip_blank(text, cell.text_start, cell.text_end)
+    ink: i64 = 0
+    letters: i64 = 0
+    digit: i64 = _NONE
+    has_slash = False
+    while i < cell.text_end:
+        byte: i64 = text[i]
+        if digit == _NONE and is_digit(byte):
+            digit = i
+        letters += 1 if is_letter(byte) else 0
+        has_slash |= byte == ord("/")
+        ink += 1
+        if ink > _LONGEST_AMOUNT or (digit == _NONE and letters > _LONGEST_SIGN):
+            return WORDS
+        stop = i + 1
+        i = skip_blank(text, stop, cell.text_end)
+    if ink == 0:
+        return WORDS
+    first: i64 = text[start]
+    if first == ord(")") or (first == ord("%") and letters == 0):
+        return SUFFIX
+    if cell.styles & ops.SUPERSCRIPT and first == ord("(") and ink <= _LONGEST_SIGN:
+        return UNIT
+    if digit == _NONE:
+        return _SIGNS.get(text[start:stop].replace(b" ", b""), WORDS)
+    if is_letter(first) or digit - start > _LONGEST_SIGN:
+        return WORDS
+    is_year = 1900 <= integer(text, start, stop, 0) < 2100
+    # One or two letters are a unit, as in "3.5x" and "12 kg".
+    return DATE if is_year or has_slash or letters > 2 else AMOUNT
+
+
+def _is_sign(cell: Cell) -> bool:
+    return cell.kind == PREFIX or cell.kind == SUFFIX or cell.kind == UNIT
+
+
+def _belong(left: Cell, right: Cell) -> bool:
+    """Whether two neighbours could be the parts of one amount."""
+    if left.kind == PREFIX:
+        return right.kind == AMOUNT or right.kind == DATE
+    return (left.kind == AMOUNT or left.kind == SUFFIX) and (
+        right.kind == SUFFIX or right.kind == UNIT
+    )
+
+
+def _are_bracketed(left: Cell, right: Cell) -> bool:
+    return right.kind == SUFFIX and right.sign().startswith(b")") and b"(" in left.sign()
 
 
 def _pair(left: Cell, right: Cell) -> int:
+    """Both columns in one number."""
     return left.column << 30 | right.column
 
 
-def _is_amount(words: bytes) -> bool:
-    return words in _DASHES or words in _SUFFIXES or any(is_digit(byte) for byte in words[:3])
+def _is_label(cell: Cell) -> bool:
+    is_flush = cell.alignment == 0 or cell.alignment == ops.LEFT
+    return cell.place == 0 and is_flush and cell.kind != AMOUNT
 
 
-def _renumber(starting: dict[int, list[Cell]]) -> None:
-    """Columns become one where a cell spans both, and no row has something in each."""
-    number: i64 = -1
-    reach: i64 = 0
-    used_rows: set[int] = set()
-    for column in sorted(starting):
-        cells = starting[column]
-        if column >= reach or any(cell.row in used_rows for cell in cells):
-            number += 1
-            reach = 0
-            used_rows.clear()
-        for cell in cells:
-            reach = max(reach, column + cell.colspan)
-            used_rows.add(cell.row)
-            cell.column = number
+def _padding(cell: Cell) -> i64:
+    """The width of the spacer cells and no-break spaces before a cell's text."""
+    text = cell.tape.all_text()
+    points = _SPACER_WIDTH * cell.column
+    for i in range(cell.text_start, skip_blank(text, cell.text_start, cell.text_end)):
+        points += _SPACE_WIDTH if wide_space(text, i) else 0
+    return points
+
+
+def _steps(labels: list[Cell]) -> list[int]:
+    """Insets that differ by no more than a space are one level."""
+    steps: list[int] = []
+    for inset in sorted({int(label.inset) for label in labels}):
+        if len(steps) <= ops.DEEPEST_INDENT and (not steps or inset > steps[-1] + _SPACE_WIDTH):
+            steps.append(inset)
+    return steps

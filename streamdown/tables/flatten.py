@@ -18,12 +18,12 @@ class Flattener(Flow):
 
     def __init__(self, onward: Flow) -> None:
         self._onward: Final = onward
-        self._style: i64 = 0
+        self.styles: i64 = 0
         self._in_code = False
         self._in_indent = False
         # Each open list, as it stands for its next item.
         self._lists: list[int] = []
-        # An item's marker waits for its first character, and styles and links wait for the marker.
+        # A marker waits for its first character, and styles and links wait for the marker.
         self._marker = b""
         self._link: Operand | None = None
 
@@ -41,7 +41,7 @@ class Flattener(Flow):
     def mark(self, operation: i64, number: i64) -> None:
         onward = self._onward
         if operation == ops.STYLE:
-            self._style = number
+            self.styles = number
             if not len(self._marker):
                 self._restyle()
         elif operation == ops.UNLINK:
@@ -68,9 +68,9 @@ class Flattener(Flow):
                 self._show()
             self._onward.put(operation, operand)
 
-    def note_style(self, style: i64) -> None:
+    def note_styles(self, styles: i64) -> None:
         """Take the styles that are in force outside the table."""
-        self._style = style
+        self.styles = styles
 
     def _show(self) -> None:
         if len(self._marker):
@@ -85,7 +85,7 @@ class Flattener(Flow):
             self._link = None
 
     def _restyle(self) -> None:
-        self._onward.mark(ops.STYLE, self._style | ops.CODE if self._in_code else self._style)
+        self._onward.mark(ops.STYLE, self.styles | ops.CODE if self._in_code else self.styles)
 
     def _structure(self, operation: i64, number: i64) -> None:
         lists = self._lists
@@ -99,11 +99,13 @@ class Flattener(Flow):
                 current = ops.list_at_item(lists[-1], number)
                 self._marker = b"%d. " % ops.list_start(current)
                 lists[-1] = ops.list_after_item(current)
-        elif operation == ops.ITEM_END or operation == ops.NOTE_END:
+        elif operation == ops.QUOTE and number:
+            self._marker = ops.CALLOUT_NAMES[number] + b": "
+        elif operation == ops.ITEM_END or operation == ops.NOTE_END or operation == ops.QUOTE_END:
             self._drop_marker()
         elif operation == ops.CODE_BLOCK or operation == ops.CODE_BLOCK_END:
             self._in_code = self._in_indent = operation == ops.CODE_BLOCK
-            self.mark(ops.STYLE, self._style)
+            self.mark(ops.STYLE, self.styles)
 
     def _code(self, data: bytes, start: i64, end: i64) -> None:
         while start < end:
@@ -122,12 +124,12 @@ class Flattener(Flow):
 
 
 @final
-class Squeezer(Flow):
-    """Drops the blanks and breaks at the ends of a short cell, to join a sign to its number."""
+class OneLine(Flow):
+    """Drops the blanks and breaks at the ends of a short cell, and makes spaces of the others."""
 
     def __init__(self, onward: Flow) -> None:
         self._onward: Final = onward
-        self._started = False
+        self._has_begun = False
         self._has_gap = False
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
@@ -136,11 +138,10 @@ class Squeezer(Flow):
             self._has_gap |= visible > start
             if visible == end:
                 return
-            if self._has_gap and self._started:
-                self._onward.say(b" ")
-            self._started = True
-            self._has_gap = False
+            self._show()
             start = character_end(data, visible + 1, end)
+            while start < end and ord(" ") < data[start] < 0x80:
+                start += 1
             self._onward.text(data, visible, start)
 
     def mark(self, operation: i64, number: i64) -> None:
@@ -150,5 +151,13 @@ class Squeezer(Flow):
             self._has_gap = True
 
     def put(self, operation: i64, operand: Operand) -> None:
+        if ops.is_object(operation):
+            self._show()
         if operation != ops.NOTE and operation != ops.LANGUAGE:
             self._onward.put(operation, operand)
+
+    def _show(self) -> None:
+        if self._has_gap and self._has_begun:
+            self._onward.say(b" ")
+        self._has_begun = True
+        self._has_gap = False

@@ -1,45 +1,64 @@
 """The stage that holds a table until it knows what the table is for, and then writes it.
 
-A table that outgrows the budget is judged on what has been seen. If it is data, its rows go out one
-by one from then on; a row that outgrows the budget by itself goes out cell by cell.
+A table that outgrows the budget is judged on what has been seen. If it is data, its rows go out in
+batches of that size; a row that is too long to wait for goes out cell by cell.
 """
 
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.characters import skip_blank
 from streamdown.base.meter import Meter
 from streamdown.base.spans import character_end, skip_spaces
 from streamdown.flow import ops
+from streamdown.flow.settings import Settings
 from streamdown.flow.stage import Flow, Operand
-from streamdown.tables import verdict
+from streamdown.tables import playback, verdict
 from streamdown.tables.playback import Playback
 from streamdown.tables.table import Cell, Table
 
-BUDGET: Final = 2**18
+# Some hundreds of a filing's rows, which is enough to tell its spacers from its columns.
+_BATCH: Final = 2**18
+# A batch ends with a row, and this leaves room for one.
+BUDGET: Final = _BATCH + 2**16
+# Tables nested deeper than this become the lines of a cell, even in HTML.
+_DEEPEST: Final = 3
 
 _PASSING: Final = 0  # Outside any table, or in one that is layout.
 _UNDECIDED: Final = 1
 _HOLDING_DATA: Final = 2
-_ROW_BY_ROW: Final = 3
-_CELL_BY_CELL: Final = 4
+_CELL_BY_CELL: Final = 3
 
 
 @final
 class Tables(Flow):
-    """Passes on layout tables as blocks, and data tables as rows of placed cells."""
+    """Passes on layout tables as blocks, and data tables as rows of cells."""
 
-    def __init__(self, onward: Flow, meter: Meter) -> None:
+    def __init__(
+        self,
+        onward: Flow,
+        meter: Meter,
+        settings: Settings | None = None,
+        is_cut: bool = False,
+        depth: i64 = 0,
+    ) -> None:
+        """`is_cut` says that the flow goes to sections; `depth`, how many tables this is in."""
         self._onward: Final = onward
         self._table: Final = Table(meter)
-        self._playback: Final = Playback(self._table, onward)
+        form = _form(settings, depth)
+        inner: Tables | None = None
+        if depth < _DEEPEST and (form == playback.HTML or form == playback.HTML_IF_NEEDED):
+            inner = Tables(onward, meter, settings, False, depth + 1)
+        self._inner: Final = inner
+        self._playback: Final = Playback(self._table, onward, meter, form, is_cut, inner)
         self._state: i64 = _PASSING
         # Where content goes: onward, onto the tape, or into the cell that is being written.
         self._target = onward
         self._cell: Cell | None = None
         self._open_layouts: i64 = 0
         self._open_inner: i64 = 0
-        self._style: i64 = 0
+        self._styles: i64 = 0
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._state == _PASSING:
@@ -48,9 +67,13 @@ class Tables(Flow):
             self._text_in_table(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
+        if operation == ops.STYLE:
+            self._styles = number
         if operation == ops.INDENT:
-            return
-        if self._state != _PASSING:
+            cell = self._cell
+            if cell is not None and not cell.is_filled:
+                cell.inset += number
+        elif self._state != _PASSING:
             if ops.is_tabular(operation) and operation != ops.TABLE and self._open_inner == 0:
                 self._structure(operation, number)
             else:
@@ -58,8 +81,6 @@ class Tables(Flow):
         elif ops.is_tabular(operation):
             self._pass_table(operation, number)
         else:
-            if operation == ops.STYLE:
-                self._style = number
             self._onward.mark(operation, number)
 
     def put(self, operation: i64, operand: Operand) -> None:
@@ -67,7 +88,8 @@ class Tables(Flow):
             self._onward.put(operation, operand)
             return
         cell = self._cell or self._begin(self._table.add_stray())
-        cell.is_filled |= ops.is_object(operation)
+        if ops.is_object(operation):
+            self._fill(cell)
         self._target.put(operation, operand)
         self._check_size()
 
@@ -79,51 +101,56 @@ class Tables(Flow):
 
     def restart(self) -> None:
         self._table.restart()
-        self._playback.flattener.note_style(0)
+        self._playback.note_styles(0)
         self._cell = None
-        self._open_layouts = self._open_inner = 0
-        self._onward.restart()
+        self._open_layouts = self._open_inner = self._styles = 0
+        # The stages that follow are restarted once, by the innermost.
+        (self._onward if self._inner is None else self._inner).restart()
 
     def _text_in_table(self, data: bytes, start: i64, end: i64) -> None:
-        if self._cell is None:
+        cell = self._cell
+        if cell is None:
             start = skip_spaces(data, start, end)
             if start == end:
                 return
-            self._begin(self._table.add_stray())
-        room = BUDGET - self._table.size()
+            cell = self._begin(self._table.add_stray())
         if self._state == _CELL_BY_CELL:
             self._target.text(data, start, end)
-        elif end - start < room:
-            self._table.tape.text(data, start, end)
-        else:
-            self._text_past_budget(data, start, end, room)
+            return
+        room = BUDGET - self._table.size()
+        stop = end if end - start < room else character_end(data, start + max(room, 1), end)
+        if not cell.is_filled and skip_blank(data, start, stop) < stop:
+            self._fill(cell)
+        self._table.tape.text(data, start, stop)
+        if end - start >= room:
+            self._overflow()
+            if stop < end:
+                self._target.text(data, stop, end)
 
-    def _text_past_budget(self, data: bytes, start: i64, end: i64, room: i64) -> None:
-        stop = character_end(data, start + max(room, 1), end)
-        self._target.text(data, start, stop)
-        self._overflow()
-        if stop < end:
-            self._target.text(data, stop, end)
+    def _fill(self, cell: Cell) -> None:
+        if not cell.is_filled:
+            cell.is_filled = True
+            cell.styles = self._styles
 
     def _mark_in_cell(self, operation: i64, number: i64) -> None:
-        if self._cell is None:
-            self._begin(self._table.add_stray())
+        cell = self._cell or self._begin(self._table.add_stray())
         if operation == ops.TABLE and self._state == _UNDECIDED:
             self._decide_outer()
             self.mark(operation, number)
             return
         if operation == ops.TABLE or operation == ops.TABLE_END:
             self._open_inner += 1 if operation == ops.TABLE else -1
-        cell = self._cell
-        if cell is not None and operation == ops.CHECKBOX:
-            cell.is_filled |= not cell.is_stray
-        is_loose = ops.is_tabular(operation) and cell is not None and cell.is_stray
-        self._target.mark(i64(ops.BLOCK) if is_loose else operation, number)
+        if operation == ops.CHECKBOX and not cell.is_stray:
+            self._fill(cell)
+        if ops.is_tabular(operation) and cell.is_stray:
+            self._target.mark(ops.BLOCK, 0)
+        else:
+            self._target.mark(operation, number)
         self._check_size()
 
     def _pass_table(self, operation: i64, number: i64) -> None:
         if operation == ops.TABLE and not number & ops.PRESENTATION:
-            self._playback.flattener.note_style(self._style)
+            self._playback.note_styles(self._styles)
             self._table.begin(number)
             self._state = _UNDECIDED
             self._target = self._table.tape
@@ -135,7 +162,7 @@ class Tables(Flow):
 
     def _structure(self, operation: i64, number: i64) -> None:
         table = self._table
-        if self._state == _CELL_BY_CELL and self._cell is not None:
+        if self._state == _CELL_BY_CELL:
             self._playback.end_cell()
         self._cell = None
         if operation == ops.CELL:
@@ -145,8 +172,9 @@ class Tables(Flow):
             table.begin_row()
         elif operation == ops.ROW_GROUP:
             table.begin_group(number)
-        elif operation == ops.ROW_END and self._is_going_out():
-            self._flush()
+        elif operation == ops.ROW_END:
+            if self._state == _CELL_BY_CELL or table.size() >= _BATCH:
+                self._end_batch()
         elif operation == ops.TABLE_END:
             self._end_table()
 
@@ -157,24 +185,45 @@ class Tables(Flow):
             self._table.clear()
         return cell
 
-    def _is_going_out(self) -> bool:
-        return self._state == _ROW_BY_ROW or self._state == _CELL_BY_CELL
-
     def _check_size(self) -> None:
         if self._state != _CELL_BY_CELL and self._table.size() >= BUDGET:
             self._overflow()
 
     def _end_table(self) -> None:
-        table = self._table
-        if self._is_going_out():
-            self._flush()
-            self._playback.end_table()
+        rows = self._table.seal(self._table.count)
+        kind = self._judge(rows)
+        if kind == verdict.DATA:
+            self._playback.as_data(rows, True)
+        elif kind == verdict.BULLETS:
+            self._playback.as_items(rows)
+        elif kind == verdict.LINES:
+            self._playback.as_lines(rows)
         else:
-            table.seal()
-            rows = table.filled_rows()
-            self._playback.whole(rows, self._judge(rows))
+            self._playback.as_blocks()
+        self._playback.end_table()
         self._state = _PASSING
         self._target = self._onward
+
+    def _end_batch(self) -> None:
+        rows = self._table.seal(self._table.count)
+        if self._judge(rows) != verdict.DATA:
+            self._dissolve()
+            return
+        self._playback.as_data(rows, False)
+        self._table.clear()
+        self._state = _HOLDING_DATA
+        self._target = self._table.tape
+
+    def _overflow(self) -> None:
+        table = self._table
+        cell = self._cell
+        kind = self._judge(table.seal(table.count))
+        if cell is None or kind != verdict.DATA:
+            self._dissolve()
+            return
+        self._target = self._playback.so_far(table.seal(table.count - 1), cell)
+        table.clear()
+        self._state = _CELL_BY_CELL
 
     def _judge(self, rows: list[list[Cell]]) -> i64:
         if self._state != _UNDECIDED:
@@ -182,8 +231,8 @@ class Tables(Flow):
         return verdict.judge(self._table, rows, self._open_layouts > 0)
 
     def _decide_outer(self) -> None:
-        self._table.seal()
-        if verdict.judge_outer(self._table, self._table.filled_rows()) == verdict.DATA:
+        table = self._table
+        if verdict.judge_outer(table, table.seal(table.count)) == verdict.DATA:
             self._state = _HOLDING_DATA
         else:
             self._dissolve()
@@ -194,21 +243,11 @@ class Tables(Flow):
         self._state = _PASSING
         self._target = self._onward
 
-    def _overflow(self) -> None:
-        table = self._table
-        table.seal()
-        cell = self._cell
-        if cell is None or self._judge(table.filled_rows()) != verdict.DATA:
-            self._dissolve()
-            return
-        self._target = self._playback.so_far(cell)
-        table.clear()
-        self._state = _CELL_BY_CELL
 
-    def _flush(self) -> None:
-        self._table.seal()
-        self._playback.rows(self._table.count)
-        self._playback.end_row()
-        self._table.clear()
-        self._state = _ROW_BY_ROW
-        self._target = self._table.tape
+def _form(settings: Settings | None, depth: i64) -> i64:
+    if settings is None:
+        return playback.FLATTENED
+    if settings.html_tables:
+        is_all_html = depth > 0 or str(settings.options.output) == "html"
+        return playback.HTML if is_all_html else playback.HTML_IF_NEEDED
+    return playback.FILLED if settings.fills_spans else playback.FLATTENED

@@ -1,18 +1,30 @@
-"""The part of a table that is being held: its cells, and where they sit in the grid."""
+"""The part of a table that is being held: its cells, and where the page puts them."""
 
 from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
-from streamdown.base.characters import skip_blank, trimmed
+from streamdown.base.characters import trimmed
 from streamdown.base.meter import Meter
 from streamdown.flow import ops
+from streamdown.flow.stage import Flow
 from streamdown.flow.tape import OPERATION_COST, Tape
 
 # Spans are ignored from this column on, which bounds the work of placing a row.
 _WIDEST_SPAN: Final = 1000
+# Row groups are numbered this far apart, past the reach of any rowspan.
+_GROUP_DISTANCE: Final = 2**16
+# A bullet or a label is short, but the HTML around it may be indented.
 _LONGEST_SIGN: Final = 200
+
+# What a filled cell holds.
+WORDS: Final = 0
+AMOUNT: Final = 1  # Or the dash that stands for none.
+DATE: Final = 2  # Or anything else that begins with a number and can head a column: "52 weeks".
+PREFIX: Final = 3  # A currency's sign, or an opening bracket.
+SUFFIX: Final = 4  # A per cent sign, or a closing bracket.
+UNIT: Final = 5  # Such as "bps", or a footnote's mark. A space parts it from its number.
 
 
 @final
@@ -20,24 +32,51 @@ _LONGEST_SIGN: Final = 200
 class Cell:
     """A cell, or a stray: a caption or other content that lies in the table outside any cell."""
 
-    def __init__(self) -> None:
+    def __init__(self, tape: Tape) -> None:
         self.is_stray = False
         self.is_header = False
         self.group: i64 = ops.BODY
         self.row: i64 = 0
         self.column: i64 = 0
         self.colspan: i64 = 1
+        self.rowspan: i64 = 1
         self.alignment: i64 = 0
         # Where its content is on the tape, and in the tape's text.
+        self.tape: Final = tape
         self.start: i64 = 0
         self.end: i64 = 0
         self.text_start: i64 = 0
         self.text_end: i64 = 0
         self.is_filled = False
-        # The first byte of its text that is not blank, or 0.
-        self.first_byte: i64 = 0
-        # It is written straight after the filled cell before it, as part of that.
-        self.is_joined = False
+        # The styles of the first thing that it shows, and how many points that is set in by.
+        self.styles: i64 = 0
+        self.inset: i64 = 0
+        # The rest is worked out for the filled cells of a data table.
+        self.kind: i64 = WORDS
+        # The next cell, if that is written as part of this one, as a number is after its `$`.
+        self.tail: Cell | None = None
+        # Its first column and its span among the columns that are written, and its indent there.
+        self.place: i64 = 0
+        self.width: i64 = 1
+        self.indent: i64 = 0
+        # The index of the last row that it spans, among those that are being written.
+        self.last_row: i64 = 0
+
+    def play(self, onward: Flow) -> None:
+        self.tape.play(onward, self.start, self.end)
+
+    def size(self) -> i64:
+        """About how much work it is to play."""
+        return self.text_end - self.text_start + self.end - self.start
+
+    def sign(self) -> bytes:
+        """Its words, if it may hold only a bullet, a number or a label; else nothing."""
+        if self.text_end - self.text_start > _LONGEST_SIGN:
+            return b""
+        return trimmed(self.tape.all_text()[self.text_start : self.text_end])
+
+    def spans_into(self, row: i64) -> bool:
+        return self.row < row < self.row + self.rowspan
 
 
 @final
@@ -72,7 +111,7 @@ class Table:
 
     def begin_group(self, group: i64) -> None:
         self.group = group
-        self._row += 1 << 16  # Past the reach of any rowspan.
+        self._row += _GROUP_DISTANCE
 
     def begin_row(self) -> None:
         self._row += 1
@@ -92,7 +131,7 @@ class Table:
         return cell
 
     def add_cell(self, number: i64) -> Cell:
-        """Place the cell that `ops.cell` describes."""
+        """Add the cell that `ops.cell` describes, in the first column that is free."""
         colspan = ops.cell_colspan(number)
         rowspan = ops.cell_rowspan(number)
         self._area += colspan * rowspan
@@ -111,64 +150,41 @@ class Table:
         cell = self._add()
         cell.is_stray = False
         cell.is_header = ops.cell_is_header(number) or self.group == ops.HEAD
-        cell.alignment = ops.cell_alignment(number) if colspan == 1 else i64(0)
+        cell.alignment = ops.cell_alignment(number)
         cell.column = column
         cell.colspan = colspan
+        cell.rowspan = rowspan
         return cell
 
-    def seal(self) -> None:
-        """Work out where each cell ends, and whether it shows anything."""
+    def seal(self, count: i64) -> list[list[Cell]]:
+        """Note where each cell ends; return the filled ones among the first `count`, in rows."""
         end = self.tape.position()
-        text = self.tape.all_text()
-        text_end: i64 = len(text)
-        index = self.count
-        while index:
-            index -= 1
-            cell = self.cells[index]
-            cell.end = end
-            cell.text_end = text_end
-            visible = skip_blank(text, cell.text_start, text_end)
-            cell.first_byte = text[visible] if visible < text_end else 0
-            cell.is_filled |= visible < text_end
-            end = cell.start
-            text_end = cell.text_start
-
-    def row_end(self, first: i64) -> i64:
-        """The index after the last cell in the row of `cells[first]`."""
-        end = first + 1
-        while end < self.count and self.cells[end].row == self.cells[first].row:
-            end += 1
-        return end
-
-    def filled(self, first: i64, end: i64) -> list[Cell]:
-        cells = self.cells
-        return [cells[i] for i in range(first, end) if cells[i].is_filled and not cells[i].is_stray]
-
-    def filled_rows(self) -> list[list[Cell]]:
+        text_end = self.tape.text_size()
         rows: list[list[Cell]] = []
-        first: i64 = 0
-        while first < self.count:
-            end = self.row_end(first)
-            row = self.filled(first, end)
-            if row:
-                rows.append(row)
-            first = end
+        row: list[Cell] = []
+        number: i64 = -1
+        for i in range(self.count):
+            cell = self.cells[i]
+            is_last = i + 1 == self.count
+            cell.end = end if is_last else self.cells[i + 1].start
+            cell.text_end = text_end if is_last else self.cells[i + 1].text_start
+            if cell.is_filled and not cell.is_stray and i < count:
+                if cell.row != number:
+                    number = cell.row
+                    row = []
+                    rows.append(row)
+                row.append(cell)
         return rows
-
-    def sign(self, cell: Cell) -> bytes:
-        """The words of a cell that may hold only a bullet, a number or a unit; else nothing."""
-        if cell.text_end - cell.text_start > _LONGEST_SIGN:
-            return b""
-        return trimmed(self.tape.all_text()[cell.text_start : cell.text_end])
 
     def _add(self) -> Cell:
         if self.count == len(self.cells):
-            self.cells = append(self.cells, Cell())
+            self.cells = append(self.cells, Cell(self.tape))
         cell = self.cells[self.count]
         self.count += 1
         cell.group = self.group
         cell.row = self._row
         cell.start = self.tape.position()
         cell.text_start = self.tape.text_size()
-        cell.is_filled = cell.is_joined = False
+        cell.is_filled = False
+        cell.inset = 0
         return cell

@@ -1,4 +1,4 @@
-"""What a table is for, judged from as much of it as has been held."""
+"""What a table is for and which rows head it, judged from as much of it as has been held."""
 
 import re
 from typing import Final, final
@@ -7,36 +7,41 @@ from mypy_extensions import i64
 
 from streamdown.flow import ops
 from streamdown.flow.stage import Flow, Operand
-from streamdown.tables.table import Cell, Table
+from streamdown.tables.table import AMOUNT, DATE, Cell, Table
 
 DATA: Final = 0
 LAYOUT: Final = 1  # Each cell is a block, or several.
 LINES: Final = 2  # Each row is one line.
 BULLETS: Final = 3  # Each row is a list item.
 
-# The letters are bullets in Wingdings.
-BULLET_SIGNS: Final = frozenset([sign.encode() for sign in "•●·▪■◦○‣⁃–—➢►▶♦◆§Øü\uf0b7\uf0a7\x95"])
-_NOTE_MARK: Final = re.compile(rb"\(\w{1,4}\)|\*+")
+_BULLETS: Final = frozenset(
+    [sign.encode() for sign in "•●·▪■◦○‣⁃–—➢►▶♦◆❖❑\x95" + "§Øü\uf0b7\uf0a7"]
+)
+_NOTE_MARK: Final = re.compile(r"\(\w{1,4}\)|\*+|†|‡".encode())
 _LABEL: Final = re.compile(rb"(?i)\w{1,3}[.)]|(?:item|note|part|section) [\dIVX][\w.]{0,5}:?")
-# Sizes of a cell's text, in bytes.
+# The most ink, in bytes, that a cell of each kind usually has.
 _VALUE: Final = 24
 _SENTENCE: Final = 200
 _PARAGRAPH: Final = 400
 _ESSAY: Final = 1000
+# Filings stack up to five rows. More than this are a table that is all `th`, or all in `thead`.
+_TALLEST_HEADER: Final = 6
+# A short title over so few columns reads well as part of each one's header.
+_NARROW: Final = 3
 
 
 @final
 class Shape(Flow):
     """How much is in a cell."""
 
-    def __init__(self, table: Table, cell: Cell) -> None:
+    def __init__(self, cell: Cell) -> None:
         self.size: i64 = 0
         self.blocks: i64 = 0
         self.has_structure = False
         self.has_code = False
         self.has_heading = False
         self._in_block = False
-        table.tape.play(self, cell.start, cell.end)
+        cell.play(self)
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         size = self.size
@@ -70,9 +75,9 @@ def judge(table: Table, rows: list[list[Cell]], in_layout: bool) -> i64:
         return DATA
     if not rows:
         return LAYOUT
-    if all(len(row) == 2 and table.sign(row[0]) in BULLET_SIGNS for row in rows):
+    if all(len(row) == 2 and row[0].sign() in _BULLETS for row in rows):
         return BULLETS
-    shapes = [Shape(table, cell) for row in rows for cell in row]
+    shapes = [Shape(cell) for row in rows for cell in row]
     longest = max([shape.size for shape in shapes])
     has_blocks = any(shape.has_structure or shape.blocks > 1 for shape in shapes)
     if len(shapes) == len(rows):
@@ -80,10 +85,10 @@ def judge(table: Table, rows: list[list[Cell]], in_layout: bool) -> i64:
         is_plain = 0 < longest <= _SENTENCE and not (has_blocks or is_padded or in_layout)
         is_box = len(rows) == 1 and not rows[0][0].is_header and longest > _VALUE
         return DATA if is_plain and not is_box else LAYOUT
-    if all(_is_note(table, row) for row in rows):
+    if all(_is_note(row) for row in rows):
         return LAYOUT if has_blocks else LINES
     if len(rows) == 1:
-        if len(shapes) == 2 and _LABEL.fullmatch(table.sign(rows[0][0])):
+        if len(shapes) == 2 and _LABEL.fullmatch(rows[0][0].sign()):
             return LAYOUT if has_blocks else LINES
         if has_blocks or longest > _PARAGRAPH:
             return LAYOUT
@@ -98,7 +103,7 @@ def judge_outer(table: Table, rows: list[list[Cell]]) -> i64:
     """The verdict on a table in which another has just begun."""
     if table.cells[table.count - 1].is_stray:
         return LAYOUT
-    if _is_mostly_heavy([Shape(table, cell) for row in rows for cell in row]):
+    if _is_mostly_heavy([Shape(cell) for row in rows for cell in row]):
         return LAYOUT
     current = table.cells[table.count - 1].row
     full_rows = sum([len(row) > 1 and row[0].row != current for row in rows])
@@ -106,8 +111,112 @@ def judge_outer(table: Table, rows: list[list[Cell]]) -> i64:
     return DATA if is_grid or _has_header(table) else LAYOUT
 
 
-def _is_note(table: Table, row: list[Cell]) -> bool:
-    return len(row) == 2 and _NOTE_MARK.fullmatch(table.sign(row[0])) is not None
+def has_title(rows: list[list[Cell]]) -> bool:
+    """Whether the first row is one cell that names the table, above the header of its columns."""
+    if len(rows) < 3 or len(rows[0]) > 1 or len(rows[1]) < 2:
+        return False
+    title = rows[0][0]
+    if title.place > 0 or title.spans_into(rows[1][0].row):
+        return False
+    if title.width <= rows[1][-1].place or (title.width <= _NARROW and Shape(title).size <= _VALUE):
+        return False
+    return _is_marked(rows[1]) or (_is_bold(rows[1]) and not _has_amounts(rows[1]))
+
+
+def header_rows(rows: list[list[Cell]]) -> i64:
+    """How many rows head the columns: none if the headers are down the side."""
+    if not rows or _is_headed_sideways(rows):
+        return 0
+    count: i64 = 1
+    is_numeric = any(_has_amounts(row) for row in rows)
+    while count < len(rows) and _stacks(rows, count, is_numeric):
+        count += 1
+        if count > _TALLEST_HEADER:
+            return 1
+    return count if count < len(rows) else 1
+
+
+def is_own_group(rows: list[list[Cell]], headers: i64) -> bool:
+    """Whether the page shows these rows to be a header, and no span leads out of them."""
+    if headers == 0 or not (headers > 1 or _is_marked(rows[0])):
+        return False
+    if headers == len(rows):
+        return True
+    body = rows[headers][0].row
+    return not any(cell.spans_into(body) for row in rows[:headers] for cell in row)
+
+
+def needs_html(rows: list[list[Cell]]) -> bool:
+    """Whether a cell spans others, or holds more than lines of text."""
+    for i in range(len(rows)):
+        below = rows[min(i + 1, len(rows) - 1)][0].row
+        for cell in rows[i]:
+            if cell.width > 1 or cell.spans_into(below) or Shape(cell).has_structure:
+                return True
+    return False
+
+
+def _is_headed_sideways(rows: list[list[Cell]]) -> bool:
+    top = rows[0]
+    if len(top) < 2 or top[0].place > 0 or top[1].is_header or top[1].styles & ops.STRONG:
+        return False
+    if top[0].is_header:
+        return len(rows) == 1 or any(row[0].is_header for row in rows[1:])
+    return len(rows) > 1 and all(row[0].styles & ops.STRONG != 0 for row in rows)
+
+
+def _stacks(rows: list[list[Cell]], index: i64, is_numeric: bool) -> bool:
+    """Whether a row goes on with the header above it. Without `th`, its looks must say so."""
+    above, row = rows[index - 1], rows[index]
+    if any(cell.width > 1 and Shape(cell).size > _SENTENCE for cell in above):
+        return False
+    # A lone cell at the left names the rows that follow.
+    if len(row) == 1 and row[0].place == 0:
+        return False
+    if above[0].group == ops.HEAD:
+        return row[0].group == ops.HEAD
+    if _is_marked(above) and _is_marked(row):
+        return True
+    if _has_amounts(row) or _has_amounts(above):
+        return False
+    has_label = row[0].place == 0
+    is_bold = _is_bold(above) and _is_bold(row)
+    under_corner = is_numeric and above[0].place > 0
+    if _subdivides(above, row):
+        return not has_label or is_bold or under_corner
+    if _is_marked(above) or not is_numeric:
+        return False
+    return is_bold or (not has_label and (under_corner or row[0].kind == DATE))
+
+
+def _subdivides(above: list[Cell], row: list[Cell]) -> bool:
+    """Whether two cells of `row` lie under one of `above`."""
+    i: i64 = 0
+    for cell in above:
+        while i < len(row) and row[i].place < cell.place:
+            i += 1
+        if i + 1 < len(row) and row[i + 1].place < cell.place + cell.width:
+            return True
+    return False
+
+
+def _is_marked(row: list[Cell]) -> bool:
+    return all(cell.is_header for cell in row)
+
+
+def _is_bold(row: list[Cell]) -> bool:
+    """But for its label, which in a header is often a note on the units."""
+    return row[-1].styles & ops.STRONG != 0 and all(
+        cell.place == 0 or cell.styles & ops.STRONG != 0 for cell in row
+    )
+
+
+def _has_amounts(row: list[Cell]) -> bool:
+    return any(cell.kind == AMOUNT for cell in row)
+
+
+def _is_note(row: list[Cell]) -> bool:
+    return len(row) == 2 and _NOTE_MARK.fullmatch(row[0].sign()) is not None
 
 
 def _has_header(table: Table) -> bool:
