@@ -355,6 +355,9 @@ class TestText:
         result = decode("\ufeff\ufeffé")
         assert (result.text, result.bytes_read) == ("\ufeffé", 8)
 
+    def test_a_late_surrogate_is_found_too(self):
+        assert decode("é" * 9000 + "\ud83d").offset == 18_000
+
     def test_a_lone_surrogate_is_invalid(self):
         result = decode("é\ud83d\ude00x")
         assert (result.error, result.offset, result.text) == (EncodingError, 2, "é")

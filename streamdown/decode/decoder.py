@@ -89,7 +89,11 @@ class Decoder:
             self.feed_text(chunk[:wanted])
             chunk = chunk[wanted:]
             wanted = 0
-        data = chunk.encode("utf-8", "surrogatepass")
+        is_valid = True
+        try:
+            data = chunk.encode()
+        except UnicodeEncodeError:
+            data, is_valid = chunk.encode("utf-8", "surrogatepass"), False
         room = self._max_input - self.bytes_read
         if len(data) > room:
             while data[room] & 0xC0 == 0x80:
@@ -98,6 +102,9 @@ class Decoder:
             self._refuse_excess()
         elif wanted:
             self._take(data, data if len(data) == len(chunk) else binary.narrow(chunk))
+        elif is_valid and self._reader is not None:
+            self.bytes_read += len(data)
+            self._reader.pass_on(data)
         else:
             self._take(data, b"")
 

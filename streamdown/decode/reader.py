@@ -26,6 +26,11 @@ class Reader:
     def read(self, data: bytes, last: bool) -> None:
         raise NotImplementedError
 
+    def pass_on(self, data: bytes) -> None:
+        """Take text that Python has just encoded, and that so needs no check."""
+        self.offset += len(data)
+        self.target.write(data)
+
     def write_replacement(self) -> None:
         self.target.replaced()
         self.target.write(b"\xef\xbf\xbd")

@@ -100,9 +100,13 @@ def _items(
     pipeline: Pipeline[Product],
     items_of: Callable[[Product], Iterable[Item]],
 ) -> Generator[Item, None, None]:
+    feed, is_packed = pipeline.feed, type(unpacker) is not Unpacker
     for chunk in chunks:
-        for piece in unpacker.pieces(chunk):
-            yield from items_of(pipeline.feed(piece))
+        # With chunks of a KiB, every call that is spared here is a twentieth of the time.
+        is_piece = not is_packed and type(chunk) in (bytes, str) and len(chunk) <= PIECE_SIZE
+        for piece in (chunk,) if is_piece else unpacker.pieces(chunk):
+            if product := feed(piece):
+                yield from items_of(product)
     unpacker.close()
     yield from items_of(pipeline.close())
 
