@@ -8,13 +8,18 @@ import sys
 import tempfile
 from contextlib import closing
 
+import attrs
+import duckdb
+import polars
+import pyarrow.dataset
 import pyarrow.json
 import pytest
-from batches import failures, rows, run, tree, write
+from batches import failures, record, rows, run, shards, summary_of, tree, write
 
-from streamdown import ConfigError, convert, extract
-from streamdown.batch import convert_all, tasks
+from streamdown import ConfigError, Metadata, convert, extract
+from streamdown.batch import convert_all, dispatch
 from streamdown.batch.ledger import WORTH_RETRYING
+from streamdown.batch.shards import SCHEMA
 from streamdown.cli import main
 
 PROSE = "The harbour was rebuilt after the storm, and the boats came back in spring. " * 5
@@ -42,9 +47,16 @@ def texts(out, format):
 
 
 def test_a_folder_is_mirrored(tmp_path, out):
-    files = {"a.html": "a", "sub/B.HTM": "b", "sub/c.d.xhtml.GZ": "c", "style.css": "x"}
-    assert run(write(tmp_path / "in", files), out) == (3, 0, 0)
-    assert tree(out) == {"a.md": "a\n", "sub/B.md": "b\n", "sub/c.d.md": "c\n"}
+    files = {
+        "a.html": "a",
+        "sub/B.HTM": "b",
+        "sub/c.d.xhtml.GZ": "c",
+        "e.eml": "Subject: S\n\ne",
+        "style.css": "x",
+    }
+    summary = summary_of(write(tmp_path / "in", files), out)
+    assert (summary.converted, summary.passed_over) == (4, {".css file": 1})
+    assert tree(out) == {"a.md": "a\n", "sub/B.md": "b\n", "sub/c.d.md": "c\n", "e.md": "e\n"}
 
 
 def test_several_inputs_are_mirrored_from_the_folder_that_holds_them(tmp_path, out):
@@ -64,21 +76,6 @@ def test_two_inputs_never_share_an_output(tmp_path, out):
     run(write(tmp_path / "other", {"a.html": "other"}), out)
     assert first.items() <= tree(out).items()
     assert len(tree(out)) == 12
-
-
-def test_an_input_is_never_overwritten(tmp_path):
-    write(tmp_path, {"page.md": "<b>a</b>"})
-    run(tmp_path / "page.md", tmp_path)
-    assert sorted(tree(tmp_path).values()) == ["**a**\n", "<b>a</b>"]
-
-
-def test_nothing_is_written_through_a_link(tmp_path, out):
-    outside = write(tmp_path / "outside", {"kept": "kept"})
-    out.mkdir()
-    (out / "sub").symlink_to(outside)
-    (out / "a.md").symlink_to(outside / "kept")
-    assert run(write(tmp_path / "in", {"a.html": "a", "sub/b.html": "b"}), out) == (1, 0, 1)
-    assert tree(outside) == {"kept": "kept"}
 
 
 def test_shards_load_in_pyarrow(tmp_path, out):
@@ -133,8 +130,8 @@ def test_only_what_has_changed_is_done_again(site, out, format):
     assert run(site, out, format=format) == (20, 0, 0)
     assert run(site, out, format=format) == (0, 20, 0)
     write(site, {"19.html": "changed", "18.html": b"%PDF-1.7", "00a.html": "added"})
-    assert run(site, out, format=format) == ((2, 18, 1) if format == "md" else (4, 16, 1))
-    expected = [f"**page {i}**\n" for i in range(18)] + ["added\n", "changed\n"]
+    assert run(site, out, format=format) == (2, 18, 1)
+    expected = [f"**page {i}**\n" for i in range(19)] + ["added\n", "changed\n"]
     assert texts(out, format) == sorted(expected)
 
 
@@ -148,16 +145,12 @@ def test_changed_options_and_lost_outputs_are_done_again(site, out, format):
 
 
 @FORMATS
-def test_a_moved_folder_is_not_converted_twice(site, out, format):
+def test_a_moved_folder_is_not_doubled(site, out, format):
     run(site, out, format=format)
-    assert run(site.rename(site.with_name("moved")), out, format=format) == (0, 20, 0)
-
-
-def test_a_shard_keeps_the_files_that_a_later_command_does_not_name(site, out):
-    run(site, out, format="jsonl")
-    run(write(site, {"03.html": "changed"}) / "03.html", out, format="jsonl")
-    assert [row["id"] for row in rows(out)] == [f"{i:02}.html" for i in range(20)]
-    assert rows(out)[3]["markdown"] == "changed\n"
+    counts = run(site.rename(site.with_name("moved")), out, format=format)
+    # Rows name their source, so they are made again.
+    assert counts == ((0, 20, 0) if format == "md" else (20, 0, 0))
+    assert len(texts(out, format)) == 20
 
 
 def test_progress_reaches_its_total(site, out):
@@ -175,7 +168,7 @@ def test_two_jobs_do_not_share_a_folder(site, out):
 def test_a_ledger_of_a_later_format_is_refused(site, out):
     run(site, out)
     with closing(sqlite3.connect(out / ".streamdown/ledger.sqlite")) as ledger:
-        ledger.execute("PRAGMA user_version = 2")
+        ledger.execute("PRAGMA user_version = 3")
     with pytest.raises(ConfigError, match="later streamdown"):
         run(site, out)
 
@@ -184,6 +177,13 @@ def test_a_ledger_of_a_later_format_is_refused(site, out):
     "options",
     [
         {"format": "csv"},
+        {"compress": "rar"},
+        {"compress": "gzip", "format": "parquet"},
+        {"sections": True, "format": "md"},
+        {"sections": True, "max_chars": 0},
+        {"max_chars": 100},
+        {"site": True, "format": "jsonl"},
+        {"status": "200"},
         {"jobs": 0},
         {"bulet": "*"},
         {"article": True},
@@ -230,7 +230,7 @@ def test_a_damaged_ledger_is_explained(site, out):
 
 @FORMATS
 def test_the_ledger_may_be_read_in_parts(site, out, format, monkeypatch):
-    monkeypatch.setattr(tasks, "_ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(dispatch, "_OUTPUTS_AT_ONCE", 3)
     assert run(site, out, format=format) == (20, 0, 0)
     assert texts(out, format) == sorted(f"**page {i}**\n" for i in range(20))
 
@@ -240,17 +240,172 @@ def test_the_command_sums_up_and_tells_its_endings_apart(site, out, capsys):
     assert main(command) == 0
     assert capsys.readouterr().err == "20 converted, 0 up to date, 0 failed\n"
     assert (out / "07.md").read_text() == "__page 7__\n"
-    write(site, {"bad.html": b"%PDF-1.7"})
+    write(site, {"bad.html": b"%PDF-1.7", "a.css": ""})
     assert main(command) == 3
-    assert "20 up to date, 1 failed; see" in capsys.readouterr().err
+    assert "20 up to date, 1 failed, 1 passed over (.css file: 1); see" in capsys.readouterr().err
     assert main([*command, str(site / "missing")]) == 1
 
 
-def test_a_page_that_fails_removes_only_its_own_output(tmp_path):
-    folder = write(tmp_path / "in", {"a.html": "<p>a", "b.html": "%PDF-1.7"})
-    out = write(tmp_path / "out", {"b.md": "my notes"})
-    assert run(folder, out) == (1, 0, 1)
-    write(folder, {"a.html": "%PDF-1.7", "b.html": "%PDF-2.0 "})
-    assert run(folder, out) == (0, 0, 2)
-    assert set(tree(out)) == {"b.md", "failures.jsonl"}
-    assert (out / "b.md").read_text() == "my notes"
+def test_a_job_that_finds_nothing_says_why(tmp_path, out, capsys):
+    assert main(["batch", str(write(tmp_path / "in", {"a.pdf": "%PDF"})), "-o", str(out)]) == 4
+    assert "(.pdf file: 1); the inputs hold no page" in capsys.readouterr().err
+
+
+def test_an_address_is_explained(out, capsys):
+    assert main(["batch", "https://a.test/c.warc?key=SECRET", "-o", str(out)]) == 2
+    message = capsys.readouterr().err
+    assert ("curl URL |" in message, "SECRET" in message) == (True, False)
+
+
+class TestSymbolicLinks:
+    @pytest.fixture
+    def folder(self, tmp_path):
+        write(tmp_path, {"in/sub/a.html": "a", "secret.env": "SECRET", "more/b.html": "b"})
+        for link, target in {
+            "in/x.html": "../secret.env",
+            "in/same.html": "sub/a.html",
+            "in/more": "../more",
+            "in/sub/up": "..",
+            "more/loop": "..",
+        }.items():
+            (tmp_path / link).symlink_to(target)
+        return tmp_path / "in"
+
+    def test_those_that_lead_out_are_passed_over(self, folder, out):
+        assert summary_of(folder, out).passed_over["link out of the folder"] == 2
+        assert tree(out) == {"sub/a.md": "a\n", "same.md": "a\n"}
+
+    def test_they_can_be_followed_without_going_in_circles(self, folder, out):
+        run(folder, out, follow_links=True)
+        assert set(tree(out)) == {"sub/a.md", "same.md", "x.md", "more/b.md"}
+
+
+class TestRows:
+    BARE = b"<p>one"
+    FULL = (
+        b"<meta name=description content=D><meta name=keywords content=k>"
+        b"<meta property=article:published_time content=2031-01-02><h1 id=t>Two</h1><p>two"
+    )
+
+    @pytest.mark.parametrize("order", [1, -1])
+    @pytest.mark.parametrize(
+        "options",
+        [{"format": "jsonl"}, {"compress": "gzip"}, {"sections": True}, {"format": "parquet"}],
+        ids=str,
+    )
+    def test_all_shards_load_together(self, tmp_path, out, options, order):
+        first, last = [self.BARE, self.FULL][::order]
+        dated = record(1, last, warc="WARC-Date: 2031-05-03T10:00:00.25Z\r\n")
+        run(write(tmp_path / "in", {"a.html": first, "z.warc": dated}), out, **options)
+        paths = list(map(str, shards(out)))
+        is_parquet = paths[0].endswith("parquet")
+        for loaded in (
+            pyarrow.dataset.dataset(paths, format="parquet" if is_parquet else "json")
+            .to_table()
+            .to_pylist(),
+            (polars.read_parquet if is_parquet else polars.read_ndjson)(paths).to_dicts(),
+            duckdb.sql(f"FROM read_{'parquet' if is_parquet else 'json'}({paths})").pl().to_dicts(),
+        ):
+            full = loaded[::order][-1]
+            assert (full["metadata"]["description"], full["metadata"]["keywords"]) == ("D", ["k"])
+            assert (loaded[1]["status"], str(loaded[1]["date"])[:10]) == (200, "2031-05-03")
+
+    def test_the_schema_has_every_field(self, tmp_path, out):
+        run(write(tmp_path / "in", {"a.html": ARTICLE}), out, sections=True, main=True)
+        assert set(rows(out)[0]) == set(SCHEMA)
+        assert list(SCHEMA["metadata"]) == list(attrs.fields_dict(Metadata))
+
+    @pytest.mark.parametrize(
+        "options", [{"compress": "gzip"}, {"compress": "zstd"}, {"format": "parquet"}], ids=str
+    )
+    def test_every_format_keeps_the_rows_that_are_not_done_again(self, site, out, options):
+        run(site, out, **options)
+        before = rows(out)
+        assert run(write(site, {"03.html": "changed"}), out, **options) == (1, 19, 0)
+        assert rows(out) == [*before[:3], before[3] | {"markdown": "changed\n"}, *before[4:]]
+
+    def test_sections_have_their_pages_title_and_source(self, tmp_path, out):
+        page = "<h1 id=a>A</h1><p>one<h1 id=b>B</h1><p>two<title>Late</title>"
+        folder = write(tmp_path / "in", {"a.html": page, "b.html": ""})
+        assert run(folder, out, sections=True, base_url="https://a.test/") == (2, 0, 0)
+        assert [(row["section"], row["headings"], row["anchor"]) for row in rows(out)] == [
+            (0, ["A"], "a"),
+            (1, ["B"], "b"),
+        ]
+        assert {(row["title"], row["url"], row["source"]) for row in rows(out)} == {
+            (extract(page).metadata.title, "https://a.test/a.html", str(folder / "a.html"))
+        }
+
+
+class TestLinks:
+    def link(self, tmp_path, href, files=(), **options):
+        files = {"sub/a.html": f"<a href='{href}'>x</a>"} | dict.fromkeys(files, "<p>y")
+        run(write(tmp_path / "in", files), tmp_path / "out", **options)
+        return (tmp_path / "out/sub/a.md").read_text().strip()[len("[x](") : -1]
+
+    @pytest.mark.parametrize(
+        ("href", "file", "expected"),
+        [
+            ("../b.html?v=1#top", "b.html", "../b.md#top"),
+            ("b.html", "sub/b.html.gz", "b.md"),
+            ("caf%C3%A9%20%23.htm", "sub/café #.htm", "café%20%23.md"),
+            ("../", "index.html", "../index.md"),
+            ("b", "sub/b.html", "b.md"),
+            ("x.md/b.html", "sub/x.md/b.html", "x.md~/b.md"),
+            ("missing.html", "sub/missing.htm", "missing.html"),
+            ("//a.test/b.html", "b.html", "//a.test/b.html"),
+            ("/b.html", "b.html", "/b.html"),
+        ],
+    )
+    def test_a_link_to_a_page_leads_to_its_output(self, tmp_path, href, file, expected):
+        assert self.link(tmp_path, href, [file]) == expected
+
+    def test_even_under_another_name(self, tmp_path, out):
+        write(out, {"b.md": "mine"})
+        assert (out / "sub" / self.link(tmp_path, "../b.html", ["b.html"])).read_text() == "y\n"
+
+    def test_links_follow_pages_that_come_and_go(self, tmp_path, out):
+        self.link(tmp_path, "b.html", ["c.html"])
+        assert run(write(tmp_path / "in", {"sub/b.html": "b"}), out) == (2, 1, 0)
+        assert tree(out)["sub/a.md"] == "[x](b.md)\n"
+        (tmp_path / "in/sub/b.html").unlink()
+        run(tmp_path / "in", out)
+        assert tree(out)["sub/a.md"] == "[x](b.html)\n"
+
+    @pytest.mark.parametrize("base", ["/v1/", "/v1", "/v1/index.html"])
+    def test_a_base_address_follows_the_folder(self, tmp_path, base):
+        link = self.link(tmp_path, "x.png", base_url="https://a.test" + base)
+        assert link == "https://a.test/v1/sub/x.png"
+
+    @pytest.mark.parametrize("href", ["/b.html", "https://a.test/b.html"])
+    def test_a_site_knows_its_own_addresses(self, tmp_path, href):
+        link = self.link(tmp_path, href, ["b.html"], site=True, base_url="https://a.test/")
+        assert link == "../b.md"
+
+    def test_a_site_has_the_pictures_that_it_shows(self, tmp_path, out):
+        shown = ["i/a.png", "../secret.png", "leak.png", "out/secret.png", "none.png"]
+        page = "".join(f"<img src={name} alt=x>" for name in shown)
+        write(tmp_path, {"secret.png": "SECRET", "in/i/a.png": "A", "in/i/unused.png": "U"})
+        folder = write(tmp_path / "in", {"a.html": page})
+        (folder / "leak.png").symlink_to("../secret.png")
+        (folder / "out").symlink_to("..")
+        summary = summary_of(folder, out, site=True)
+        assert (summary.converted, summary.failed, summary.passed_over[".png file"]) == (1, 0, 1)
+        assert set(tree(out)) == {"a.md", "i/a.png"}
+        assert run(write(folder, {"i/a.png": "B"}), out, site=True) == (0, 1, 0)
+        assert tree(out)["i/a.png"] == "B"
+        run(write(folder, {"a.html": "none"}), out, site=True)
+        assert sorted(path.name for path in out.iterdir()) == [".streamdown", "a.md"]
+
+    @pytest.mark.parametrize("format", ["md", "jsonl"])
+    def test_embedded_images_are_saved(self, tmp_path, out, format):
+        folder = write(tmp_path / "in", {"sub/a.html": "<img alt=x src='data:image/gif,GIF89a'>"})
+        run(folder, out, format=format, save_images=out / "img")
+        link = texts(out, format)[0].strip()[len("![x](") : -1]
+        assert ((out / "sub" if format == "md" else out) / link).read_text() == "GIF89a"
+
+    def test_a_site_in_place_never_owns_its_pictures(self, tmp_path):
+        write(tmp_path, {"a.html": "<img src=a.png alt=x>", "a.png": "A"})
+        assert run(tmp_path, tmp_path, site=True) == (1, 0, 0)
+        run(write(tmp_path, {"a.html": "none"}), tmp_path, site=True)
+        assert (tmp_path / "a.png").read_text() == "A"

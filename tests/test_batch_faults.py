@@ -1,5 +1,6 @@
 """Batch jobs whose workers, parent or disk give out. These start real processes."""
 
+import errno
 import io
 import os
 import resource
@@ -8,16 +9,24 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from batches import failures, kill_worker, record, rows, run, tree, write
+from batches import ARCHIVES, failures, kill_worker, record, rows, run, tree, write
 
 from streamdown import ConfigError
-from streamdown.batch import convert_all
+from streamdown.batch import convert_all, out_folder, pools
+from streamdown.batch.work import Recipe
 
 
 def command(inputs, out, *flags):
     return [sys.executable, "-m", "streamdown", "batch", inputs, "-o", out, "-j", "2", *flags]
+
+
+def archives(folder, count):
+    members = {f"{i:03}.html": f"<p>member {i}" for i in range(count)}
+    return write(folder, {f"{kind}.{kind}": make(members) for kind, make in ARCHIVES.items()})
 
 
 def pages(folder, count):
@@ -48,7 +57,7 @@ def test_only_the_page_that_kills_its_worker_fails(tmp_path):
     ("format", "how"), [("md", signal.SIGKILL), ("jsonl", signal.SIGKILL), ("md", signal.SIGINT)]
 )
 def test_a_stopped_job_is_finished_by_the_same_command(tmp_path, format, how):
-    folder, out = pages(tmp_path / "in", 150), tmp_path / "out"
+    folder, out = archives(pages(tmp_path / "in", 100), 10), tmp_path / "out"
     # While its standard input is open, the job cannot end before the signal comes.
     arguments, archive = command(folder, out, "--format", format, "-"), record(1, b"piped")
     with subprocess.Popen(
@@ -86,7 +95,10 @@ def test_ctrl_c_is_quiet_while_a_worker_starts(tmp_path):
 
 @pytest.mark.parametrize("room", [1000, 300_000], ids=["for the ledger", "for a shard"])
 def test_a_job_without_room_stops_and_can_be_finished(tmp_path, room):
-    folder, out = write(pages(tmp_path / "in", 20), {"big.html": "x" * 400_000}), tmp_path / "out"
+    folder, out = (
+        write(archives(pages(tmp_path / "in", 20), 2), {"big.html": "x" * 400_000}),
+        tmp_path / "out",
+    )
     arguments = command(folder, out, "--format", "jsonl")
     stopped = subprocess.run(
         arguments,
@@ -94,9 +106,32 @@ def test_a_job_without_room_stops_and_can_be_finished(tmp_path, room):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     assert (stopped.returncode, stopped.stderr.count(b"\n")) == (1, 1)
-    assert len(rows(out)) in (0, 16)
+    assert "big.html" not in [row["id"] for row in rows(out)]
     run(folder, out, format="jsonl")
     run(folder, tmp_path / "whole", format="jsonl")
+    assert tree(out) == tree(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("format", ["md", "jsonl"])
+@pytest.mark.parametrize("has_moved", [False, True])
+@pytest.mark.parametrize("kind", ARCHIVES)
+def test_a_job_that_stops_as_it_moves_a_file_can_be_finished(
+    tmp_path, monkeypatch, kind, has_moved, format
+):
+    def stop(source, target):
+        if has_moved:
+            source.replace(target)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    source, out = tmp_path / f"a.{kind}", tmp_path / "out"
+    for text in ("first", "second"):
+        source.write_bytes(ARCHIVES[kind]({"a.html": text, "b.html": text}))
+        with monkeypatch.context() as patch:
+            patch.setattr(out_folder, "move_over", stop)
+            with pytest.raises(OSError, match="No space"):
+                run(source, out, format=format)
+    assert run(source, out, format=format) == (2, 0, 0)
+    run(source, tmp_path / "whole", format=format)
     assert tree(out) == tree(tmp_path / "whole")
 
 
@@ -116,6 +151,13 @@ def test_a_scheduler_that_does_not_answer_is_explained(tmp_path):
             convert_all(pages(tmp_path / "in", 1), tmp_path / "out", scheduler=address)
 
 
+def test_windows_is_not_asked_for_more_workers_than_it_can_wait_on(monkeypatch):
+    monkeypatch.setattr(pools, "_cores", lambda: 128)
+    monkeypatch.setattr(pools, "sys", SimpleNamespace(platform="win32"))
+    with pools.open_pool(Recipe(out=Path(), options={}), None, None, None) as pool:
+        assert pool.jobs == 61
+
+
 def test_any_number_of_jobs_will_do(tmp_path):
     assert convert_all(pages(tmp_path / "in", 1), tmp_path / "out", jobs=10**11).converted == 1
 
@@ -132,13 +174,13 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_output(tmp_path):
 
     mark = tmp_path / "mark"
     folder = write(pages(tmp_path / "in", 30), {"015.html": f"<a href='kill:{mark}'>once</a>"})
-    (folder / "crawl.warc").write_bytes(record(1, b"a") + record(2, b"b"))
+    archives(folder, 2)
     with LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
         address = cluster.scheduler_address
         summary = convert_all(folder, tmp_path / "out", scheduler=address, rewrite_url=kill_worker)
     assert mark.exists()
-    assert (summary.converted, summary.failed) == (32, 0)
+    assert (summary.converted, summary.failed) == (30 + 2 * len(ARCHIVES), 0)
     run(folder, tmp_path / "local")
     assert tree(tmp_path / "out") == tree(tmp_path / "local")

@@ -4,29 +4,74 @@ When a worker dies, every task in flight may be lost with it. Each is then run a
 leaving a trail, so that only a page which kills two more workers is given up.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from concurrent.futures import BrokenExecutor, Future
 
 import attrs
 
+from streamdown.batch.ledger import GONE, WAITING, Ledger, unit_of
 from streamdown.batch.pools import Pool
-from streamdown.batch.work import STATE_FOLDER, Outcome, Recipe, Task
+from streamdown.batch.work import Receipt, Recipe, Step, Task, Unit
 from streamdown.batch.worker import NO_PAGE, abandon, perform, stops_the_job
+from streamdown.limits import MIB
 
 _TASKS_FOR_EACH_WORKER = 2
 # A task whose worker dies before it reaches any page is tried this often.
 _TRIES = 3
+_WAITING = f"FROM units WHERE named_in = :run AND state IN ('{WAITING}', '{GONE}')"
+# Enough that handing a task over costs little beside doing it.
+_MOST_UNITS = 64
+_MOST_BYTES = 16 * MIB
+# Enough that the workers end at about the same time.
+_FEWEST_TASKS_FOR_A_WORKER = 8
+_OUTPUTS_AT_ONCE = 256
+_STEPS: dict[str | None, Step] = {WAITING: Step.CONVERT, GONE: Step.DROP}
+
+
+def waiting_bytes(ledger: Ledger) -> int:
+    return ledger.count(f"SELECT sum(stop - start) {_WAITING}")
+
+
+def waiting_tasks(ledger: Ledger, jobs: int) -> Iterator[Task]:
+    shares = jobs * _FEWEST_TASKS_FOR_A_WORKER
+    most_units = min(ledger.count(f"SELECT count(*) {_WAITING}") // shares, _MOST_UNITS)
+    most_bytes = min(waiting_bytes(ledger) // shares, _MOST_BYTES)
+    units: list[Unit] = []
+    size = 0
+    for sharing in _waiting_outputs(ledger):
+        units += sharing
+        size += sum(unit.end - unit.start for unit in sharing)
+        if len(units) >= most_units or size >= most_bytes or units[-1].kind.is_archive:
+            yield Task(tuple(units))
+            units, size = [], 0
+    if units:
+        yield Task(tuple(units))
+
+
+def _waiting_outputs(ledger: Ledger) -> Iterator[list[Unit]]:
+    """All the units of each. A query left open would make the ledger's log grow."""
+    select = f"SELECT DISTINCT claim {_WAITING} AND claim > :claim ORDER BY claim LIMIT :limit"
+    claim = ""
+    while claims := ledger.query(select, claim=claim, limit=_OUTPUTS_AT_ONCE).fetchall():
+        for (claim,) in claims:
+            units = []
+            for row in ledger.query(
+                "SELECT * FROM units WHERE claim = :claim ORDER BY key", claim=claim
+            ):
+                state = row["state"] if row["named_in"] == ledger.run else None
+                units.append(unit_of(row, _STEPS.get(state, Step.KEEP)))
+            yield units
 
 
 class Dispatcher:
-    """Runs tasks, and hands the outcomes of each to `record`."""
+    """Runs tasks, and hands the receipt of each to `record`."""
 
-    def __init__(self, pool: Pool, recipe: Recipe, record: Callable[[list[Outcome]], None]) -> None:
+    def __init__(self, pool: Pool, recipe: Recipe, record: Callable[[Receipt], None]) -> None:
         self._pool = pool
         self._recipe = recipe
         self._record = record
-        self._flying: dict[Future[list[Outcome]], Task] = {}
+        self._flying: dict[Future[Receipt], Task] = {}
         self._lost: list[Task] = []
 
     def run(self, tasks: Iterable[Task]) -> None:
@@ -71,7 +116,7 @@ class Dispatcher:
         return error
 
     def _run_alone(self, task: Task) -> None:
-        trail = self._recipe.out / STATE_FOLDER / "trail"
+        trail = self._recipe.scratch / "trail"
         task = attrs.evolve(task, trail=trail)
         tries = 0
         suspects: set[int] = set()

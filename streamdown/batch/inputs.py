@@ -1,18 +1,16 @@
 """Finding the files of a job, without holding a list of them."""
 
-import gzip
 import os
-import re
 import stat
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from streamdown.batch import names
+from streamdown.batch.work import LEDGER, STATE_FOLDER, Kind, Reasons, Recipe, require
 from streamdown.errors import ConfigError
 
-PAGE_ENDING = re.compile(r"\.(html?|xhtml)(\.gz)?\Z", re.IGNORECASE)
-ARCHIVE_ENDING = re.compile(r"\.warc(\.gz|\.zst|\.lz4)?\Z", re.IGNORECASE)
+LINK_OUT = "link out of the folder"
 
 
 class Found(NamedTuple):
@@ -20,69 +18,121 @@ class Found(NamedTuple):
 
     path: str
     name: str
-    is_archive: bool
+    kind: Kind
     size: int
     stamp: str
 
 
-def find(inputs: Sequence[Path]) -> Iterator[Found]:
-    """Name each file from the deepest folder that holds all of the inputs but archives."""
-    paths = [_absolute(path) for path in inputs]
-    folders = {path for path in paths if _is_folder(path)}
-    archives = {path for path in paths if path not in folders and _is_archive(path)}
-    bases = [path if path in folders else path.parent for path in paths if path not in archives]
-    root = os.path.commonpath(bases) if bases else ""
-    for path in paths:
-        if path in archives:
-            yield describe(str(path), path.name, True)
-        elif path in folders:
-            yield from _in_folder(str(path), root)
+class Inputs:
+    """The files and folders that a command names.
+
+    Attributes:
+        folders: Those in which something was found. A drive that is not mounted looks empty.
+        passed_over: What was found in them, and is no input.
+    """
+
+    def __init__(self, paths: Sequence[Path], recipe: Recipe, follows_links: bool) -> None:
+        self._kinds = {path: _kind_at(path) for path in map(_absolute, paths)}
+        self._recipe = recipe
+        self._follows_links = follows_links
+        self._tops = {
+            path if kind is None else path.parent
+            for path, kind in self._kinds.items()
+            if kind in (None, Kind.PAGE)
+        }
+        self.files = [str(path) for path, kind in self._kinds.items() if kind is not None]
+        self.folders: set[str] = set()
+        self.passed_over = Reasons()
+
+    def find(self, is_output: Callable[[str], bool]) -> Iterator[Found]:
+        """Name each file from the deepest folder that holds all of the inputs but archives."""
+        root = os.path.commonpath(list(self._tops)) if self._tops else ""
+        start = len(os.path.join(root, ""))
+        for path, kind in self._kinds.items():
+            if kind is not None:
+                yield describe(str(path), path.name if kind.is_archive else str(path)[start:], kind)
+                continue
+            for file, kind in self._in_folder(str(path), is_output):
+                self.folders.add(str(path))
+                yield describe(file, file[start:] or os.path.basename(file), kind)
+
+    def holds(self, path: str) -> bool:
+        """Whether a file that a page refers to may be read."""
+        where = Path(path if self._follows_links else os.path.realpath(path))
+        return not self._tops.isdisjoint(where.parents)
+
+    def _in_folder(self, top: str, is_output: Callable[[str], bool]) -> Iterator[tuple[str, Kind]]:
+        waiting = [top]
+        # The real folders that are searched, each with all that is under it.
+        searched = {Path(top)}
+        while waiting:
+            folder = waiting.pop()
+            try:
+                with os.scandir(folder) as entries:
+                    for entry in entries:
+                        if entry.is_symlink() and (reason := self._bar(entry, top, searched)):
+                            self.passed_over.add(reason)
+                        elif os.path.isdir(entry):
+                            waiting += [] if _is_state_of_a_job(entry) else [entry.path]
+                        elif not is_output(entry.path) and (kind := self._kind_of(entry)):
+                            yield entry.path, kind
+            except OSError:  # The worker will meet the same error, and report it.
+                yield folder, Kind.PAGE
+
+    def _bar(self, link: os.DirEntry[str], top: str, searched: set[Path]) -> str | None:
+        """Why a symbolic link is not followed, if it is not."""
+        target = Path(os.path.realpath(link))
+        if not self._follows_links and not target.is_relative_to(top):
+            return LINK_OUT
+        if os.path.isdir(target):
+            if not searched.isdisjoint((target, *target.parents)) or Path(top).is_relative_to(
+                target
+            ):
+                return "link to a folder that is searched already"
+            searched.add(target)
+        return None
+
+    def _kind_of(self, entry: os.DirEntry[str]) -> Kind | None:
+        kind = names.kind_of(entry.name)
+        if kind in (None, Kind.PICTURE):
+            self.passed_over.add(names.reason_for(entry.name))
+        # Opening a pipe or a device could wait for ever; a broken link is worth a failure.
+        elif not os.path.isfile(entry) and os.path.exists(entry):
+            self.passed_over.add("pipe or device")
+        elif kind in (Kind.JSON_LINES, Kind.PARQUET) and self._lacks_html(entry.path, kind):
+            self.passed_over.add(f"table without a column {self._recipe.html_column}")
         else:
-            yield describe(str(path), os.path.relpath(path, root), False)
+            return kind
+        return None
+
+    def _lacks_html(self, path: str, kind: Kind) -> bool:
+        from streamdown.batch.archives.tables import columns_of
+
+        wanted = self._recipe.html_column
+        columns = columns_of(path, kind, self._recipe, [wanted])
+        return bool(columns) and wanted not in columns
 
 
-def describe(path: str, name: str, is_archive: bool) -> Found:
+def describe(path: str, name: str, kind: Kind) -> Found:
     try:
         status = os.stat(path)
     except OSError:  # The worker will meet the same error, and report it.
-        return Found(path, name, is_archive, 0, "")
+        return Found(path, name, kind, 0, "")
     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return Found(path, name, is_archive, status.st_size, stamp)
+    return Found(path, name, kind, status.st_size, stamp)
 
 
-def is_sliceable(archive: str) -> bool:
-    """Whether a record can be found in the middle of it."""
-    return not archive.lower().endswith((".zst", ".lz4"))
+def is_gone(path: str) -> bool:
+    """Whether it is certain that there is no such file."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
-def walk(folder: str, unreadable: Callable[[str], object]) -> Iterator[os.DirEntry[str]]:
-    """All that is under `folder` and is not a folder. Links to folders are not followed."""
-    waiting = [folder]
-    while waiting:
-        folder = waiting.pop()
-        try:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    if entry.is_dir(follow_symlinks=False):
-                        waiting.append(entry.path)
-                    else:
-                        yield entry
-        except OSError:
-            unreadable(folder)
-
-
-def _in_folder(folder: str, root: str) -> Iterator[Found]:
-    unreadable: list[str] = []
-    start = len(os.path.join(root, ""))
-    for entry in walk(folder, unreadable.append):
-        is_archive = ARCHIVE_ENDING.search(entry.name) is not None
-        # Opening a pipe or a device could wait for ever; a broken link is worth a failure.
-        if (is_archive or PAGE_ENDING.search(entry.name)) and (
-            os.path.isfile(entry) or not os.path.exists(entry)
-        ):
-            yield describe(entry.path, entry.path[start:], is_archive)
-    for path in unreadable:
-        yield Found(path, path[start:] or os.path.basename(path), False, 0, "")
+def _is_state_of_a_job(folder: os.DirEntry[str]) -> bool:
+    return folder.name == STATE_FOLDER and os.path.exists(os.path.join(folder, LEDGER))
 
 
 def _absolute(path: Path) -> Path:
@@ -90,20 +140,18 @@ def _absolute(path: Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def _is_folder(path: Path) -> bool:
+def _kind_at(path: Path) -> Kind | None:
+    """Of a path that the user has named, which may have any ending; `None` for a folder."""
     mode = path.stat().st_mode
-    if not stat.S_ISDIR(mode) and not stat.S_ISREG(mode):
-        raise ConfigError(f"{path} is not a file or a folder; pipe a WARC in, and name '-'")
-    return stat.S_ISDIR(mode)
+    if stat.S_ISDIR(mode):
+        return None
+    if not stat.S_ISREG(mode):
+        raise ConfigError(f"{path} is not a file or a folder; pipe an archive in, and name '-'")
+    kind = names.kind_of(path.name)
+    if kind in (None, Kind.PICTURE):
+        from streamdown.batch import archives
 
-
-def _is_archive(path: Path) -> bool:
-    if PAGE_ENDING.search(path.name):
-        return False
-    if ARCHIVE_ENDING.search(path.name):
-        return True
-    try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            return bool(file.read(5) == b"WARC/")
-    except (OSError, EOFError, zlib.error):
-        return False
+        kind = archives.kind_at(str(path))
+    if kind == Kind.PARQUET:
+        require("pyarrow.parquet", "parquet")
+    return kind or Kind.PAGE

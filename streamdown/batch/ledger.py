@@ -1,4 +1,4 @@
-"""The record of every unit that OUT has been asked for, in SQLite so that memory stays flat.
+"""The record of all that OUT has been asked for and holds, in SQLite so that memory stays flat.
 
 A unit's output is named, and the unit marked as waiting, before any worker hears of it; it is
 marked done only after its output is in place. So whenever a job stops, doing the waiting units
@@ -6,48 +6,67 @@ again replaces what they had written, and nothing comes out twice.
 """
 
 import errno
-import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from streamdown.batch.out_folder import make_folder
-from streamdown.batch.work import (
-    FAILURES,
-    FOLDER,
-    FORMAT_VERSION,
-    SHARD,
-    STATE_FOLDER,
-    Outcome,
-    Summary,
-    Unit,
-)
+from streamdown.batch.work import LEDGER, STATE_FOLDER, Kind, Step, Unit
 from streamdown.errors import ConfigError
-from streamdown.saving.atomic import replacing
-from streamdown.saving.json_lines import json_bytes
 
-WAITING, DONE, WORTH_RETRYING = range(3)
+# The `user_version` of the database. Every release opens the ledgers of all earlier ones.
+FORMAT = 2
+# The states of a unit. One that is gone has lost its input, and its rows are still in a shard.
+WAITING, DONE, WORTH_RETRYING, GONE = "waiting", "done", "worth retrying", "gone"
+# The output that `failures.jsonl` is, whatever name it has had to take.
+FAILURES = "failures.jsonl"
 
-# docs/batch.md describes the columns. Names of files are blobs, as they need not be Unicode.
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE units (
-    key INTEGER PRIMARY KEY, path BLOB, name BLOB, suffix TEXT, part INTEGER, is_archive INTEGER,
-    stamp TEXT, recipe TEXT, output BLOB, claim TEXT, start INTEGER, stop INTEGER,
-    began INTEGER, ended INTEGER, state INTEGER DEFAULT {WAITING}, converted INTEGER DEFAULT 0,
-    failures TEXT DEFAULT '[]', named_in INTEGER, done_in INTEGER DEFAULT 0,
-    UNIQUE (path, suffix, part)
+# Names of files are blobs, as they need not be Unicode.
+SCHEMA = f"""
+CREATE TABLE units (        -- A file, a slice of an archive, or a part of a pipe
+    key INTEGER PRIMARY KEY,
+    path BLOB, kind TEXT,
+    name BLOB,              -- Its place in the tree
+    alias BLOB,             -- What links to it have in common, if it is a page that becomes a file
+    suffix TEXT,            -- The ending of its output, so that each format has units of its own
+    part INTEGER,
+    stamp TEXT,             -- The input's size and times, or the digest of a pipe's part
+    recipe TEXT,            -- A digest of the options and the version
+    output BLOB,
+    claim TEXT,             -- That name with its case folded
+    start INTEGER, stop INTEGER,
+    began INTEGER, ended INTEGER,   -- Where its first item, and the one after its last, were found
+    state TEXT DEFAULT '{WAITING}',
+    converted INTEGER DEFAULT 0,
+    passed_over TEXT DEFAULT '{{}}',
+    named_in INTEGER, done_in INTEGER DEFAULT 0,    -- The latest runs that named it and that did it
+    UNIQUE (path, suffix, kind, part)
 );
-CREATE INDEX by_claim ON units (claim);
-CREATE INDEX by_name ON units (name, stamp);
-CREATE TABLE found (
-    path BLOB, name BLOB, is_archive INTEGER, size INTEGER, stamp TEXT, PRIMARY KEY (name, path)
+CREATE INDEX units_by_claim ON units (claim);
+CREATE INDEX units_by_name ON units (name, stamp);
+CREATE TABLE failures (unit INTEGER REFERENCES units ON DELETE CASCADE, line TEXT);
+CREATE INDEX failures_by_unit ON failures (unit);
+CREATE TABLE links (        -- What a page's output depends on, found or not
+    unit INTEGER REFERENCES units ON DELETE CASCADE,
+    target BLOB,            -- A page's alias, or a picture's path
+    place BLOB,             -- A picture's place in the tree
+    PRIMARY KEY (unit, target)
 ) WITHOUT ROWID;
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
+CREATE INDEX links_by_target ON links (target);
+CREATE TABLE files (        -- Those in OUT. One without a digest is not streamdown's to touch
+    name BLOB PRIMARY KEY, output BLOB, digest TEXT,
+    incoming TEXT,          -- The digest of the file that is about to take its place, or just has
+    delivery TEXT           -- The staging folder that it came from
+) WITHOUT ROWID;
+CREATE INDEX files_by_output ON files (output);
+CREATE TABLE folders (name BLOB PRIMARY KEY) WITHOUT ROWID;     -- Those that streamdown made
+CREATE TABLE fields (name TEXT PRIMARY KEY) WITHOUT ROWID;      -- Those that some row has filled
+CREATE TABLE found (        -- Scratch space for sorting the inputs
+    path BLOB, name BLOB, kind TEXT, size INTEGER, stamp TEXT, PRIMARY KEY (name, path)
+) WITHOUT ROWID;
+PRAGMA user_version = {FORMAT};
 """
 
 
@@ -66,49 +85,22 @@ class Ledger:
     def count(self, statement: str, **values: Any) -> int:
         return int(self.query(statement, **values).fetchone()[0] or 0)
 
-    def record(self, outcomes: list[Outcome]) -> None:
-        for outcome in outcomes:
-            self.query(
-                """UPDATE units SET state = :state, converted = :converted, failures = :failures,
-                began = :began, ended = :ended, done_in = :run WHERE key = :key""",
-                state=DONE if outcome.is_final else WORTH_RETRYING,
-                converted=outcome.converted,
-                failures=json.dumps(outcome.failures),
-                began=outcome.began,
-                ended=outcome.ended,
-                key=outcome.unit.key,
-            )
+    def sync(self) -> None:
+        """Commit, so that not even a power cut undoes it."""
         self.commit()
-
-    def conclude(self, out: Path) -> Summary:
-        """Write the failures of this run's inputs, those of earlier runs included."""
-        failed = 0
-        with replacing(out / FAILURES) as file:
-            select = "SELECT failures FROM units WHERE named_in = :run AND failures != '[]'"
-            for (failures,) in self.query(select):
-                for failure in json.loads(failures):
-                    failed += 1
-                    file.write(json_bytes(failure) + b"\n")
-        if not failed:
-            (out / FAILURES).unlink()
-        total = "SELECT sum(converted) FROM units WHERE named_in = :run AND done_in "
-        return Summary(
-            converted=self.count(total + "= :run"),
-            skipped=self.count(total + "< :run"),
-            failed=failed,
-        )
+        self.query("PRAGMA wal_checkpoint")
 
 
-def unit_of(row: sqlite3.Row) -> Unit:
+def unit_of(row: sqlite3.Row, step: Step = Step.CONVERT) -> Unit:
     return Unit(
         key=row["key"],
         path=os.fsdecode(row["path"]),
         name=os.fsdecode(row["name"]),
+        kind=Kind(row["kind"]),
         output=os.fsdecode(row["output"]),
-        owns_output=bool(row["converted"]) or row["suffix"] in (SHARD, FOLDER),
-        is_archive=bool(row["is_archive"]),
         start=row["start"],
         end=row["stop"],
+        step=step,
         began=row["began"],
     )
 
@@ -116,13 +108,15 @@ def unit_of(row: sqlite3.Row) -> Unit:
 @contextmanager
 def open_ledger(out: Path) -> Iterator[Ledger]:
     """Open the ledger of `out`, and keep other jobs out of that folder meanwhile."""
-    make_folder(out, out / STATE_FOLDER)
-    path = out / STATE_FOLDER / "ledger.sqlite"
-    if path.is_symlink():
-        raise ConfigError(f"{path} is a symbolic link; remove it")
+    path = out / STATE_FOLDER / LEDGER
+    for link in (path.parent, path):
+        if link.is_symlink():
+            raise ConfigError(f"{link} is a symbolic link; remove it")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    changed = _last_change(path)
     try:
         with closing(sqlite3.connect(path, timeout=0)) as connection:
-            _prepare(connection, out)
+            _prepare(connection, out, changed)
             yield Ledger(connection)
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname == "SQLITE_BUSY":
@@ -135,16 +129,29 @@ def open_ledger(out: Path) -> Iterator[Ledger]:
         raise OSError(number, str(error), str(path)) from error
 
 
-def _prepare(connection: sqlite3.Connection, out: Path) -> None:
+def _last_change(path: Path) -> int:
+    times = [0]
+    for file in (path, path.with_name(path.name + "-wal")):
+        with suppress(FileNotFoundError):
+            times.append(file.stat().st_mtime_ns)
+    return max(times)
+
+
+def _prepare(connection: sqlite3.Connection, out: Path, changed: int) -> None:
     connection.row_factory = sqlite3.Row
     # With this lock the log needs no shared memory, so it works on a network file system too.
     connection.executescript(
-        "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+        """PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+        PRAGMA foreign_keys = ON"""
     )
     version = connection.execute("PRAGMA user_version").fetchone()[0]
     if version == 0:
-        connection.executescript(_SCHEMA)
-    elif version > FORMAT_VERSION:
+        connection.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+    elif version == 1:
+        from streamdown.batch.migration import migrate_from_1
+
+        migrate_from_1(connection, out, changed)
+    elif version > FORMAT:
         raise ConfigError(
             f"{out} was written by a later streamdown (format {version}); "
             "upgrade, or write to another folder"

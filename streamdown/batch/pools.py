@@ -9,17 +9,17 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from multiprocessing.connection import Connection
-from types import ModuleType
 from typing import Any
 
-from streamdown.batch.work import Recipe
+from streamdown.batch.work import Recipe, require
 from streamdown.converter import Converter
 from streamdown.errors import ConfigError
 
 # More than any machine has cores, and few enough for the semaphore that counts their tasks.
 _MOST_PROCESSES = 4096
+# Windows can wait on 63 handles at once, and the executor needs two for itself.
+_MOST_PROCESSES_ON_WINDOWS = 61
 
 
 class Pool:
@@ -82,20 +82,12 @@ def open_pool(
     else:
         _require_portable(recipe)
         Converter(**recipe.options)  # An extra that is missing here would fail every document.
-        pool = _Processes(min(jobs or _cores(), _MOST_PROCESSES))
+        most = _MOST_PROCESSES_ON_WINDOWS if sys.platform == "win32" else _MOST_PROCESSES
+        pool = _Processes(min(jobs or _cores(), most))
         try:
             yield pool
         finally:
             pool.stop()
-
-
-def require(module: str, extra: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError as error:
-        raise ConfigError(
-            f"this needs {module}; install it with: pip install 'streamdown-html[{extra}]'"
-        ) from error
 
 
 def _dask_client(address: str) -> Any:

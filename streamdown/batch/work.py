@@ -1,73 +1,123 @@
 """What the parent and its workers tell each other. All of it is small, and can be pickled."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from enum import StrEnum
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import attrs
 
+from streamdown.errors import ConfigError
+from streamdown.limits import Limits
+from streamdown.options import options_from
 from streamdown.pipeline.chunks import Chunk
+from streamdown.saving.json_lines import json_bytes
 from streamdown.sources.body import Body
 
-# Of the rows and of the ledger. Every later release must read what an earlier one wrote.
-FORMAT_VERSION = 1
+# Of rows and of lines of failures. A later format only adds fields.
+ROW_FORMAT = 2
 STATE_FOLDER = ".streamdown"
-FAILURES = "failures.jsonl"
+LEDGER = "ledger.sqlite"
 # The ending of an output's name says what it is: a shard of rows, a folder of the pages from a
-# slice of an archive, or else one page.
-SHARD = ".jsonl"
+# slice of an archive, or else one file.
+JSON_LINES = {None: ".jsonl", "gzip": ".jsonl.gz", "zstd": ".jsonl.zst"}
+PARQUET = ".parquet"
+SHARDS = (*JSON_LINES.values(), PARQUET)
 FOLDER = ".pages"
+PAGE_SUFFIXES = {"markdown": ".md", "text": ".txt", "html": ".html"}
+# Endings and media types come from the input, which may have any number of them.
+_MOST_REASONS = 100
+
+
+class Kind(StrEnum):
+    """What an input is. All but the first two are archives: files that hold many pages."""
+
+    PAGE = "page"
+    PICTURE = "picture"
+    WARC = "warc"
+    ZIP = "zip"
+    TAR = "tar"
+    MBOX = "mbox"
+    JSON_LINES = "jsonl"
+    PARQUET = "parquet"
+
+    @property
+    def is_archive(self) -> bool:
+        return self not in (Kind.PAGE, Kind.PICTURE)
+
+
+class Step(StrEnum):
+    """What to do with a unit. A shard is written whole, so some of its units only keep or drop."""
+
+    CONVERT = "convert"
+    KEEP = "keep"
+    DROP = "drop"
 
 
 @attrs.frozen(kw_only=True)
-class Summary:
-    """How a finished job went.
+class Recipe:
+    """What is the same for every document of a job; `convert_all` describes each field.
 
-    Attributes:
-        converted: Documents that this run converted.
-        skipped: Documents that an earlier run had converted, and that have not changed.
-        failed: Lines in `failures.jsonl`: documents, and damaged stretches of archives.
+    `sections` has the arguments for cutting, if rows are sections.
     """
 
-    converted: int
-    skipped: int
-    failed: int
-
-
-@attrs.frozen
-class Recipe:
-    """What is the same for every document of a job."""
-
     out: Path
-    main: bool
     options: Mapping[str, Any]
+    main: bool = False
+    sections: Mapping[str, int] | None = None
+    status: tuple[int, ...] = ()
+    site: bool = False
+    save_images: Path | None = None
+    html_column: str = "html"
+    url_column: str | None = None
+    id_column: str | None = None
+
+    @property
+    def limits(self) -> Limits:
+        return options_from(self.options).limits
 
     @property
     def page_suffix(self) -> str:
-        return ".txt" if self.options.get("output") == "text" else ".md"
+        return PAGE_SUFFIXES[self.options.get("output", "markdown")]
+
+    @property
+    def scratch(self) -> Path:
+        """The one folder that workers write in. It is emptied before and after each run."""
+        return self.out / STATE_FOLDER / "scratch"
 
 
 @attrs.frozen(kw_only=True)
 class Unit:
-    """The least that is done or redone: a file of HTML, or a slice of an archive.
+    """The least that is done or redone: a file, or a slice of an archive.
 
-    A slice has the records that begin from `start` up to `end`. The first is at `began`, if that
-    is known. A `spool` holds the records in place of `path`, which was a stream that may have
-    ended in `damage`. Unless it `owns_output`, a file of that name may be someone else's.
+    A slice has the items that begin from `start` up to `end`. The first is at `began`, if that is
+    known. For a part of a pipe, a `spool` holds them in place of `path`.
     """
 
     key: int
     path: str
     name: str
+    kind: Kind
     output: str
-    owns_output: bool
-    is_archive: bool
     start: int
     end: int
+    step: Step = Step.CONVERT
     began: int | None = None
-    spool: Path | None = None
-    damage: str | None = None
+    spool: "Spool | None" = None
+
+
+@attrs.frozen
+class Spool:
+    """A copy of a pipe from `offset` on, and what its reader met and did not copy."""
+
+    path: Path
+    offset: int
+    damage: tuple[str, ...]
+    passed_over: Mapping[str, int]
 
 
 @attrs.frozen
@@ -85,43 +135,85 @@ class Task:
 
 @attrs.define(kw_only=True)
 class Page:
-    """A document that is ready to be read. `truncated` is known only once it has been."""
+    """A document, wherever it was found. It can be opened only until the next one is asked for.
+
+    Attributes:
+        open: Gives its content, with the address and charset that came with it.
+        place: Its path, if it is part of a tree of files.
+        is_crawled: Whether it is as some server sent it, so that bad bytes are routine.
+        truncated: Known only once it has been read.
+    """
 
     id: str
-    content: Path | Body[Iterable[Chunk]]
+    open: Callable[[], Body[Iterable[Chunk]]]
+    place: str | None = None
     url: str | None = None
     status: int | None = None
+    date: str | None = None
+    is_crawled: bool = False
     truncated: bool = False
+
+
+class Reasons(Counter[str]):
+    """How many things were passed over, by reason."""
+
+    def add(self, reason: str, number: int = 1) -> None:
+        self[reason if reason in self or len(self) < _MOST_REASONS else "other"] += number
 
 
 @attrs.define
 class Outcome:
     """What became of a unit.
 
-    It is final unless another try might go better. For a slice, `began` is where its first record
-    was found, and `ended` is where the one after its last begins, if damage does not hide that.
+    It is final unless another try might go better. For a slice, `began` is where its first item
+    was found, and `ended` is where the one after its last begins.
     """
 
     unit: Unit
     converted: int = 0
-    failures: list[dict[str, Any]] = attrs.field(factory=list)
+    passed_over: Reasons = attrs.field(factory=Reasons)
     is_final: bool = True
     began: int | None = None
     ended: int | None = None
 
-    def fail(self, kind: str, message: str, page: Page | None = None) -> None:
-        self.failures.append(
-            {
-                "source": printable(self.unit.path),
-                "id": page and page.id,
-                "url": page and page.url,
-                "class": kind,
-                "message": message,
-                "format_version": FORMAT_VERSION,
-            }
-        )
+
+@attrs.define
+class Receipt:
+    """What a task has left in its `folder` of the scratch space.
+
+    Attributes:
+        remade: The outputs that are to become just the files in the folder, which may be none.
+        fields: Those that have a value in some row.
+    """
+
+    folder: Path
+    outcomes: list[Outcome]
+    remade: list[str] = attrs.field(factory=list)
+    fields: set[str] = attrs.field(factory=set)
+
+
+def failure_line(unit: Unit, kind: str, message: str, page: Page | None = None) -> str:
+    failure = {
+        "source": printable(unit.path),
+        "id": page and page.id,
+        "url": page and page.url,
+        "class": kind,
+        "message": message,
+        "format_version": ROW_FORMAT,
+    }
+    return json_bytes(failure).decode()
 
 
 def printable(path: str) -> str:
     """A file's name as Unicode, which on most systems it need not be."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def require(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ConfigError(
+            f"this needs {module.partition('.')[0]}; "
+            f"install it with: pip install 'streamdown-html[{extra}]'"
+        ) from error

@@ -1,23 +1,46 @@
 """`streamdown batch INPUT... -o OUT`: converts many documents, and says how that went."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from streamdown.batch.job import Progress, convert_all
-from streamdown.batch.work import FAILURES
+from streamdown.batch import Summary, convert_all
+from streamdown.batch.job import COMPRESSIONS, CUTTING, FORMATS
 from streamdown.cli import ends
-from streamdown.cli.flags import conversion_flags, options_of
+from streamdown.cli.flags import (
+    Function,
+    GroupedCommand,
+    conversion_flags,
+    options_of,
+    save_images_flag,
+)
+from streamdown.cli.progress import progress_bar
+from streamdown.errors import ConfigError
+from streamdown.options import MAX_CHARS
 
 _FINISHED_WITH_FAILURES = 3
-_STDERR = 2
+_FOUND_NOTHING = 4
+_REASONS_SHOWN = 8
+_ARGUMENTS = (
+    *("format", "compress", "main", "sections", *CUTTING, "status", "site", "follow_links"),
+    *("save_images", "html_column", "url_column", "id_column", "jobs", "scheduler"),
+)
 
 
-@click.command()
+def _statuses(_: object, __: object, values: tuple[str, ...]) -> list[int] | None:
+    try:
+        return [int(status) for value in values for status in value.split(",")] or None
+    except ValueError:
+        raise click.BadParameter("write it as 200, or as 200,404") from None
+
+
+def _count(flag: str, least: int, help: str) -> Callable[[Function], Function]:
+    return click.option(flag, metavar="N", type=click.IntRange(min=least), help=help)
+
+
+@click.command(cls=GroupedCommand)
 @click.argument(
     "inputs",
     metavar="INPUT...",
@@ -35,10 +58,28 @@ _STDERR = 2
 )
 @click.option(
     "--format",
-    type=click.Choice(["md", "jsonl"]),
-    help="A tree of files, or shards of JSON Lines.  [default: md; for archives, jsonl]",
+    type=click.Choice(FORMATS),
+    help="A tree of files, or shards of rows.  [default: md; for archives, jsonl]",
 )
+@click.option("--compress", type=click.Choice(COMPRESSIONS), help="Compress JSON Lines.")
 @click.option("--main", is_flag=True, help="Write only the main content.")
+@click.option("--site", is_flag=True, help="Make fragments work, and copy local pictures.")
+@save_images_flag
+@click.option("--sections", is_flag=True, help="Write a row for each piece of a page, for search.")
+@_count("--max-chars", 1, f"The greatest length of a section.  [default: {MAX_CHARS}]")
+@_count("--min-chars", 0, "Join neighbouring sections that are shorter than this.")
+@_count("--overlap", 0, "Repeat up to this much of a section that was cut in the next.")
+@click.option(
+    "--status",
+    metavar="CODE",
+    multiple=True,
+    callback=_statuses,
+    help="Convert only responses with this HTTP status; may be repeated.",
+)
+@click.option("--follow-links", is_flag=True, help="Follow symbolic links out of a folder.")
+@click.option("--html-column", metavar="NAME", help="A table's column of pages.  [default: html]")
+@click.option("--url-column", metavar="NAME", help="Its column of addresses.  [default: url]")
+@click.option("--id-column", metavar="NAME", help="Its column of ids.  [default: id]")
 @click.option(
     "-j",
     "--jobs",
@@ -49,35 +90,39 @@ _STDERR = 2
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @conversion_flags
 def batch(inputs: tuple[str, ...], out: Path, **params: Any) -> None:
-    """Convert files, folders and WARC archives; - reads an archive from standard input.
+    """Convert files, folders and archives: WARC, zip, tar, mbox, JSON Lines and Parquet.
 
-    Run the same command again to finish a job that was stopped, or to catch up with changes. The
-    exit status is 3 if the job finished with failures, which are listed in OUT/failures.jsonl.
+    - reads an archive from standard input. Run the same command again to finish a job that was
+    stopped, or to catch up with changes. The exit status is 3 if the job finished with failures,
+    which are listed in OUT/failures.jsonl, and 4 if it found no page.
     """
-    options = options_of(params) | {
-        name: params[name] for name in ("format", "main", "jobs", "scheduler")
-    }
+    options = options_of(params)
+    options |= {name: params[name] for name in _ARGUMENTS if params[name] is not None}
     sources = [
         ends.standard_input() if name == ends.STANDARD else name for name in dict.fromkeys(inputs)
     ]
-    with _progress_bar() as progress:
-        summary = convert_all(sources, out, progress=progress, **options)
-    counts = f"{summary.converted:,} converted, {summary.skipped:,} up to date"
-    advice = f"; see {click.format_filename(out / FAILURES)}" if summary.failed else ""
-    click.echo(f"{counts}, {summary.failed:,} failed{advice}", err=True)
+    try:
+        with progress_bar() as progress:
+            summary = convert_all(sources, out, progress=progress, **options)
+    except ConfigError as error:
+        raise click.UsageError(str(error)) from error
+    ends.say(_closing_line(summary, out))
     if summary.failed:
         raise click.exceptions.Exit(_FINISHED_WITH_FAILURES)
+    if not summary.converted and not summary.skipped:
+        raise click.exceptions.Exit(_FOUND_NOTHING)
 
 
-@contextmanager
-def _progress_bar() -> Iterator[Progress | None]:
-    if not os.isatty(_STDERR):
-        yield None
-        return
-    from rich import console, progress
-
-    columns = progress.BarColumn(), progress.DownloadColumn(), progress.TimeRemainingColumn()
-    terminal = console.Console(stderr=True)
-    with progress.Progress("Converting", *columns, console=terminal, transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+def _closing_line(summary: Summary, out: Path) -> str:
+    line = f"{summary.converted:,} converted, {summary.skipped:,} up to date"
+    line += f", {summary.failed:,} failed"
+    if summary.passed_over:
+        reasons = [f"{reason}: {number:,}" for reason, number in summary.passed_over.items()]
+        if others := sum(list(summary.passed_over.values())[_REASONS_SHOWN:]):
+            reasons[_REASONS_SHOWN:] = [f"others: {others:,}"]
+        line += f", {sum(summary.passed_over.values()):,} passed over ({', '.join(reasons)})"
+    if summary.failed and summary.failure_list:
+        line += f"; see {click.format_filename(out / summary.failure_list.name)}"
+    elif not summary.converted and not summary.skipped:
+        line += "; the inputs hold no page to convert"
+    return line

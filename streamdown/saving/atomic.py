@@ -3,18 +3,12 @@
 import errno
 import os
 import secrets
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
-
-# What a killed process leaves behind has a name that matches this.
-TEMPORARY_PATTERN = ".streamdown-*.tmp"
-
-
-def temporary_name() -> str:
-    return TEMPORARY_PATTERN.replace("*", secrets.token_hex(8))
 
 
 @contextmanager
@@ -25,22 +19,34 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     nothing is written outside the folder of `path`; see `writing` for a path that a user names.
     """
     target = Path(path)
-    temporary = target.with_name(temporary_name())
+    temporary = target.with_name(f".streamdown-{secrets.token_hex(8)}.part")
     old = _regular_file(target)
     # Never, even for a moment, more readable than the file that it replaces.
     mode = 0o666 if old is None else old.st_mode & 0o777
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
-        if old is not None:
-            _inherit(temporary, old)
-        temporary.replace(target)
+        move_over(temporary, target)
     except BaseException as error:
         with suppress(OSError):
             temporary.unlink()
         if isinstance(error, OSError) and error.filename == str(temporary):
             raise OSError(error.errno, error.strerror, str(target)) from None
         raise
+
+
+def move_over(source: Path, target: Path) -> None:
+    """Put a finished file in the place of `target`, whose permissions it takes."""
+    if (old := _regular_file(target)) is not None:
+        _inherit(source, old)
+    try:
+        source.replace(target)
+    except OSError as error:
+        # Another file system may be mounted at the target's folder.
+        if error.errno != errno.EXDEV:
+            raise
+        with source.open("rb") as finished, replacing(target) as file:
+            shutil.copyfileobj(finished, file)
 
 
 @contextmanager

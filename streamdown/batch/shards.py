@@ -1,0 +1,147 @@
+"""Shards: the fields of a row, and the files that hold rows. Every shard starts as JSON Lines."""
+
+import gzip
+import json
+import re
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from streamdown.batch.work import JSON_LINES, PARQUET, require
+from streamdown.limits import MIB
+from streamdown.saving.json_lines import json_bytes
+
+# Their shape differs from page to page, and a columnar reader needs one type for a field.
+AS_JSON_TEXT = ("open_graph", "json_ld")
+_METADATA = "title author published modified description site_name language direction canonical_url"
+# Each field, as the emptiest value that shows its type. docs/batch.md says what they hold.
+SCHEMA: dict[str, Any] = {
+    "id": "",
+    "url": "",
+    "markdown": "",
+    "title": "",
+    "headings": [""],
+    "anchor": "",
+    "section": 0,
+    "metadata": {
+        **dict.fromkeys([*_METADATA.split(), "image"], ""),
+        "keywords": [""],
+        **dict.fromkeys(AS_JSON_TEXT, ""),
+    },
+    "source": "",
+    "status": 0,
+    "date": "",
+    "encoding": "",
+    "truncated": False,
+    "replaced": False,
+    "format_version": 0,
+}
+_SOURCE = re.compile(rb', ?"source": ?("(?:[^"\\]|\\.)*")')
+# Holds the fields from `source` on, for the longest path that any system allows.
+_TAIL = 2**18
+# Of JSON. Small enough to hold, and large enough to compress well.
+_ROW_GROUP = 8 * MIB
+# Polars takes a field's type from the first rows, and pyarrow from the first bytes.
+_SAMPLED_ROWS = 100
+_SAMPLED_BYTES = MIB
+_LONGEST_ROW_TO_TYPE = 64 * MIB
+# The default of the gzip command; 9 takes twice as long, to save a hundredth.
+_GZIP_LEVEL = 6
+
+
+def pack(rows: IO[bytes], shard: IO[bytes], name: str) -> None:
+    """Write JSON Lines to `shard`, in the format that `name` says."""
+    if name.endswith(PARQUET):
+        _write_parquet(rows, shard)
+    else:
+        with _compressed(shard, name, "wb") as file:
+            shutil.copyfileobj(rows, file)
+
+
+def unpack(shard: Path, rows: IO[bytes]) -> dict[str, range]:
+    """Write a shard as JSON Lines, and return the bytes that each source's rows take."""
+    with shard.open("rb") as packed:
+        if shard.name.endswith(PARQUET):
+            table = require("pyarrow.parquet", "parquet").ParquetFile(packed)
+            for batch in table.iter_batches(_SAMPLED_ROWS):
+                rows.writelines(json_bytes(row) + b"\n" for row in batch.to_pylist())
+        else:
+            with _compressed(packed, shard.name, "rb") as file:
+                shutil.copyfileobj(file, rows)
+    rows.seek(0)
+    spans: dict[str, range] = {}
+    start, tail = 0, b""
+    while piece := rows.readline(_TAIL):
+        tail = tail[-_TAIL:] + piece
+        if piece.endswith(b"\n"):
+            if found := _SOURCE.search(tail):
+                source = json.loads(found[1])
+                spans[source] = range(
+                    spans[source].start if source in spans else start, rows.tell()
+                )
+            start, tail = rows.tell(), b""
+    return spans
+
+
+def filled_fields(row: Mapping[str, Any]) -> Iterator[str]:
+    """The names of those that show their type. One of `metadata` has a dot before it."""
+    for prefix, fields in (("", row), (".", row.get("metadata") or {})):
+        yield from (prefix + name for name, value in fields.items() if value not in (None, (), []))
+
+
+def untyped_fields(shard: Path, fields: Collection[str]) -> set[str]:
+    """Those of `fields` whose type a reader cannot tell from how `shard` begins."""
+    untyped = set(fields)
+    with _lines_of(shard) as file:
+        for number in range(_SAMPLED_ROWS):
+            line = file.readline(_LONGEST_ROW_TO_TYPE)
+            if not line.endswith(b"\n") or (number and file.tell() > _SAMPLED_BYTES):
+                return untyped if number else set()
+            untyped.difference_update(filled_fields(json.loads(line)))
+            if not untyped:
+                break
+    return untyped
+
+
+def show_types(shard: Path, fields: Collection[str], copy: IO[bytes]) -> None:
+    """Copy `shard`, with `fields` empty in its first row instead of null.
+
+    JSON Lines has no schema, so readers take one from the first shard, and fail or drop data when
+    a field that was null there has a value later.
+    """
+    with _lines_of(shard) as file, _compressed(copy, shard.name, "wb") as new:
+        row = json.loads(file.readline())
+        for field in sorted(fields):
+            name = field.removeprefix(".")
+            holder, types = (
+                (row, SCHEMA) if name == field else (row["metadata"], SCHEMA["metadata"])
+            )
+            holder[name] = types[name]
+        new.write(json_bytes(row) + b"\n")
+        shutil.copyfileobj(file, new)
+
+
+@contextmanager
+def _lines_of(shard: Path) -> Iterator[IO[bytes]]:
+    with shard.open("rb") as packed, _compressed(packed, shard.name, "rb") as file:
+        yield file
+
+
+def _compressed(file: IO[bytes], name: str, mode: Any) -> AbstractContextManager[Any]:
+    if name.endswith(JSON_LINES["gzip"]):
+        return gzip.GzipFile("", mode, _GZIP_LEVEL, file, mtime=0)
+    if name.endswith(JSON_LINES["zstd"]):
+        from streamdown.batch.archives.reading import zstd
+
+        return zstd.ZstdFile(file, mode)
+    return nullcontext(file)
+
+
+def _write_parquet(rows: IO[bytes], shard: IO[bytes]) -> None:
+    arrow, parquet = require("pyarrow", "parquet"), require("pyarrow.parquet", "parquet")
+    schema = arrow.schema(arrow.infer_type([SCHEMA]))
+    with parquet.ParquetWriter(shard, schema, compression="zstd") as writer:
+        while lines := rows.readlines(_ROW_GROUP):
+            writer.write_table(arrow.Table.from_pylist(list(map(json.loads, lines)), schema))
