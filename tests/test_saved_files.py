@@ -291,6 +291,11 @@ class TestMail:
     def test_what_may_come_before_the_header(self, put, opening):
         assert convert(put("a.eml", opening + letter(html="<p>x").as_bytes())) == "x\n"
 
+    def test_padded_lines_and_odd_words(self, put):
+        head = b"Subject: =?utf-7?q?+2AA-?=\nContent-Transfer-Encoding: quoted-printable\n\n"
+        article = extract(put("a.eml", head + b"hal= \t\nves\n"))
+        assert (article.text, article.metadata.title) == ("halves\n", "=?utf-7?q?+2AA-?=")
+
     def test_html_under_the_wrong_name(self, put):
         assert convert(put("a.mht", b'<html xmlns:o="urn:x">\n<p>x')) == "x\n"
 
@@ -298,11 +303,12 @@ class TestMail:
         ("data", "words"),
         [
             (from_blink("<p>Long text").partition(b" text")[0], "cut short"),
+            (from_blink("<p>x").replace(b"\r\n", b"\r"), "lines end in CR"),
             (b"Content-Type: application/pdf\n\n%PDF", "no HTML"),
             (b"Content-Type: text/html\nContent-Transfer-Encoding: base64\n\nPHA+e", "Base64"),
             (b"Content-Type: message/rfc822\n\n" * 99, "inside one another"),
         ],
-        ids=["cut", "no text", "damaged", "deep"],
+        ids=["cut", "CR", "no text", "damaged", "deep"],
     )
     def test_what_cannot_be_read(self, put, data, words):
         with pytest.raises(InvalidInputError, match=words):

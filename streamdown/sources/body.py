@@ -1,5 +1,6 @@
 """A source, reduced to what a conversion needs of it: chunks, and what came with them."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -87,6 +88,11 @@ class Composed(Body[Iterable[Chunk]]):
 
     def _composed(self, compose: Callable[[Options], Iterable[str]]) -> Iterator[str]:
         yield from compose(options_from(self._options))
+
+
+def one_line(text: str) -> str:
+    """Text from outside the HTML, as metadata has it: with single spaces and no controls."""
+    return re.sub(r"[\s\0-\x1f\x7f-\x9f]+", " ", text).strip()
 
 
 def is_a(source: object, module: str, name: str) -> bool:

@@ -26,7 +26,7 @@ from streamdown.parse.events import Event, Start, Text
 from streamdown.pipeline import outlets
 from streamdown.pipeline.chunks import Chunk
 from streamdown.sources import http
-from streamdown.sources.body import PIECE_SIZE, Body, Composed
+from streamdown.sources.body import PIECE_SIZE, Body, Composed, one_line
 
 if TYPE_CHECKING:
     from streamdown.metadata.record import Metadata
@@ -221,7 +221,7 @@ def _facts(package: ElementTree.Element) -> dict[str, object]:
 
     def texts(pattern: str) -> list[str]:
         found = package.iterfind("{*}metadata//{*}" + pattern)
-        return [text for each in found if (text := " ".join((each.text or "").split()))]
+        return [text for each in found if (text := one_line(each.text or ""))]
 
     def first(*patterns: str) -> str:
         return next((text for pattern in patterns for text in texts(pattern)), "")
@@ -244,7 +244,7 @@ def _facts(package: ElementTree.Element) -> dict[str, object]:
 
 def _as_text(html: str) -> str:
     pipeline = outlets.for_markdown({"output": "text"})
-    return " ".join((pipeline.feed(html) + pipeline.close()).split())
+    return one_line(pipeline.feed(html) + pipeline.close())
 
 
 def _with_facts(facts: dict[str, object], metadata: "Metadata") -> "Metadata":

@@ -26,7 +26,7 @@ from streamdown.flow.addresses import Base
 from streamdown.options import Options
 from streamdown.pipeline.chunks import Chunk
 from streamdown.sources import http
-from streamdown.sources.body import PIECE_SIZE, Body, Composed
+from streamdown.sources.body import PIECE_SIZE, Body, Composed, one_line
 
 if TYPE_CHECKING:
     from streamdown.metadata.record import Metadata
@@ -37,6 +37,7 @@ _KEPT_FIELDS = frozenset(
     "Content-Type Date From Snapshot-Content-Location Subject".split()
 )
 _NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([byte])))
+_LONGEST_ENCODED_LINE = 76  # By RFC 2045.
 # These bound what the list of parts holds. Real messages stay far below them.
 _LONGEST_FIELD = 4096
 _MOST_PARTS = 10_000
@@ -169,6 +170,8 @@ class _Scanner:
             if name:
                 fields[name] = (fields.get(name, b"") + value)[:_LONGEST_FIELD]
             begins_line = line.endswith(b"\n")
+        if not line and fields and not self._open:
+            raise _unreadable("is cut short in its header, or its lines end in CR; get it again")
         return {name: value.decode(errors="replace").strip() for name, value in fields.items()}
 
     def _skip_content(self) -> int:
@@ -201,12 +204,12 @@ def _from_base64(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 def _from_quoted_printable(chunks: Iterable[bytes]) -> Iterator[bytes]:
     rest = b""
-    for chunk in chunks:
-        data = rest + chunk
-        cut = data.find(b"=", -2)
+    for chunk in chain(chunks, [b""]):
+        # A relay may pad a line with spaces, even after the `=` that joins it to the next.
+        data = re.sub(rb"=[ \t]++(?=\r?\n)", b"=", rest + chunk)
+        cut = data.rfind(b"=", -_LONGEST_ENCODED_LINE) if chunk else -1
         data, rest = (data, b"") if cut < 0 else (data[:cut], data[cut:])
         yield binascii.a2b_qp(data)
-    yield binascii.a2b_qp(rest)
 
 
 def message_body(file: IO[bytes]) -> Body[Iterable[Chunk]]:
@@ -287,7 +290,9 @@ def _with_fields(fields: dict[str, str], metadata: "Metadata") -> "Metadata":
 
 def _words(value: str) -> str:
     """A field's value on one line, with its encoded words (RFC 2047) decoded."""
-    return " ".join(email.policy.default.header_factory("Subject", value).split())
+    with suppress(UnicodeError):  # A word that decodes to half a surrogate pair.
+        value = email.policy.default.header_factory("Subject", value)
+    return one_line(value)
 
 
 def _joined(parts: list[_Part], options: Options) -> Iterator[str]:
