@@ -26,7 +26,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.12", "3.13"]
+        python: ["3.11", "3.12", "3.13", "3.14"]
         build: [interpreted, compiled]
     env:
       STREAMDOWN_NO_COMPILE: ${{ matrix.build == 'interpreted' && '1' || '' }}
