@@ -9,6 +9,9 @@ from streamdown.parse.parser import CHECKPOINT
 
 Chunk = str | bytes | bytearray | memoryview
 
+# Python stores a slice by its widest character. Short ones are more often ASCII, which is copied.
+_TEXT_PIECE = 2**14
+
 
 def as_bytes(source: Any) -> memoryview:
     """A flat view of any bytes-like object."""
@@ -21,8 +24,9 @@ def as_bytes(source: Any) -> memoryview:
 
 def pieces(chunk: str | bytes | memoryview) -> Iterator[str | bytes]:
     """A chunk in pieces that fit the cache, none of which refers to its memory."""
-    for start in range(0, len(chunk), CHECKPOINT):
-        yield _copied(chunk[start : start + CHECKPOINT])
+    size = _TEXT_PIECE if isinstance(chunk, str) else CHECKPOINT
+    for start in range(0, len(chunk), size):
+        yield _copied(chunk[start : start + size])
 
 
 def _copied(piece: str | bytes | memoryview) -> str | bytes:

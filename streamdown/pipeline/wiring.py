@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 RESTARTABLE: Final = frozenset(
     "base_url bullet emphasis encoding errors escape escape_ascii escape_asterisks escape_misc "
     "escape_underscores fence heading_style images keep_hidden limits link_style math output "
-    "rewrite_url transport_encoding whitespace_mode".split()
+    "rewrite_url tables transport_encoding whitespace_mode".split()
 )
 
 
@@ -157,7 +157,9 @@ class WithFrontMatter(Outlet[str]):
 def _reading(writer: Writer, settings: Settings, urls: Urls, meter: Meter) -> Sink:
     """Put the stages that read a document in front of `writer`."""
     blocks: Flow = HeadingFinder(writer) if settings.infer_headings else writer
-    reader = Reader(Tables(blocks, meter), urls, meter, writer.wants_anchors())
+    reader = Reader(
+        Tables(blocks, meter, settings, writer.wants_anchors()), urls, meter, writer.wants_anchors()
+    )
     if settings.options.rules:
         from streamdown.rules import Rules
 
