@@ -57,6 +57,8 @@ def test_every_imported_library_is_declared(folder, extras):
     ours = {"streamdown", *(path.stem for path in (ROOT / folder).iterdir())}
     foreign = set(imported_by(ROOT / folder)) - ours - sys.stdlib_module_names
     foreign.discard("typing_extensions")  # Read only by type checkers, which bring their own.
+    foreign.discard("compression")  # In the standard library from Python 3.14.
+    foreign.discard("niquests")  # Its test skips without it, as installing it replaces urllib3.
     assert {canonicalize_name(DISTRIBUTIONS.get(name, name)) for name in foreign} <= declared
 
 
@@ -127,7 +129,7 @@ def test_a_wheel_holds_the_library_and_its_shims(small_project):
     assert binaries == {"streamdown/native__mypyc", "streamdown/parse/hot"}
 
 
-@pytest.mark.parametrize("fails_on", [None, "__native", "hot.c"], ids=["absent", "library", "shim"])
+@pytest.mark.parametrize("fails_on", [None, "unit0", "hot.c"], ids=["absent", "library", "shim"])
 def test_without_a_working_compiler_the_wheel_holds_only_source(small_project, fails_on):
     compiler = mock_compiler(small_project, fails_on=fails_on) if fails_on else "no-such-cc"
     names = build(small_project, "build_wheel", compiler)
