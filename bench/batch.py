@@ -1,6 +1,7 @@
-"""Pages a second and peak memory of `streamdown batch`, for a folder and for one WARC file.
+"""Pages a second and peak memory of `streamdown batch`, for a folder and each kind of archive.
 
-    STREAMDOWN_CORPORA=... python bench/batch.py [--pages N] [--scales 1 10] [--jobs 1 2] [-- FLAGS]
+    STREAMDOWN_CORPORA=... python bench/batch.py [--pages N] [--scales 1 10] [--jobs 1 2]
+        [--inputs folder tar] [-- FLAGS]
 
 Times are of the whole command, start-up included, and the best of `--repeats`. Memory is the
 high-water mark that Linux keeps for each process, read while the command runs.
@@ -8,32 +9,81 @@ high-water mark that Linux keeps for each process, read while the command runs.
 
 import argparse
 import gzip
+import io
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
+import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 POLL_SECONDS = 0.05
+Pages = Iterator[tuple[str, bytes]]
 
 
-def make_inputs(pages: list[Path], scale: int, place: Path) -> dict[str, Path]:
-    """Each page `scale` times: as files, and as one gzip member a record, like Common Crawl's."""
-    folder, archive = place / "pages", place / "pages.warc.gz"
-    for copy in range(scale):
-        (folder / str(copy)).mkdir(parents=True)
-    with archive.open("wb") as file:
-        for page in pages:
-            html = gzip.decompress(page.read_bytes())
-            (first := folder / "0" / page.stem).write_bytes(html)
-            for copy in range(1, scale):
-                (folder / str(copy) / page.stem).hardlink_to(first)
-            file.write(gzip.compress(record(page.stem, html), 6) * scale)
-    return {"folder": folder, "WARC": archive}
+def copies(pages: list[Path], scale: int) -> Pages:
+    for page in pages:
+        html = gzip.decompress(page.read_bytes())
+        for copy in range(scale):
+            yield f"{copy}/{page.stem}", html
+
+
+def write_folder(pages: Pages, path: Path) -> None:
+    for name, html in pages:
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        (path / name).write_bytes(html)
+
+
+def write_warc(pages: Pages, path: Path) -> None:
+    """One gzip member for each record, like Common Crawl's."""
+    with path.open("wb") as file:
+        file.writelines(gzip.compress(record(name, html), 6) for name, html in pages)
+
+
+def write_zip(pages: Pages, path: Path) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, html in pages:
+            archive.writestr(name, html)
+
+
+def write_tar(pages: Pages, path: Path) -> None:
+    with tarfile.open(path, "w") as archive:
+        for name, html in pages:
+            member = tarfile.TarInfo(name)
+            member.size = len(html)
+            archive.addfile(member, io.BytesIO(html))
+
+
+def write_json_lines(pages: Pages, path: Path) -> None:
+    with path.open("w") as file:
+        for name, html in pages:
+            print(json.dumps({"id": name, "html": html.decode()}), file=file)
+
+
+def write_parquet(pages: Pages, path: Path) -> None:
+    """As one row group, which is the hardest to read in flat memory."""
+    import pyarrow.parquet
+
+    names, htmls = zip(*pages, strict=True)
+    table = pyarrow.table({"id": names, "html": pyarrow.array(htmls, pyarrow.large_string())})
+    pyarrow.parquet.write_table(table, path)
+
+
+INPUTS = {
+    "folder": write_folder,
+    "warc.gz": write_warc,
+    "zip": write_zip,
+    "tar": write_tar,
+    "jsonl": write_json_lines,
+    "parquet": write_parquet,
+}
 
 
 def record(name: str, html: bytes) -> bytes:
@@ -78,6 +128,7 @@ def main() -> None:
     parser.add_argument("--pages", type=int, help="use only the first pages of the corpus")
     parser.add_argument("--scales", type=int, nargs="+", default=[1, 10])
     parser.add_argument("--jobs", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=list(INPUTS))
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("flags", nargs="*", help="more flags for the command, such as --main")
     arguments = parser.parse_args()
@@ -85,9 +136,11 @@ def main() -> None:
     pages = sorted(corpus.glob("*.html.gz"))[: arguments.pages]
     print("| Input | Pages | Workers | Pages/s | Speed-up | Parent, MiB | Worker, MiB |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
-    for scale in arguments.scales:
-        with tempfile.TemporaryDirectory() as place:
-            for kind, source in make_inputs(pages, scale, Path(place)).items():
+    for kind in arguments.inputs:
+        for scale in arguments.scales:
+            with tempfile.TemporaryDirectory() as place:
+                source = Path(place, f"pages.{kind}")
+                INPUTS[kind](copies(pages, scale), source)
                 first = None
                 for jobs in arguments.jobs:
                     flags = ["--jobs", str(jobs), *arguments.flags]

@@ -404,6 +404,11 @@ class TestLinks:
         link = texts(out, format)[0].strip()[len("![x](") : -1]
         assert ((out / "sub" if format == "md" else out) / link).read_text() == "GIF89a"
 
+    def test_pictures_may_differ_only_in_case(self, tmp_path, out):
+        files = {"a.png": "small", "A.png": "large", "p.html": "<img src=a.png><img src=A.png>"}
+        run(write(tmp_path / "in", files), out, site=True)
+        assert [tree(out)[name] for name in ("a.png", "A.png")] == ["small", "large"]
+
     def test_a_site_in_place_never_owns_its_pictures(self, tmp_path):
         write(tmp_path, {"a.html": "<img src=a.png alt=x>", "a.png": "A"})
         assert run(tmp_path, tmp_path, site=True) == (1, 0, 0)

@@ -224,6 +224,20 @@ def test_a_stream_that_was_cut_is_finished_by_the_whole_one(out):
     assert (skipped > 0, failed, texts(out)) == (True, 0, TEXTS)
 
 
+@pytest.mark.parametrize("cut", [0, 300], ids=["between records", "in a record"])
+def test_a_pipe_that_stops_sooner_than_before_doubles_nothing(out, cut):
+    run(io.BytesIO(b"".join(RECORDS[:10])), out)
+    assert run(io.BytesIO(b"".join(RECORDS[:3]) + RECORDS[3][:cut]), out)[2] == bool(cut)
+    assert texts(out) == TEXTS[:10] or not cut
+    run(io.BytesIO(b"".join(RECORDS)), out)
+    assert (texts(out), (out / "failures.jsonl").exists()) == (TEXTS, False)
+
+
+@pytest.mark.parametrize("kind", ["zip", "parquet"])
+def test_a_pipe_may_be_of_a_kind_that_must_be_read_from_its_end(out, kind):
+    assert (run(io.BytesIO(ARCHIVES[kind](PAGES)), out), texts(out)) == ((12, 0, 0), TEXTS)
+
+
 def test_the_command_reads_an_archive_from_a_pipe(out):
     command = [sys.executable, "-m", "streamdown", "batch", "-", "-o", out, "-j", "1"]
     subprocess.run(command, input=b"".join(map(gzip.compress, RECORDS)), check=True)

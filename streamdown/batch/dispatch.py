@@ -1,9 +1,10 @@
-"""Keeping the workers busy with a bounded number of tasks, and outliving any of them.
+"""Making tasks of the waiting units, keeping the workers busy, and outliving any of them.
 
 When a worker dies, every task in flight may be lost with it. Each is then run again by itself,
 leaving a trail, so that only a page which kills two more workers is given up.
 """
 
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from concurrent.futures import BrokenExecutor, Future
@@ -26,7 +27,7 @@ _MOST_BYTES = 16 * MIB
 # Enough that the workers end at about the same time.
 _FEWEST_TASKS_FOR_A_WORKER = 8
 _OUTPUTS_AT_ONCE = 256
-_STEPS: dict[str | None, Step] = {WAITING: Step.CONVERT, GONE: Step.DROP}
+_STEPS = {WAITING: Step.CONVERT, GONE: Step.DROP}
 
 
 def waiting_bytes(ledger: Ledger) -> int:
@@ -51,17 +52,18 @@ def waiting_tasks(ledger: Ledger, jobs: int) -> Iterator[Task]:
 
 def _waiting_outputs(ledger: Ledger) -> Iterator[list[Unit]]:
     """All the units of each. A query left open would make the ledger's log grow."""
-    select = f"SELECT DISTINCT claim {_WAITING} AND claim > :claim ORDER BY claim LIMIT :limit"
-    claim = ""
-    while claims := ledger.query(select, claim=claim, limit=_OUTPUTS_AT_ONCE).fetchall():
-        for (claim,) in claims:
-            units = []
-            for row in ledger.query(
-                "SELECT * FROM units WHERE claim = :claim ORDER BY key", claim=claim
-            ):
-                state = row["state"] if row["named_in"] == ledger.run else None
-                units.append(unit_of(row, _STEPS.get(state, Step.KEEP)))
-            yield units
+    select = f"""SELECT DISTINCT claim, output {_WAITING} AND (claim, output) > (:claim, :output)
+        ORDER BY claim, output LIMIT {_OUTPUTS_AT_ONCE}"""
+    sharing = "SELECT * FROM units WHERE claim = :claim AND output = :output ORDER BY key"
+    claim, output = "", b""
+    while outputs := ledger.query(select, claim=claim, output=output).fetchall():
+        for claim, output in outputs:
+            rows = ledger.query(sharing, claim=claim, output=output)
+            yield [unit_of(row, _step(row, ledger.run)) for row in rows]
+
+
+def _step(row: sqlite3.Row, run: int) -> Step:
+    return _STEPS.get(row["state"], Step.KEEP) if row["named_in"] == run else Step.KEEP
 
 
 class Dispatcher:

@@ -62,35 +62,35 @@ class Inputs:
         return not self._tops.isdisjoint(where.parents)
 
     def _in_folder(self, top: str, is_output: Callable[[str], bool]) -> Iterator[tuple[str, Kind]]:
-        waiting = [top]
-        # The real folders that are searched, each with all that is under it.
-        searched = {Path(top)}
+        # Each folder, with where the links really are that have led to it.
+        waiting: list[tuple[str, tuple[Path, ...]]] = [(top, ())]
         while waiting:
-            folder = waiting.pop()
+            folder, trail = waiting.pop()
             try:
                 with os.scandir(folder) as entries:
                     for entry in entries:
-                        if entry.is_symlink() and (reason := self._bar(entry, top, searched)):
+                        links = (*trail, Path(folder).resolve()) if entry.is_symlink() else trail
+                        if entry.is_symlink() and (
+                            reason := self._why_not_follow(entry, top, links)
+                        ):
                             self.passed_over.add(reason)
                         elif os.path.isdir(entry):
-                            waiting += [] if _is_state_of_a_job(entry) else [entry.path]
+                            waiting += [] if _is_state_of_a_job(entry) else [(entry.path, links)]
                         elif not is_output(entry.path) and (kind := self._kind_of(entry)):
                             yield entry.path, kind
             except OSError:  # The worker will meet the same error, and report it.
                 yield folder, Kind.PAGE
 
-    def _bar(self, link: os.DirEntry[str], top: str, searched: set[Path]) -> str | None:
-        """Why a symbolic link is not followed, if it is not."""
+    def _why_not_follow(
+        self, link: os.DirEntry[str], top: str, trail: tuple[Path, ...]
+    ) -> str | None:
         target = Path(os.path.realpath(link))
-        if not self._follows_links and not target.is_relative_to(top):
+        if self._follows_links:
+            is_loop = any(folder.is_relative_to(target) for folder in trail)
+            return "link that goes in a circle" if is_loop else None
+        if not target.is_relative_to(top):
             return LINK_OUT
-        if os.path.isdir(target):
-            if not searched.isdisjoint((target, *target.parents)) or Path(top).is_relative_to(
-                target
-            ):
-                return "link to a folder that is searched already"
-            searched.add(target)
-        return None
+        return "link to a folder" if os.path.isdir(target) else None
 
     def _kind_of(self, entry: os.DirEntry[str]) -> Kind | None:
         kind = names.kind_of(entry.name)

@@ -44,7 +44,7 @@ CREATE TABLE units (        -- A file, a slice of an archive, or a part of a pip
     named_in INTEGER, done_in INTEGER DEFAULT 0,    -- The latest runs that named it and that did it
     UNIQUE (path, suffix, kind, part)
 );
-CREATE INDEX units_by_claim ON units (claim);
+CREATE INDEX units_by_claim ON units (claim, output);
 CREATE INDEX units_by_name ON units (name, stamp);
 CREATE TABLE failures (unit INTEGER REFERENCES units ON DELETE CASCADE, line TEXT);
 CREATE INDEX failures_by_unit ON failures (unit);

@@ -83,7 +83,7 @@ class OutFolder:
             self._ledger.commit()
             for file in moves:
                 try:
-                    move_over(staged_path(folder, file.name), self._out / file.name)
+                    move_over(staged_path(folder, file.output, file.name), self._out / file.name)
                 except OSError as error:
                     yield _refused(file, error)
                 else:

@@ -24,9 +24,8 @@ from streamdown.batch.archives.reading import (
     file_chunks,
 )
 from streamdown.batch.archives.records import TRAILER, records
-from streamdown.batch.plan import Planner
+from streamdown.batch.plan import PartOfPipe, Planner
 from streamdown.batch.work import Kind, Reasons, Recipe, Spool, Task
-from streamdown.errors import InvalidInputError
 from streamdown.limits import MIB
 
 # Parts grow, so that a short stream is shared out and a long one does not make countless shards.
@@ -51,10 +50,11 @@ def tasks_of(stream: IO[bytes], recipe: Recipe, planner: Planner) -> Iterator[Ta
         with path.open("x+b") as file:
             offset = pipe.copy_part(file, min(FIRST_PART * (1 + number), _LARGEST_PART))
             name = name or f"stream-{sha256(pipe.opening).hexdigest()[:8]}"
-            begins = partial(_digest_of_start, file, pipe.sequel())
-            name, unit = planner.add_part_of_pipe(
-                name, pipe.kind, number, begins, file.tell(), len(pipe.damage)
-            )
+            digest = partial(_digest_of_start, file, pipe.sequel())
+            is_cut = pipe.has_ended and bool(pipe.damage)
+            part = PartOfPipe(name, pipe.kind, number, file.tell(), is_cut, digest)
+            name, unit = planner.add_part_of_pipe(part)
+            file.truncate(unit.end if unit else 0)
         if unit is None:
             path.unlink()
         else:
@@ -79,12 +79,6 @@ class _Pipe:
         self._recipe = recipe
         raw = Reader(file_chunks(stream))
         self.kind = archives.kind_in(decompressing(Reader([raw.peek(MIB)]))) or Kind.WARC
-        if self.kind in (Kind.ZIP, Kind.PARQUET):
-            raise InvalidInputError(
-                f"a {self.kind} file cannot be read from a pipe, since its index is at its end; "
-                "save it, and name the file",
-                self.kind,
-            )
         self._records = records(raw, raw.peek(len(GZIP_MARK)) == GZIP_MARK, math.inf)
         self._reader = raw if self.kind == Kind.WARC else decompressing(raw)
         self.opening = b"" if self.kind == Kind.WARC else self._reader.peek(_OPENING)
@@ -98,8 +92,11 @@ class _Pipe:
         offset = self._reader.tell()
         if self.kind == Kind.WARC:
             self._copy_records(file, size)
-        else:
+        elif self.kind in _ITEMS:
             self._copy_items(file, size)
+        else:  # Its index is at its end.
+            file.writelines(self._reader.chunks())
+            self.has_ended = True
         return offset
 
     def sequel(self) -> bytes:

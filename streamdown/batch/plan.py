@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Callable
 from hashlib import sha256
 from itertools import count, groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -31,6 +31,17 @@ _MOST_ROWS = 10_000
 _LARGEST_SHARD_INPUT = 256 * MIB
 _SAME_INPUT = "path = :path AND suffix = :suffix AND kind = :kind"
 _SLICES = f"kind NOT IN ('{Kind.PAGE}', '{Kind.PICTURE}')"
+
+
+class PartOfPipe(NamedTuple):
+    """`digest` gives that of so many bytes from its start."""
+
+    name: str
+    kind: Kind
+    number: int
+    size: int
+    is_cut: bool
+    digest: Callable[[int], str]
 
 
 class Planner:
@@ -93,30 +104,38 @@ class Planner:
         self._reopen_lost(f"named_in = :run AND kind = '{Kind.PICTURE}'")
         self._ledger.commit()
 
-    def add_part_of_pipe(
-        self, name: str, kind: Kind, part: int, begins: Callable[[int], str], size: int, damage: int
-    ) -> tuple[str, Unit | None]:
+    def add_part_of_pipe(self, part: PartOfPipe) -> tuple[str, Unit | None]:
         """Return the pipe's name from here on, and the part's unit unless that is done.
 
-        `begins` gives the digest of so many bytes from the start of the part.
-        A part takes the place of one that it begins with, as a whole stream does of a cut one.
-        Where it differs, the pipe is another one, and gets another name.
+        A part takes the place of those that it begins with, as a whole stream does of a cut one.
+        Where it differs from all, the pipe is another one, and gets another name.
         """
-        stamp = f"{begins(size)} {damage or None}"
         select = f"SELECT * FROM units WHERE {_SAME_INPUT} AND part = :part"
-        while True:
-            pipe = Found(name, name, kind, size, stamp)
-            where = self._identity(pipe, self._slice_suffix) | {"part": part}
-            if (row := self._ledger.query(select, **where).fetchone()) is None:
-                self._add_slice(pipe, part, 0, size)
-                break
-            if row["stamp"].startswith(begins(row["stop"])):
-                self._revisit(row, pipe, 0, size)
-                self._reopen_lost("key = :key", key=row["key"])
-                break
+
+        def stored(name: str) -> Any:
+            where = self._identity(Found(name, name, part.kind, 0, ""), self._slice_suffix)
+            return self._ledger.query(select, **where, part=part.number).fetchone()
+
+        name, size, rows = part.name, part.size, []
+        while row := stored(name):
+            rows.append(row)
             name = f"stream-{sha256(name.encode()).hexdigest()[:8]}"
+        rows.sort(key=lambda row: -row["stop"])
+        begun = [row for row in rows if row["stamp"].startswith(part.digest(row["stop"]))]
+        # A pipe that is cut where it once went further would give the same rows a second time.
+        if part.is_cut and rows and rows[0]["stop"] > size and rows[0] not in begun:
+            size, begun = 0, [row for row in begun if not row["stop"]]
+        name = os.fsdecode(begun[0]["path"]) if begun else name
+        pipe = Found(name, name, part.kind, size, f"{part.digest(size)} {part.is_cut}")
+        if begun:
+            self._revisit(begun[0], pipe, 0, size)
+            self._reopen_lost("key = :key", key=begun[0]["key"])
+        else:
+            self._add_slice(pipe, part.number, 0, size)
+        for row in begun[1:]:
+            self._empty(row, part.digest(0))
         self._ledger.sync()
-        row = self._ledger.query(select, **where).fetchone()
+        row = stored(name)
         return name, unit_of(row) if row["state"] == WAITING else None
 
     def reopen_misplaced_slices(self) -> bool:
@@ -178,6 +197,13 @@ class Planner:
         self._ledger.query("DELETE FROM units WHERE key = :key", key=row["key"])
         self._reopen_links_to(row["alias"])
 
+    def _empty(self, row: sqlite3.Row, stamp: str) -> None:
+        """A part of a pipe that is replaced keeps its name, as later names follow from it."""
+        self._folder.remove(os.fsdecode(row["output"]))
+        self._ledger.query("DELETE FROM failures WHERE unit = :key", key=row["key"])
+        update = "UPDATE units SET stop = 0, converted = 0, stamp = :stamp WHERE key = :key"
+        self._ledger.query(update, stamp=stamp, key=row["key"])
+
     def _add_page(self, file: Found) -> None:
         suffix = self._page_suffix
         rows = self._known(file, suffix)
@@ -201,6 +227,7 @@ class Planner:
         """Its pages are written already, so it cannot take another name."""
         output = names.mirrored(file.name, "")
         rows = self._known(file, "")
+        is_claimed = "SELECT count(*) FROM units WHERE claim = :claim AND output = :output"
         reason = None
         if not inputs.holds(file.path):
             reason = LINK_OUT
@@ -210,7 +237,7 @@ class Planner:
             return
         elif rows:
             self._revisit(rows[0], file, 0, file.size)
-        elif self._folder.knows(output):
+        elif self._ledger.count(is_claimed, claim=names.folded(output), output=os.fsencode(output)):
             reason = "picture whose name is taken"
         else:
             self._insert(file, "", output)

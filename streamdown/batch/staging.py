@@ -58,13 +58,13 @@ class Staging:
     def note(self, entry: Entry) -> None:
         self._journal.write(json.dumps([type(entry).__name__, *entry]) + "\n")
 
-    def has(self, name: str) -> bool:
-        return staged_path(self.folder, name).exists()
+    def has(self, output: str, name: str) -> bool:
+        return staged_path(self.folder, output, name).exists()
 
     @contextmanager
     def file(self, output: str, name: str) -> Iterator[IO[bytes]]:
         """A new file, which counts only if the block succeeds."""
-        path = staged_path(self.folder, name)
+        path = staged_path(self.folder, output, name)
         try:
             with path.open("w+b") as file:
                 yield file
@@ -82,9 +82,9 @@ def journal(folder: Path) -> Iterator[Entry]:
             yield _ENTRIES[kind](*fields)
 
 
-def staged_path(folder: Path, name: str) -> Path:
-    """Names that some file system takes to be the same give the same path."""
-    return folder / sha256(os.fsencode(names.folded(name))).hexdigest()[:32]
+def staged_path(folder: Path, output: str, name: str) -> Path:
+    """Within an output, names that some file system takes to be the same give the same path."""
+    return folder / sha256(os.fsencode(f"{output}/{names.folded(name)}")).hexdigest()[:32]
 
 
 def digest_of(file: Any) -> str:

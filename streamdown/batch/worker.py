@@ -135,7 +135,7 @@ class _Worker:
             return
         try:
             yield from self._pages_of_archive(outcome)
-        except (OSError, StreamdownError) as error:
+        except Exception as error:
             self._fail(outcome, error)
 
     def _open_file(self, path: str, stack: ExitStack) -> Body[Iterable[Chunk]]:
@@ -198,7 +198,7 @@ class _Worker:
             stem = f"{next(numbers):05}-{names.slug(page.url)}".rstrip("-")
         else:
             stem = names.mirrored(page.place, suffix)
-        if self._staging.has(f"{unit.output}/{stem}{suffix}"):
+        if self._staging.has(unit.output, f"{unit.output}/{stem}{suffix}"):
             stem = names.distinct(stem, str(next(numbers)))
         self._write_file(f"{unit.output}/{stem}{suffix}", page, unit)
 
