@@ -213,5 +213,8 @@ def _value_after(data: bytes, after_name: i64) -> tuple[i64, i64, i64]:
 
 
 def _lower_name(data: bytes, start: i64, end: i64) -> bytes:
-    name = data[start:end].lower()
-    return name.replace(b"\0", REPLACEMENT) if 0 in name else name
+    for i in range(start, end):
+        byte: i64 = data[i]
+        if byte == 0 or ord("A") <= byte <= ord("Z"):
+            return data[start:end].lower().replace(b"\0", REPLACEMENT)
+    return data[start:end]

@@ -13,6 +13,7 @@ from mypy_extensions import i64
 from streamdown.base.meter import Meter
 from streamdown.base.spans import character_end
 from streamdown.html.element import Element
+from streamdown.html.names import ends_name
 from streamdown.html.traits import SKIPS_NEWLINE, TRAITS
 from streamdown.html.visibility import Visibility
 from streamdown.parse.machine import Machine
@@ -31,6 +32,7 @@ _FIXED_PREFIXES: Final = {
 }
 # A tree can hold names that no tag could spell.
 _ENDS_NAME: Final = re.compile(r"[ \t\n\f\r/>=]")
+_NO_CHILDREN: Final[Iterator[Any]] = iter(())
 
 
 def walk(
@@ -58,7 +60,8 @@ class _Level:
     def __init__(self, node: Any, mark: i64) -> None:
         self.node: Final = node
         self.mark = mark
-        self.children: Iterator[Any] = iter(node)
+        # Most nodes have none, and lxml is slow to make an iterator.
+        self.children: Iterator[Any] = iter(node) if len(node) else _NO_CHILDREN
 
 
 @final
@@ -159,7 +162,11 @@ def _source(node: Any, tag: str) -> str:
 
 
 def _spellable(name: str) -> str:
-    return name if name.isalnum() else _ENDS_NAME.sub("_", name)
+    for i in range(len(name)):
+        code: i64 = ord(name[i])
+        if code == ord("=") or ends_name(code):
+            return _ENDS_NAME.sub("_", name)
+    return name
 
 
 def _escaped(value: str) -> str:

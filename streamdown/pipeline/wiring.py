@@ -14,8 +14,7 @@ from streamdown.flow.urls import Urls
 from streamdown.html.visibility import Visibility
 from streamdown.options import Options
 from streamdown.parse.parser import Parser
-from streamdown.parse.sink import NullSink, Outlet, Sink
-from streamdown.parse.tee import Tee
+from streamdown.parse.sink import NullSink, Outlet, Sink, Tee
 from streamdown.read.headings import HeadingFinder
 from streamdown.read.reader import Reader
 from streamdown.tables.stage import Tables

@@ -45,10 +45,14 @@ class Matcher:
         first: i64 = -1
         row = self._row
         for index in range(i64(len(self._selectors))):
-            steps = self._selectors[index].steps
-            if self._mark(element, steps, row) and first < 0:
+            selector = self._selectors[index]
+            if selector.is_local:
+                matches = first < 0 and self._meets_a_step(element, selector.steps)
+            else:
+                matches = self._mark(element, selector.steps, row)
+            if matches and first < 0:
                 first = index
-            row += len(steps)
+            row += len(selector.steps)
         self._has_sibling = False
         return first
 
@@ -56,17 +60,22 @@ class Matcher:
         self._row -= self._width
         self._has_sibling = True
 
+    def _meets_a_step(self, element: Element, steps: list[list[Test]]) -> bool:
+        for index in range(i64(1), len(steps) - 1):
+            if self._passes(element, steps[index], 0):
+                return True
+        return False
+
+    def _passes(self, element: Element, tests: list[Test], row: i64) -> bool:
+        return all(test.holds(element, self._marks, row) for test in tests)
+
     def _mark(self, element: Element, steps: list[list[Test]], row: i64) -> bool:
         """Fill in one selector's marks; return whether its last step matched."""
         marks = self._marks
         position = row
         matched = False
         for tests in steps:
-            matched = True
-            for test in tests:
-                if not test.holds(element, marks, row):
-                    matched = False
-                    break
+            matched = self._passes(element, tests, row)
             sibling = marks[position] if self._has_sibling else 0
             mark = _inherited(marks[position - self._width], sibling)
             marks[position] = mark + (SELF + (1 << COUNT_SHIFT) if matched else 0)

@@ -7,12 +7,15 @@ fills a row and nothing is ever matched twice. Nothing here changes once it is b
 
 from typing import Final, final
 
+from librt.strings import read_u64_le
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
-from streamdown.html import attributes
+from streamdown.base.swar import lanes_equal
+from streamdown.html import attributes, tags, traits
 from streamdown.html.element import Element
 from streamdown.html.names import names_in
+from streamdown.html.references import plain_end
 
 SELF: Final = 1
 PARENT: Final = 2
@@ -37,10 +40,11 @@ class Name(Test):
     """A type selector."""
 
     def __init__(self, name: bytes) -> None:
-        self.name = name
+        self.name: Final = name
+        self._tag: Final[i64] = traits.NUMBERS.get(name, tags.OTHER)
 
     def holds(self, element: Element, marks: vec[i64], row: i64) -> bool:
-        return element.name == self.name
+        return element.tag == self._tag and (self._tag != tags.OTHER or element.name == self.name)
 
 
 @final
@@ -56,9 +60,24 @@ class Attribute(Test):
 
     def holds(self, element: Element, marks: vec[i64], row: i64) -> bool:
         if self._number != attributes.OTHER:
-            return element.has(self._number) and self._accepts(element.get(self._number))
+            is_possible = element.has(self._number) and self._may_accept(element)
+            return is_possible and self._accepts(element.get(self._number))
         found = element.find(self._name)
         return found is not None and self._accepts(found)
+
+    def _may_accept(self, element: Element) -> bool:
+        """Rule out, without copying it, a value that lacks the first bytes of the one sought."""
+        value = self._value
+        start, end = element.span(self._number)
+        data = element.data
+        if self._any_case or len(value) < 2 or end + 8 >= len(data):
+            return True
+        first, second = u64(value[0]), u64(value[1])
+        for i in range(start, end, 8):
+            here = lanes_equal(read_u64_le(data, i), first)
+            if here & lanes_equal(read_u64_le(data, i + 1), second):
+                return True
+        return plain_end(data, start, end, 0) < end
 
     def _accepts(self, found: bytes) -> bool:
         operator, value = self._operator, self._value
@@ -116,4 +135,9 @@ class Selector:
     """A parsed selector list. An element matches it if it matches the last step."""
 
     def __init__(self, steps: list[list[Test]]) -> None:
-        self.steps = steps
+        self.steps: Final = steps
+        # Most selectors look at the element alone. Their steps, but for the first and the last, are
+        # then the choices of the list, and need no marks.
+        self.is_local: Final = all(
+            isinstance(test, (Name, Attribute)) for tests in steps[:-1] for test in tests
+        )
