@@ -31,6 +31,7 @@ RECORDING = """-fprofile-generate -fno-code-hoisting -fno-crossjumping -fno-gcse
 # mypyc's functions look large, being half error handling, so GCC inlines few of them unless it has
 # a profile and wide limits.
 OPTIMISING = """-fprofile-use -flto=auto --param=max-inline-insns-auto=400
+--param=hot-bb-count-ws-permille=999
 --param=large-function-growth=1000 --param=large-function-insns=10000""".split()
 # A third of mypyc's C is the top level of modules, and the wrappers by which Python calls in.
 RARELY_RUN = re.compile(r"^(\S.*(?:___top_level__| \*CPyPy_).*\));$", re.MULTILINE)

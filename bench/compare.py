@@ -19,7 +19,7 @@ from streamdown.parse import tokenizer
 
 PARTS = {
     "speed": speed.whole_pages,
-    "chunks": speed.small_chunks,
+    "interfaces": speed.interfaces,
     "fragment": speed.fragment,
     "article": speed.main_content,
     "latency": speed.first_output,

@@ -15,7 +15,8 @@ FIRST_USE = {
     "streamdown": "import streamdown; streamdown.convert(html)",
     "mdream": "import fast_h2m; p = fast_h2m.MarkdownStreamProcessor(); "
     "p.process_chunk(html); p.finish()",
-    "turbohtml": "import turbohtml; turbohtml.parse(html).to_markdown()",
+    "domq": "import domq; domq.parse(html).to_markdown()",
+    "turbohtml": "import turbohtml; turbohtml.parse(html, positions=False).to_markdown()",
     "html-to-markdown": "import html_to_markdown; html_to_markdown.convert(html)",
     "markdownify": "import markdownify; markdownify.markdownify(html)",
 }

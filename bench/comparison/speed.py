@@ -56,20 +56,13 @@ def main_content() -> Table:
     return Table("Main content as text, MB/s", columns)
 
 
-def small_chunks() -> Table:
-    def share(name: str, cut_pages: list[tuple[bytes, list[bytes]]]) -> float:
-        convert, stream = tools.converter(name), tools.streamer(name)
-        times = seconds(
-            {"whole": lambda page: convert(page[0]), "cut": lambda page: "".join(stream(page[1]))},
-            cut_pages,
-        )
-        return 100 * times["whole"] / times["cut"]
+def interfaces() -> Table:
+    def shares(pages: Sequence[bytes]) -> Figures:
+        times = seconds(tools.interfaces(pages), pages)
+        return {name: 100 * times["convert"] / elapsed for name, elapsed in times.items()}
 
-    columns = {}
-    for workload, pages in workloads.all_pages().items():
-        cut = [(page, [page[i : i + 1024] for i in range(0, len(page), 1024)]) for page in pages]
-        columns[workload] = {name: share(name, cut) for name in tools.STREAMING}
-    return Table("Speed in 1 KiB chunks, % of that on whole pages", columns, ratios=False)
+    columns = {name: shares(pages[::3]) for name, pages in workloads.real_pages().items()}
+    return Table("Speed of each interface, % of that of `convert`", columns, ratios=False)
 
 
 def fragment() -> Table:

@@ -5,7 +5,8 @@ does not reach the output is turned off.
 """
 
 import codecs
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 Convert = Callable[[bytes], str]
@@ -13,10 +14,10 @@ Stream = Callable[[Iterable[bytes]], Iterator[str]]
 
 OURS = "streamdown"
 STREAMING = (OURS, "mdream")
-CONVERTERS = (*STREAMING, "turbohtml", "html-to-markdown", "markdownify")
-EXTRACTORS = (OURS, "resiliparse", "trafilatura")
+CONVERTERS = (*STREAMING, "domq", "turbohtml", "html-to-markdown", "markdownify")
+EXTRACTORS = (OURS, "turbohtml", "resiliparse", "trafilatura")
 # fast-h2m is the Python binding of mdream.
-DISTRIBUTIONS = ("streamdown-html", "fast-h2m", *CONVERTERS[2:], *EXTRACTORS[1:])
+DISTRIBUTIONS = ("streamdown-html", "fast-h2m", *CONVERTERS[2:], *EXTRACTORS[2:])
 
 
 def converter(name: str) -> Convert:
@@ -38,6 +39,10 @@ def converter(name: str) -> Convert:
             from turbohtml import parse
 
             return lambda page: parse(page.decode(), positions=False).to_markdown()
+        case "domq":
+            import domq
+
+            return lambda page: domq.parse(page.decode()).to_markdown()
         case "html-to-markdown":
             from html_to_markdown import ConversionOptions, convert
 
@@ -81,6 +86,10 @@ def extractor(name: str) -> Convert:
             import streamdown
 
             return lambda page: streamdown.extract(page, encoding="utf-8").text
+        case "turbohtml":
+            from turbohtml import parse
+
+            return lambda page: parse(page.decode(), positions=False).main_text()
         case "resiliparse":
             from resiliparse.extract.html2text import extract_plain_text
 
@@ -90,3 +99,41 @@ def extractor(name: str) -> Convert:
 
             return lambda page: trafilatura.extract(page.decode()) or ""
     raise KeyError(name)
+
+
+def interfaces(pages: Sequence[bytes]) -> dict[str, Callable[[bytes], object]]:
+    """Each way of calling streamdown. The form of a page that it takes is made beforehand."""
+    import lxml.html
+
+    import streamdown
+
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
+    texts = {page: page.decode() for page in pages}
+    chunks = {page: [page[i : i + 1024] for i in range(0, len(page), 1024)] for page in pages}
+    trees = {page: lxml.html.document_fromstring(page, parser) for page in pages}
+    convert = partial(streamdown.convert, encoding="utf-8")
+
+    def drained(function: Callable[..., Iterable[object]], source: object) -> None:
+        deque(function(source, encoding="utf-8"), maxlen=0)
+
+    def article(page: bytes) -> object:
+        found = streamdown.extract(page, encoding="utf-8")
+        return found.markdown, found.metadata
+
+    return {
+        "convert": convert,
+        "from `str`": lambda page: streamdown.convert(texts[page]),
+        "from an lxml tree": lambda page: streamdown.convert(trees[page]),
+        "`base_url`": partial(convert, base_url="https://example.org/a/b"),
+        "`exclude`": partial(convert, exclude="nav, footer, .ad"),
+        "`front_matter`": partial(convert, front_matter=True),
+        "`metadata`": partial(convert, metadata=True),
+        '`output="text"`': partial(convert, output="text"),
+        '`output="html"`': partial(convert, output="html"),
+        '`tables="html"`': partial(convert, tables="html"),
+        "`wrap=80`": partial(convert, wrap=80),
+        "`stream`, in 1 KiB chunks": lambda page: drained(streamdown.stream, chunks[page]),
+        "`sections`": partial(drained, streamdown.sections),
+        "`events`": partial(drained, streamdown.events),
+        "`extract`, with metadata": article,
+    }

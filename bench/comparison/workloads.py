@@ -9,7 +9,7 @@ from pathlib import Path
 MB = 10**6
 SAMPLES = Path(__file__).parents[2] / "samples"
 # A corpus, and how many of its pages go by for each that is taken.
-CORPORA = {"mozilla": 1, "wcxb": 8}
+CORPORA = {"mozilla": 1, "wcxb": 8, "documents": 3}
 
 FRAGMENT = (
     b'<p>Thanks, that <em>fixed</em> it. The <a href="https://example.org/faq#cache">FAQ</a> '

@@ -1,6 +1,6 @@
 """Character references: `&amp;`, `&#38;` and the legacy forms without a semicolon."""
 
-from html.entities import html5
+from functools import cache
 from typing import Final
 
 from librt.strings import BytesWriter, read_u64_le
@@ -8,9 +8,34 @@ from mypy_extensions import i64, u64
 
 from streamdown.base.spans import copy, is_alphanumeric, is_digit
 from streamdown.base.swar import first_lane, lanes_equal
+from streamdown.html.names import Phrases, phrase_length, phrase_number
 
 REPLACEMENT: Final = b"\xef\xbf\xbd"
-_NAMED: Final = {name.encode(): text.encode() for name, text in html5.items()}
+# Nearly all the references on real pages are among these, which are found without a copy.
+_COMMON: Final = {
+    "&": "amp #38 #038",
+    "<": "lt #60",
+    ">": "gt #62",
+    '"': "quot #34",
+    "'": "apos #39 #039 #x27",
+    "/": "#x2F",
+    "=": "#x3D",
+    "\xa0": "nbsp #160 #xa0 #xA0",
+    "\u200b": "#8203",
+    "–": "ndash #8211",
+    "—": "mdash #8212",
+    "’": "rsquo #8217",
+    "“": "ldquo #8220",
+    "”": "rdquo #8221",
+}
+_COMMON_TEXTS: Final = [text.encode() for text in _COMMON]
+_COMMON_PHRASES: Final = Phrases(
+    {
+        b"&%s;" % name.encode(): number
+        for number, names in enumerate(_COMMON.values())
+        for name in names.split()
+    }
+)
 _LONGEST_NAME: Final = 32
 _LONGEST_LEGACY_NAME: Final = 6
 _OUT_OF_RANGE: Final = 0x110000
@@ -20,6 +45,9 @@ _UNMAPPED: Final = b"\x81\x8d\x8f\x90\x9d"
 
 def read_reference(data: bytes, start: i64, end: i64, in_attribute: bool) -> tuple[bytes, i64]:
     """Decode the reference whose `&` is at `start`; return its text and where it ends."""
+    phrase = _COMMON_PHRASES.at(data, start, ord(";"), ord(";"))
+    if phrase and start + phrase_length(phrase) <= end:
+        return _COMMON_TEXTS[phrase_number(phrase)], start + phrase_length(phrase)
     if start + 1 < end and data[start + 1] == ord("#"):
         value, stop = _number(data, start, end)
         if value < 0:
@@ -27,7 +55,7 @@ def read_reference(data: bytes, start: i64, end: i64, in_attribute: bool) -> tup
         return _character(value), stop + 1 if stop < end and data[stop] == ord(";") else stop
     stop = _name_end(data, start, end)
     if stop < end and data[stop] == ord(";"):
-        text = _NAMED.get(data[start + 1 : stop + 1])
+        text = _named().get(data[start + 1 : stop + 1])
         if text is not None:
             return text, stop + 1
     # In a URL, `&copy=1` and `&copyright` are parameters.
@@ -36,7 +64,7 @@ def read_reference(data: bytes, start: i64, end: i64, in_attribute: bool) -> tup
     shortest = stop if in_attribute else start + 3
     stop = min(stop, start + 1 + _LONGEST_LEGACY_NAME)
     while stop >= shortest:
-        text = _NAMED.get(data[start + 1 : stop])
+        text = _named().get(data[start + 1 : stop])
         if text is not None:
             return text, stop
         stop -= 1
@@ -94,6 +122,14 @@ def plain_end(data: bytes, i: i64, end: i64, also: u64) -> i64:
             break
         i += 1
     return min(i, end)
+
+
+@cache
+def _named() -> dict[bytes, bytes]:
+    """The standard's 2,231 names, which take longer to load than a small page does to convert."""
+    from html.entities import html5
+
+    return {name.encode(): text.encode() for name, text in html5.items()}
 
 
 def _name_end(data: bytes, start: i64, end: i64) -> i64:
