@@ -39,6 +39,17 @@ def _find_far(data: bytes, byte: i64, i: i64) -> i64:
     return size
 
 
+def find_either(data: bytes, one: i64, other: i64, start: i64, end: i64) -> i64:
+    """The position of the first of two bytes in a span, or `end`."""
+    while start < end:
+        word = word_at(data, start)
+        flags = lanes_equal(word, u64(one)) | lanes_equal(word, u64(other))
+        if flags:
+            return min(start + first_lane(flags), end)
+        start += 8
+    return end
+
+
 def find_before(data: bytes, byte: i64, start: i64, end: i64) -> i64:
     """The position of the first `byte` in a span, or `end`."""
     while start < end and data[start] != byte:

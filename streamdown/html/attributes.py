@@ -26,4 +26,6 @@ WIDTH: Final = 20
 BORDER: Final = 21
 
 DIR: Final = 22
-COUNT: Final = 23
+TEX: Final = 23  # Any of `quirks.TEX_ATTRIBUTES`.
+
+COUNT: Final = 24
