@@ -12,7 +12,7 @@ LINES = Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8").spli
 
 @pytest.mark.parametrize("case", [json.loads(line) for line in LINES], ids=lambda case: case["id"])
 def test_renders_as_the_page_did(case):
-    markdown = converted(case["html"])
+    markdown = converted(case["html"], **case.get("options", {}))
     root = lxml.html.fromstring(f"<div>{rendered(markdown)}</div>")
     holds = {
         "xpath": root.xpath,

@@ -1,60 +1,226 @@
-"""The few things that a `style` attribute can say to a converter, packed into one integer.
+"""The few things that CSS declarations can say to a converter, packed into one integer: a *style*.
 
-The lowest bits are the `flow` styles that it turns on; those that it turns off lie `OFF` bits up.
+Test its flags with `&`, and read its fields through the functions below. From the lowest bits up it
+holds the flow's styles that it turns on, those that it turns off, the flags and the fields.
 """
 
+import re
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
-from streamdown.base.spans import integer, is_digit, skip_spaces, starts_with
+from streamdown.base.spans import equals, integer, is_digit, is_space, skip_spaces, starts_with
+from streamdown.base.swar import ONES, first_lane, lanes_between, lanes_equal, word_at
 from streamdown.flow import ops
-from streamdown.html import attributes
+from streamdown.html import attributes, quirks
 from streamdown.html.element import Element
 
-OFF: Final = 10
-STYLE_BITS: Final = (1 << OFF) - 1
+_OFF_SHIFT: Final = 10  # The flow's styles take this many bits.
+_FLOW_STYLES: Final = (1 << _OFF_SHIFT) - 1
+
 HIDDEN: Final = 1 << 20
-DISPLAYED: Final = 1 << 21
+DISPLAYED: Final = 1 << 21  # It has a `display` that overrides the `hidden` attribute.
 BLOCK: Final = 1 << 22
-KEEPS_LINES: Final = 1 << 23
-WORD_MARKER: Final = 1 << 24  # The bullet or number of a list that Word has faked.
-_RELATIVE: Final = 1 << 25
-_LIFTED: Final = 1 << 26
-UNSELECTABLE: Final = 1 << 27
-ALIGNMENT: Final = 28  # Two bits from here.
-WORD_LEVEL: Final = 30  # Four bits from here.
-INLINE: Final = 1 << 34
-BOX: Final = 1 << 35  # It stands apart from the words on both sides.
-INDENTED: Final = 1 << 36  # It stands apart from the word before it.
-_INLINE_BLOCK: Final = 1 << 37
-_SIZED: Final = 1 << 38
-_BOLD_WEIGHT: Final = 600
-# In points or pixels, about the width of a space.
-_GAP: Final = 4
+INLINE: Final = 1 << 23
+BOX: Final = 1 << 24  # It stands apart from the words on both sides.
+PADDED: Final = 1 << 25  # It stands apart from the word before it.
+FLEX: Final = 1 << 26  # Its children stand apart, as those of a flex or grid box do.
+COLUMN: Final = 1 << 27  # If it is `FLEX`, they stand one above another.
+POSITIONED: Final = 1 << 28  # Floated or placed by hand.
+KEEPS_LINES: Final = 1 << 29
+CODE_BLOCK: Final = 1 << 30  # A block of code whose children are its lines.
+UNSELECTABLE: Final = 1 << 31
+CLIPPED: Final = 1 << 32  # Only a screen reader gets it.
+COLLAPSED: Final = 1 << 33  # It has no height or no opacity, perhaps only until a click.
+LIST_MARKER: Final = 1 << 34  # The bullet or number of a list that is made of paragraphs.
+RULE_ABOVE: Final = 1 << 35  # Its border parts a mail from the one that it answers.
+PAGE_BEFORE: Final = 1 << 36
+PAGE_AFTER: Final = 1 << 37
+_DISPLAYS: Final = HIDDEN | DISPLAYED | BLOCK | INLINE | BOX | FLEX
+
+# Where each field begins. It ends where the next one does.
+_ALIGNMENT: Final = 40
+_ITEM_LEVEL: Final = 42
+_FONT: Final = 46
+_NUMBERING: Final = 49
+_INDENT: Final = 52
+_END: Final = 62
+_WIDEST_INDENT: Final = 511  # The most that its field holds, beside a sign.
+
+# What matters only to a cell, a list or a block in a cell, which look for themselves.
+QUIET: Final = POSITIONED | (1 << _ITEM_LEVEL) - (1 << _ALIGNMENT) | (1 << _END) - (1 << _NUMBERING)
+# What a class rule may give: the look of text, and nothing that could hide or move it.
+TEXT_LOOK: Final = (1 << 2 * _OFF_SHIFT) - 1 | (1 << _NUMBERING) - (1 << _FONT)
+
+# How a list counts, if not in digits.
+LOWER_LETTERS: Final = 1
+UPPER_LETTERS: Final = 2
+LOWER_ROMAN: Final = 3
+UPPER_ROMAN: Final = 4
+DIGITS: Final = 5  # Said outright, which overrides a `type`.
+
+# The properties that are read.
+_DISPLAY: Final = 1
+_FONT_WEIGHT: Final = 2
+_FONT_STYLE: Final = 3
+_FONT_SHORTHAND: Final = 4
+_FONT_FAMILY: Final = 5
+_FONT_SIZE: Final = 6
+_TEXT_ALIGN: Final = 7
+_DECORATION: Final = 8
+_VERTICAL_ALIGN: Final = 9
+_PADDING: Final = 10
+_PADDING_LEFT: Final = 11
+_MARGIN_LEFT: Final = 12
+_TEXT_INDENT: Final = 13
+_WIDTH: Final = 14
+_WHITE_SPACE: Final = 15
+_POSITION: Final = 16
+_TOP: Final = 17
+_LEFT: Final = 18
+_FLOAT: Final = 19
+_CLIP: Final = 20
+_MAX_HEIGHT: Final = 21
+_OPACITY: Final = 22
+_FLEX_DIRECTION: Final = 23
+_USER_SELECT: Final = 24
+_LIST_STYLE: Final = 25
+_BORDER_TOP: Final = 26
+_BREAK_BEFORE: Final = 27
+_BREAK_AFTER: Final = 28
+_FAKE_LIST: Final = 29
+_MAIL_HIDE: Final = 30
+_CODE_BLOCK: Final = 31
+_PROPERTIES: Final = {
+    _DISPLAY: "display",
+    _FONT_WEIGHT: "font-weight",
+    _FONT_STYLE: "font-style",
+    _FONT_SHORTHAND: "font",
+    _FONT_FAMILY: "font-family",
+    _FONT_SIZE: "font-size",
+    _TEXT_ALIGN: "text-align",
+    _DECORATION: "text-decoration text-decoration-line",
+    _VERTICAL_ALIGN: "vertical-align",
+    _PADDING: "padding",
+    _PADDING_LEFT: "padding-left",
+    _MARGIN_LEFT: "margin-left",
+    _TEXT_INDENT: "text-indent",
+    _WIDTH: "width",
+    _WHITE_SPACE: "white-space",
+    _POSITION: "position",
+    _TOP: "top",
+    _LEFT: "left",
+    _FLOAT: "float",
+    _CLIP: "clip clip-path",
+    _MAX_HEIGHT: "max-height",
+    _OPACITY: "opacity",
+    _FLEX_DIRECTION: "flex-direction flex-flow",
+    _USER_SELECT: "user-select",
+    _LIST_STYLE: "list-style list-style-type",
+    _BORDER_TOP: "border-top border-style",
+    _BREAK_BEFORE: "break-before page-break-before",
+    _BREAK_AFTER: "break-after page-break-after",
+    _FAKE_LIST: quirks.FAKE_LIST_PROPERTY,
+    _MAIL_HIDE: quirks.MAIL_HIDE_PROPERTY,
+    _CODE_BLOCK: quirks.CODE_BLOCK_PROPERTIES,
+}
+_NAMES: Final = [b""] + [name for names in _PROPERTIES.values() for name in names.encode().split()]
+_NUMBERS: Final = bytes([0] + [key for key, names in _PROPERTIES.items() for _ in names.split()])
+
+# Clues, which mean something only together with others. They borrow the bits of the indent, which
+# is worked out last.
+_RELATIVE: Final = 1 << _INDENT
+_LIFTED: Final = _RELATIVE << 1
+_INLINE_BLOCK: Final = _RELATIVE << 2
+_SIZED: Final = _RELATIVE << 3
+_FAR_LEFT: Final = _RELATIVE << 4
+_FOR_MAIL: Final = _RELATIVE << 5  # Hidden from a mail program, or set too small to read.
+_TOP_BORDER: Final = _RELATIVE << 6
+_REPLY_PADDING: Final = _RELATIVE << 7
+_PREFORMATTED: Final = _RELATIVE << 8
+
+_BOLD_WEIGHT: Final = 600  # Browsers take the bold face from here up.
+_GAP: Final = 3  # In points, about the width of a space.
+_OFF_SCREEN: Final = -700  # In points. The custom is -999px or further.
+_LONGEST_FONT: Final = 100  # Bounds the words made of a `font`, whose weight and style come first.
+_HAS_REFERENCE: Final = -1
+_NO_AREA: Final = re.compile(rb"(?i)rect\(\s*[01](?:px)?[ ,]+[01](?:px)?[ ,]|inset\(\s*(?:50|100)%")
+_NUMBERINGS: Final = {
+    b"lower-alpha": LOWER_LETTERS,
+    b"lower-latin": LOWER_LETTERS,
+    b"upper-alpha": UPPER_LETTERS,
+    b"upper-latin": UPPER_LETTERS,
+    b"lower-roman": LOWER_ROMAN,
+    b"upper-roman": UPPER_ROMAN,
+    b"decimal": DIGITS,
+}
+_NUMBERING_WORD: Final = re.compile(rb"(?i)(?:lower|upper)-[a-z]{5}|decimal")
+_SYMBOL_FONTS: Final = list(quirks.SYMBOL_FONTS)
+
+
+def turned_on(style: i64) -> i64:
+    """The flow's styles that it turns on."""
+    return style & _FLOW_STYLES
+
+
+def turned_off(style: i64) -> i64:
+    return style >> _OFF_SHIFT & _FLOW_STYLES
+
+
+def alignment(style: i64) -> i64:
+    return _field(style, _ALIGNMENT, _ITEM_LEVEL)
+
+
+def item_level(style: i64) -> i64:
+    """For a paragraph that stands for a list's item, how many lists it is in."""
+    return _field(style, _ITEM_LEVEL, _FONT)
+
+
+def symbol_font(style: i64) -> i64:
+    """The place of its font in `quirks.SYMBOL_FONTS`, counted from 1, or 0."""
+    return _field(style, _FONT, _NUMBERING)
+
+
+def numbering(style: i64) -> i64:
+    return _field(style, _NUMBERING, _INDENT)
+
+
+def indent(style: i64) -> i64:
+    """How many points its first line is set in by, which may be fewer than none."""
+    points = _field(style, _INDENT, _END)
+    # The field is in two's complement.
+    return points if points <= _WIDEST_INDENT else points - 2 * (_WIDEST_INDENT + 1)
+
+
+def cascaded(weaker: i64, stronger: i64) -> i64:
+    """Both styles. Where they disagree on the look of text, the stronger decides."""
+    decided = turned_on(stronger) | turned_off(stronger)
+    if symbol_font(stronger):
+        weaker = _with_field(weaker, _FONT, _NUMBERING, 0)
+    return weaker & ~(decided | decided << _OFF_SHIFT) | stronger
+
+
+def _field(style: i64, start: i64, end: i64) -> i64:
+    return style >> start & (1 << end - start) - 1
+
+
+def _with_field(style: i64, start: i64, end: i64, value: i64) -> i64:
+    mask = (1 << end) - (1 << start)
+    return style & ~mask | value << start & mask
 
 
 def read_style(element: Element) -> i64:
-    i, end = element.span(attributes.STYLE)
-    data = element.data
-    found: i64 = 0
-    while i < end:
-        name = i = skip_spaces(data, i, end)
-        while i < end and data[i] != ord(":") and data[i] != ord(";"):
-            i += 1
-        value = i + 1
-        while i < end and data[i] != ord(";"):
-            i += 1
-        if value < i:
-            found = _apply(found, data, name, skip_spaces(data, value, i), i)
-        i += 1
-    if found & _INLINE_BLOCK and found & _SIZED:
-        found |= BOX
-    # Filings raise footnote marks by nudging them.
-    return found | ops.SUPERSCRIPT if found & _RELATIVE and found & _LIFTED else found
+    """The style in an element's `style` attribute."""
+    start, end = element.span(attributes.STYLE)
+    style = _read(element.data, start, end, True)
+    return read_declarations(element.get(attributes.STYLE)) if style == _HAS_REFERENCE else style
 
 
-def alignment(data: bytes, start: i64, end: i64) -> i64:
+def read_declarations(text: bytes) -> i64:
+    return _read(text, 0, len(text), False)
+
+
+def alignment_named(data: bytes, start: i64, end: i64) -> i64:
     if starts_with(data, start, end, b"left"):
         return ops.LEFT
     if starts_with(data, start, end, b"right"):
@@ -62,92 +228,370 @@ def alignment(data: bytes, start: i64, end: i64) -> i64:
     return ops.CENTER if starts_with(data, start, end, b"center") else 0
 
 
-def _apply(found: i64, data: bytes, name: i64, value: i64, end: i64) -> i64:
-    first: i64 = data[name] | 32
-    if first == ord("f"):
-        return _font(found, data, name, value, end)
-    if first == ord("d") and _is(data, name, value, b"display"):
-        return found & ~(HIDDEN | DISPLAYED | BLOCK | INLINE) | _display(data, value, end)
-    if first == ord("t"):
-        if _is(data, name, value, b"text-align"):
-            return found & ~(3 << ALIGNMENT) | alignment(data, value, end) << ALIGNMENT
-        if starts_with(data, name, value, b"text-decoration"):
-            return found | ops.DELETED if b"line-through" in data[value:end].lower() else found
-        if _is(data, name, value, b"top") and _is_small_lift(data, value, end):
-            return found | _LIFTED
-    elif first == ord("v") and _is(data, name, value, b"vertical-align"):
+def font_named(data: bytes, start: i64, end: i64) -> i64:
+    """The style of a list of fonts, of which only the first counts."""
+    if start < end and (data[start] == ord('"') or data[start] == ord("'")):
+        start += 1
+    if start < end and (data[start] | 32 == ord("s") or data[start] | 32 == ord("w")):
+        for place in range(i64(len(_SYMBOL_FONTS))):
+            name = _SYMBOL_FONTS[place]
+            if starts_with(data, start, end, name):
+                after = skip_spaces(data, start + len(name), end)
+                if after == end or data[after] in b"\"',":
+                    return place + 1 << _FONT
+    return 0
+
+
+# Finding declarations
+
+
+def _slot(data: bytes, start: i64, end: i64) -> i64:
+    """A perfect hash of `_NAMES`: the low five bits of the second byte, the last and the size."""
+    second: i64 = data[start + 1]
+    last: i64 = data[end - 1]
+    return (second & 31) << 10 | (last & 31) << 5 | (end - start) & 31
+
+
+def _places_by_slot() -> bytes:
+    table = bytearray(2**15)
+    for place in range(1, len(_NAMES)):
+        slot = _slot(_NAMES[place], 0, len(_NAMES[place]))
+        assert not table[slot], _NAMES[place]
+        table[slot] = place
+    return bytes(table)
+
+
+_PLACES: Final = _places_by_slot()
+
+
+def _read(data: bytes, i: i64, end: i64, is_source: bool) -> i64:
+    """Read declarations. In a tag's source, give up at a character reference."""
+    style: i64 = 0
+    important: i64 = 0  # A bit for each property that has been declared so.
+    padding: i64 = 0
+    margin: i64 = 0
+    first_line: i64 = 0
+    family: i64 = 0
+    family_end: i64 = 0
+    while i < end:
+        name = _skip_blank(data, i, end)
+        stop, i = _declaration_end(data, name, end, is_source)
+        if i == _HAS_REFERENCE:
+            return _HAS_REFERENCE
+        number, value = _property_at(data, name, stop)
+        is_important = number != 0 and stop < i and _is_important(data, stop, i)
+        i += 1
+        if not number or (important >> number & 1 and not is_important):
+            continue
+        if is_important:
+            important |= 1 << number
+        value = _skip_blank(data, value, stop)
+        if value == stop:
+            continue
+        if number == _PADDING:
+            padding = _points(data, _left_side(data, value, stop), stop)
+        elif number == _PADDING_LEFT:
+            padding = _points(data, value, stop)
+        elif number == _MARGIN_LEFT:
+            margin = _points(data, value, stop)
+        elif number == _TEXT_INDENT:
+            first_line = _points(data, value, stop)
+        elif number == _FONT_FAMILY:
+            family = value
+            family_end = stop
+        style = _apply(style, number, data, value, stop)
+    if style & _PREFORMATTED and b"monospace" in data[family:family_end]:
+        style |= CODE_BLOCK
+    points = min(max(padding + margin + first_line, -_WIDEST_INDENT), _WIDEST_INDENT)
+    return _with_field(_concluded(style), _INDENT, _END, points)
+
+
+def _declaration_end(data: bytes, i: i64, end: i64, is_source: bool) -> tuple[i64, i64]:
+    """Where a value ends, at a `!` if it has one, and where its declaration does.
+
+    A semicolon ends nothing in a string, a comment or brackets, or after a backslash.
+    """
+    depth: i64 = 0
+    bang = end
+    while i < end:
+        flags = _punctuation(word_at(data, i))
+        if not flags:
+            i += 8
+            continue
+        i += first_lane(flags)
+        if i >= end:
+            break
+        byte: i64 = data[i]
+        if byte == ord(";") and depth == 0:
+            return min(bang, i), i
+        if byte == ord("&") and is_source:
+            return i, i64(_HAS_REFERENCE)
+        if byte == ord('"') or byte == ord("'"):
+            i += 1
+            while i < end and data[i] != byte:
+                i += 2 if data[i] == ord("\\") else 1
+        elif byte == ord("/"):
+            i = max(_comment_end(data, i, end) - 1, i)
+        elif byte == ord("\\"):
+            i += 1
+        elif byte == ord("(") or byte == ord("[") or byte == ord("{"):
+            depth += 1
+        elif byte == ord(")") or byte == ord("]") or byte == ord("}"):
+            depth = max(depth - 1, 0)
+        elif byte == ord("!") and depth == 0:
+            bang = i
+        i += 1
+    return bang, end
+
+
+def _punctuation(word: u64) -> u64:
+    """Flag `;` and `/`, the bytes from `!` to `)`, and `[\\]{|}`, which differ in pairs by 0x20."""
+    brackets = lanes_between(word | ONES * 0x20, ord("{"), ord("}"))
+    marks = lanes_between(word, ord("!"), ord(")"))
+    return lanes_equal(word, ord(";")) | lanes_equal(word, ord("/")) | marks | brackets
+
+
+def _comment_end(data: bytes, i: i64, end: i64) -> i64:
+    """The position after the comment at `i`, or `i` if there is none."""
+    if i + 1 >= end or data[i] != ord("/") or data[i + 1] != ord("*"):
+        return i
+    close: i64 = data.find(b"*/", i + 2, end)
+    return end if close < 0 else close + 2
+
+
+def _skip_blank(data: bytes, i: i64, end: i64) -> i64:
+    """Skip spaces and comments."""
+    while i < end and data[i] <= ord("/"):
+        after = i + 1 if is_space(data[i]) else _comment_end(data, i, end)
+        if after == i:
+            break
+        i = after
+    return i
+
+
+def _property_at(data: bytes, name: i64, end: i64) -> tuple[i64, i64]:
+    """The number of a declaration's property, or 0, and the position after its colon."""
+    colon = name
+    while colon < end:
+        flags = lanes_equal(word_at(data, colon), ord(":"))
+        if flags:
+            colon += first_lane(flags)
+            break
+        colon += 8
+    if colon >= end or colon == name:
+        return i64(0), end
+    after = colon
+    while is_space(data[after - 1]):
+        after -= 1
+    place: i64 = _PLACES[_slot(data, name, after)]
+    if place and equals(data, name, after, _NAMES[place]):
+        return i64(_NUMBERS[place]), colon + 1
+    return i64(0), end
+
+
+def _is_important(data: bytes, bang: i64, end: i64) -> bool:
+    return starts_with(data, _skip_blank(data, bang + 1, end), end, b"important")
+
+
+# What values mean
+
+
+def _apply(style: i64, number: i64, data: bytes, value: i64, end: i64) -> i64:
+    """`style` with one more declaration, whose value is not empty."""
+    first: i64 = data[value] | 32
+    if number == _FONT_SIZE:
+        is_tiny = first <= ord("1") and _is_speck(data, value, end)
+        return style | _FOR_MAIL if is_tiny else style
+    if number == _FONT_FAMILY:
+        return _with_field(style, _FONT, _NUMBERING, 0) | font_named(data, value, end)
+    if number == _FONT_WEIGHT:
+        if is_digit(data[value]):
+            return _switch(style, ops.STRONG, integer(data, value, end, 0) >= _BOLD_WEIGHT)
+        if starts_with(data, value, end, b"normal") or starts_with(data, value, end, b"light"):
+            return _switch(style, ops.STRONG, False)
+        return _switch(style, ops.STRONG, True) if starts_with(data, value, end, b"bold") else style
+    if number == _TEXT_ALIGN:
+        return _with_field(style, _ALIGNMENT, _ITEM_LEVEL, alignment_named(data, value, end))
+    if number == _VERTICAL_ALIGN:
         if starts_with(data, value, end, b"super"):
-            return found | ops.SUPERSCRIPT
-        if starts_with(data, value, end, b"sub"):
-            return found | ops.SUBSCRIPT
-    elif first == ord("p") and _is(data, name, value, b"position"):
-        return found | _RELATIVE if starts_with(data, value, end, b"relative") else found
-    elif first == ord("p") and _is(data, name, value, b"padding-left"):
-        return found | INDENTED if integer(data, value, end, 0) >= _GAP else found
-    elif first == ord("u") and _is(data, name, value, b"user-select"):
-        return found | UNSELECTABLE if starts_with(data, value, end, b"none") else found
-    elif first == ord("w") and _is(data, name, value, b"width"):
-        return found | _SIZED if value < end and is_digit(data[value]) else found
-    elif first == ord("w") and _is(data, name, value, b"white-space"):
-        return found | KEEPS_LINES if starts_with(data, value, end, b"pre") else found
-    elif first == ord("m") and _is(data, name, value, b"mso-list"):
-        if starts_with(data, value, end, b"ignore"):
-            return found | WORD_MARKER
+            return style | ops.SUPERSCRIPT
+        return style | ops.SUBSCRIPT if starts_with(data, value, end, b"sub") else style
+    if number == _PADDING:
+        is_reply = first == ord("3") and data.startswith(quirks.REPLY_PADDINGS, value)
+        return style | _REPLY_PADDING if is_reply else style
+    if number == _PADDING_LEFT:
+        return style | PADDED if _points(data, value, end) >= _GAP else style
+    if number == _WIDTH:
+        return style | _SIZED if is_digit(data[value]) else style
+    if number == _DISPLAY:
+        return style & ~(_DISPLAYS | _INLINE_BLOCK) | _display(data, value, end)
+    if number == _FONT_STYLE:
+        if starts_with(data, value, end, b"normal"):
+            return _switch(style, ops.EMPHASIS, False)
+        if starts_with(data, value, end, b"italic") or starts_with(data, value, end, b"oblique"):
+            return _switch(style, ops.EMPHASIS, True)
+        return style
+    if number == _FONT_SHORTHAND:
+        return _font(style, data[value : min(end, value + _LONGEST_FONT)].lower())
+    if number == _FAKE_LIST:
         level: i64 = data.find(b"level", value, end)
-        if level >= 0:
-            return found | min(max(integer(data, level + 5, end, 1), 1), 9) << WORD_LEVEL
-    return found
+        if level < 0:
+            return style | LIST_MARKER if starts_with(data, value, end, b"ignore") else style
+        return _with_field(
+            style, _ITEM_LEVEL, _FONT, min(max(integer(data, level + 5, end, 1), 1), 9)
+        )
+    if number == _LIST_STYLE:
+        word = _NUMBERING_WORD.search(data, value, end) if first != ord("n") else None
+        kind: i64 = 0 if word is None else _NUMBERINGS.get(word.group().lower(), 0)
+        return _with_field(style, _NUMBERING, _INDENT, kind)
+    return style | _flags(number, first, data, value, end)
+
+
+def _flags(number: i64, first: i64, data: bytes, value: i64, end: i64) -> i64:
+    """What a declaration adds. `first` is the first letter of its value, in lower case."""
+    if number == _BORDER_TOP:
+        return 0 if first == ord("n") or first == ord("0") else _TOP_BORDER
+    if number == _DECORATION:
+        return (
+            ops.DELETED if first != ord("n") and b"line-through" in data[value:end].lower() else 0
+        )
+    if number == _WHITE_SPACE and starts_with(data, value, end, b"pre"):
+        return KEEPS_LINES | _PREFORMATTED if _is(data, value, end, b"pre") else KEEPS_LINES
+    if number == _POSITION:
+        return _RELATIVE if first == ord("r") else POSITIONED if first == ord("a") else 0
+    if number == _FLOAT:
+        return 0 if first == ord("n") else POSITIONED
+    if number == _TOP:
+        return _LIFTED if data[value] == ord("-") and _is_small_lift(data, value, end) else 0
+    if number == _LEFT:
+        return _FAR_LEFT if _points(data, value, end) <= _OFF_SCREEN else 0
+    if number == _CLIP:
+        return 0 if _NO_AREA.match(data, value, end) is None else CLIPPED
+    if number == _MAX_HEIGHT or number == _OPACITY:
+        is_zero = first == ord("0") and not starts_with(data, value, end, b"0.")
+        return COLLAPSED if is_zero else 0
+    if number == _FLEX_DIRECTION:
+        return COLUMN if first == ord("c") else 0
+    if number == _USER_SELECT:
+        return UNSELECTABLE if first == ord("n") else 0
+    if number == _BREAK_BEFORE or number == _BREAK_AFTER:
+        if starts_with(data, value, end, b"always") or starts_with(data, value, end, b"page"):
+            return PAGE_BEFORE if number == _BREAK_BEFORE else PAGE_AFTER
+    elif number == _MAIL_HIDE:
+        return _FOR_MAIL if starts_with(data, value, end, b"all") else 0
+    elif number == _CODE_BLOCK:
+        return CODE_BLOCK if starts_with(data, value, end, b"true") else 0
+    return 0
+
+
+def _concluded(style: i64) -> i64:
+    """`style` with what its clues add up to."""
+    if style & _INLINE_BLOCK and style & _SIZED:
+        style |= BOX
+    if style & _RELATIVE and style & _LIFTED:
+        style |= ops.SUPERSCRIPT  # Filings raise footnote marks by nudging them.
+    if style & POSITIONED and style & _FAR_LEFT:
+        style |= CLIPPED
+    if style & _TOP_BORDER and style & _REPLY_PADDING:
+        style |= RULE_ABOVE
+    if style & COLLAPSED and style & _FOR_MAIL:
+        style = style & ~DISPLAYED | HIDDEN  # No script will ever open it.
+    return style
+
+
+def _is(data: bytes, value: i64, end: i64, word: bytes) -> bool:
+    """Whether a value is this one keyword."""
+    return starts_with(data, value, end, word) and _skip_blank(data, value + len(word), end) == end
 
 
 def _display(data: bytes, value: i64, end: i64) -> i64:
-    if starts_with(data, value, end, b"none"):
+    if _is(data, value, end, b"none"):
         return HIDDEN
-    if starts_with(data, value, end, b"block") or starts_with(data, value, end, b"flex"):
+    if starts_with(data, value, end, b"block"):
         return DISPLAYED | BLOCK
+    if _is_flex(data, value, end):
+        return DISPLAYED | BLOCK | FLEX
     if starts_with(data, value, end, b"table"):
         return DISPLAYED | BOX
     if starts_with(data, value, end, b"inline-"):
-        return DISPLAYED | _INLINE_BLOCK
-    if starts_with(data, value, end, b"inline"):
-        return DISPLAYED | INLINE
-    return DISPLAYED
+        flags: i64 = FLEX if _is_flex(data, value + len(b"inline-"), end) else 0
+        return DISPLAYED | _INLINE_BLOCK | flags
+    return DISPLAYED | INLINE if starts_with(data, value, end, b"inline") else DISPLAYED
 
 
-def _font(found: i64, data: bytes, name: i64, value: i64, end: i64) -> i64:
-    if _is(data, name, value, b"font-weight"):
-        if starts_with(data, value, end, b"normal") or starts_with(data, value, end, b"light"):
-            return _switch(found, ops.STRONG, False)
-        if starts_with(data, value, end, b"bold"):
-            return _switch(found, ops.STRONG, True)
-        if value < end and is_digit(data[value]):
-            return _switch(found, ops.STRONG, integer(data, value, end, 0) >= _BOLD_WEIGHT)
-    elif _is(data, name, value, b"font-style"):
-        if starts_with(data, value, end, b"normal"):
-            return _switch(found, ops.EMPHASIS, False)
-        if starts_with(data, value, end, b"italic") or starts_with(data, value, end, b"oblique"):
-            return _switch(found, ops.EMPHASIS, True)
-    elif _is(data, name, value, b"font"):
-        words = data[value:end].lower().split()[:3]
-        if b"bold" in words or b"700" in words:
-            found = _switch(found, ops.STRONG, True)
-        if b"italic" in words:
-            found = _switch(found, ops.EMPHASIS, True)
-    return found
+def _is_flex(data: bytes, value: i64, end: i64) -> bool:
+    return starts_with(data, value, end, b"flex") or starts_with(data, value, end, b"grid")
 
 
-def _switch(found: i64, style: i64, on: bool) -> i64:
-    return found & ~(style | style << OFF) | (style if on else style << OFF)
+def _font(style: i64, value: bytes) -> i64:
+    words = value.split()
+    if b"bold" in words[:3] or b"700" in words[:3]:
+        style = _switch(style, ops.STRONG, True)
+    if b"italic" in words[:3]:
+        style = _switch(style, ops.EMPHASIS, True)
+    # A font of one word is the last, and follows the size.
+    if len(words) > 1 and is_digit(words[-2][0]):
+        style = cascaded(style, font_named(words[-1], 0, len(words[-1])))
+    return style
 
 
-def _is(data: bytes, name: i64, value: i64, word: bytes) -> bool:
-    """Whether the property whose name is at `name` is `word`."""
-    return starts_with(data, name, value, word) and (
-        data[skip_spaces(data, name + len(word), value)] == ord(":")
-    )
+def _switch(style: i64, flow_style: i64, on: bool) -> i64:
+    off = flow_style << _OFF_SHIFT
+    return style & ~(flow_style | off) | (flow_style if on else off)
+
+
+def _left_side(data: bytes, i: i64, end: i64) -> i64:
+    """Where the left one is, among up to four lengths that go round a box from its top."""
+    left = i
+    for side in range(i64(4)):
+        if i < end and side != 2:
+            left = i
+        while i < end and not is_space(data[i]):
+            i += 1
+        i = skip_spaces(data, i, end)
+    return left
+
+
+def _length(data: bytes, i: i64, end: i64) -> tuple[i64, i64]:
+    """A length's number in hundredths, and where its unit is."""
+    is_negative = data[i] == ord("-")
+    i += 1 if is_negative else 0
+    number: i64 = 0
+    while i < end and is_digit(data[i]):
+        number = min(10 * number + 100 * (i64(data[i]) - ord("0")), 10**8)
+        i += 1
+    if i < end and data[i] == ord("."):
+        worth: i64 = 10
+        i += 1
+        while i < end and is_digit(data[i]):
+            number += worth * (i64(data[i]) - ord("0"))
+            worth //= 10
+            i += 1
+    return -number if is_negative else number, i
+
+
+def _points(data: bytes, value: i64, end: i64) -> i64:
+    """A length in points, with an em taken as 12 and a line as 500."""
+    number, unit = _length(data, value, end)
+    if number == 0 or starts_with(data, unit, end, b"pt"):
+        return number // 100
+    if starts_with(data, unit, end, b"em") or starts_with(data, unit, end, b"rem"):
+        return number * 12 // 100
+    if starts_with(data, unit, end, b"in"):
+        return number * 72 // 100
+    if starts_with(data, unit, end, b"cm"):
+        return number * 28 // 100
+    return number // 20 if starts_with(data, unit, end, b"%") else number * 3 // 400
+
+
+def _is_speck(data: bytes, value: i64, end: i64) -> bool:
+    number, unit = _length(data, value, end)
+    return number == 0 or (number <= 100 and starts_with(data, unit, end, b"px"))
 
 
 def _is_small_lift(data: bytes, value: i64, end: i64) -> bool:
-    lift = data[value:end].strip().lower()
-    if lift.endswith(b"em"):
-        return lift.startswith((b"-.", b"-0.")) and lift.lstrip(b"-0.")[:1] in b"3456"
-    return lift.endswith(b"pt") and -6 <= integer(data, value, end, 0) <= -2
+    """Whether a `top` raises text by about as much as `sup` does."""
+    number, unit = _length(data, value, end)
+    if starts_with(data, unit, end, b"em"):
+        return -70 < number <= -30
+    return starts_with(data, unit, end, b"pt") and -700 < number <= -200

@@ -1,4 +1,8 @@
-"""Looking up an element's class names and role in the tables of `quirks`."""
+"""Looking up an element's class names, role and attributes in the tables of `quirks`.
+
+Nearly every name on a page is in none of them. So a name is first hashed where it lies, into a
+Bloom filter with one hash function, and only one that passes is sliced out for a dictionary.
+"""
 
 from typing import Final
 
@@ -7,10 +11,16 @@ from mypy_extensions import i64, u64
 from streamdown.base.spans import word_end
 from streamdown.base.swar import first_lane, lanes_below, word_at
 from streamdown.html import attributes, quirks
-from streamdown.html.element import Element
+from streamdown.html.element import Element, length_bit
+from streamdown.html.traits import by_tag
 
-_FILTER_MASK: Final = 2**13 - 1
-_LONG_NAME: Final = 24
+# A few per cent of so many slots are taken, and they still fit the processor's cache.
+_FILTER_MASK: Final = 2**14 - 1
+_LONG_NAME: Final = 24  # Longer names hash as this long, since a prefix takes a slot a length.
+_SCATTER: Final = 0x9E3779B1  # 2 ** 32 over the golden ratio: Fibonacci hashing.
+# Splitting a class takes many times its size. With utilities, one has a few hundred bytes.
+LONGEST_CLASS: Final = 1024
+# The tables that a slot's names are in.
 _CLASS: Final = 1
 _PREFIX: Final = 2
 _ROLE: Final = 4
@@ -27,6 +37,9 @@ def _by_name(table: dict[int, str]) -> dict[bytes, int]:
 _CLASSES: Final = _by_name(quirks.CLASSES)
 _PREFIXES: Final = _by_name(quirks.CLASS_PREFIXES)
 _ROLES: Final = _by_name(quirks.ROLES)
+_ATTRIBUTES: Final = list(quirks.ATTRIBUTES.items())
+_NAME_LENGTHS: Final[i64] = sum({length_bit(len(name)) for name in quirks.ATTRIBUTES})
+_HAS_TELLING_ATTRIBUTES: Final = by_tag({1: "div p span"})
 _PREFIXES_BY_START: Final = {
     first[:3]: [(prefix, hint) for prefix, hint in _PREFIXES.items() if prefix[:3] == first[:3]]
     for first in _PREFIXES
@@ -35,8 +48,9 @@ _PREFIXES_BY_START: Final = {
 
 def _slot(word: u64, length: i64) -> i64:
     """A hash of a name's first three bytes and its length, which is all that most are read for."""
+    # The shortest names in the tables have two bytes.
     first_bytes = i64(word & (0xFFFFFF if length > 2 else 0xFFFF))
-    return (first_bytes * 0x9E3779B1 >> 19) + min(length, _LONG_NAME) & _FILTER_MASK
+    return (first_bytes * _SCATTER >> 18) + min(length, _LONG_NAME) & _FILTER_MASK
 
 
 def _filter() -> bytes:
@@ -53,6 +67,7 @@ _FILTER: Final = _filter()
 
 
 def hints_of(element: Element) -> i64:
+    """The hints of its class and its role."""
     hints: i64 = 0
     data = element.data
     i, end = element.span(attributes.ROLE)
@@ -68,6 +83,22 @@ def hints_of(element: Element) -> i64:
         if kinds & (_CLASS | _PREFIX):
             hints |= _look_up(data[start:i], kinds)
         i += 1
+    return hints
+
+
+def class_names(element: Element) -> list[bytes]:
+    """The names in its class, as far as they can be meant as names."""
+    start, end = element.span(attributes.CLASS)
+    return element.data[start : min(end, start + LONGEST_CLASS)].split()
+
+
+def attribute_hints(element: Element) -> i64:
+    hints: i64 = 0
+    if element.name_lengths & _NAME_LENGTHS and _HAS_TELLING_ATTRIBUTES[element.tag]:
+        for name, values in _ATTRIBUTES:
+            value = element.find(name)
+            if value is not None:
+                hints |= values.get(value.partition(b",")[0], 0)
     return hints
 
 

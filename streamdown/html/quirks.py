@@ -1,10 +1,12 @@
 """What sites, editors and highlighters mean by their class names and roles.
 
 These tables are the only place that knows such names. A name is a hint: where it could delete text,
-the text is looked at first.
+the text is looked at first. `hints` finds an element's bits in the first four tables.
 """
 
 from typing import Final
+
+from streamdown.flow import ops
 
 FORMULA: Final = 1 << 0  # One formula, given in several forms.
 RENDERED_FORMULA: Final = 1 << 1  # The same, but its TeX may follow in a script.
@@ -31,6 +33,44 @@ NOTES: Final = 1 << 21  # Holds footnotes, or is one.
 CODE_WRAPPER: Final = 1 << 22  # May hold a code block, with the name of its language before it.
 CODE_TOOLBAR: Final = 1 << 23  # May hold that name, for a code block that follows.
 LIST_LEVEL: Final = 1 << 24  # A list or an item whose class says how deep it is nested.
+EDIT_LINK: Final = 1 << 25  # May be a link for editing the page, which the article leaves out.
+CALLOUT: Final = 1 << 26
+MAYBE_CALLOUT: Final = 1 << 27  # It is one if it begins with a title.
+TAB_LIST: Final = 1 << 28  # Holds the labels of tabs, apart from their panels.
+TAB: Final = 1 << 29  # One label.
+TAB_PANEL: Final = 1 << 30
+TAB_SET: Final = 1 << 31  # Its `label` children are tabs.
+SIGNATURE: Final = 1 << 32  # Of a function or the like, in an API's reference.
+SOURCE_LINK: Final = 1 << 33  # Follows a signature, inside its element.
+CAPTION: Final = 1 << 34
+CONTENTS: Final = 1 << 35  # A table of contents, whose `dt` are no terms.
+BLOCK: Final = 1 << 36  # These three are utility classes for the like in `css`.
+FLEX: Final = 1 << 37
+COLUMN: Final = 1 << 38
+UNSHOWN: Final = 1 << 39  # With `SHOWN_IF_WIDE`, it is the twin for wide screens.
+SHOWN_IF_WIDE: Final = 1 << 40
+NARROW_TWIN: Final = 1 << 41
+SCREEN_READER: Final = 1 << 42  # Only they get it.
+ICON_FONT: Final = 1 << 43  # Its text is the name of a picture.
+PREHEADER: Final = 1 << 44  # A mail's summary for the inbox.
+PAGE_NUMBER: Final = 1 << 45
+EMOJI: Final = 1 << 46
+SIDENOTE: Final = 1 << 47  # A footnote that stands where it is referred to.
+SIDENOTE_TOGGLE: Final = 1 << 48
+ITEM_MARKER: Final = 1 << 49  # An item's own bullet or number.
+TASK_LIST: Final = 1 << 50
+TABLE: Final = 1 << 51
+ROW: Final = 1 << 52
+CELL: Final = 1 << 53
+HEADER_CELL: Final = 1 << 54
+TASK: Final = 1 << 55  # A paragraph that is an item. It is also `CHECKED` or `UNCHECKED`.
+CAPTIONED: Final = 1 << 61  # A child of `CAPTION_CLASS` is its caption.
+
+
+def _at_breakpoints(*patterns: str) -> str:
+    """Tailwind's and Bootstrap's names for a class that only applies from some width up."""
+    return " ".join([each.format(size) for each in patterns for size in ("sm", "md", "lg", "xl")])
+
 
 CLASSES: Final = {
     FORMULA: "katex katex-display mwe-math-element",
@@ -45,9 +85,10 @@ CLASSES: Final = {
     "gutter hljs-ln-numbers line-num line-number line-numbers line-numbers-rows "
     "line-numbers-wrapper lineNumber linenodiv lineno linenos linenumber line_numbers ln lnt "
     "react-syntax-highlighter-line-number rouge-gutter",
-    CODE_BLOCK: "cm-content CodeMirror-code crayon-pre js-file-line-container syntaxhighlighter",
+    CODE_BLOCK: "cm-content CodeMirror-code crayon-pre js-file-line-container mermaid "
+    "ql-code-block-container slate-code_block syntaxhighlighter",
     CODE_TOOLBAR: "code-block-header code-header code-lang code-language codeblock-header",
-    CODE_LINE: "cm-line code-line crayon-line line token-line",
+    CODE_LINE: "cm-line code-line crayon-line line ql-code-block slate-code_line token-line",
     COPY_BUTTON: "btn-copy clipboard-copy code-copy copy copy-btn copy-button copy-code "
     "copy-code-button copybtn copyButton zeroclipboard-container",
     PERMALINK: "anchor anchor-link anchorjs-link hash-link header-anchor headerlink permalink",
@@ -55,12 +96,60 @@ CLASSES: Final = {
     BACKLINK: "backrefs data-footnote-backref fn-backref footnote-back footnote-backref "
     "footnote-return footnoteBack mw-cite-backlink reversefootnote",
     NOTES: "endnotes footnotes references",
-    NOTE_MARK: "footnote-number label",
+    NOTE_MARK: "footnote-number label ltx_note_mark ltx_note_type ltx_tag_note sidenote-number",
     LANGUAGE: "highlight mw-highlight",
-    BOX: "ltx_note_outer ltx_tag_note marginnote sidenote",
+    BOX: "classifier ltx_note_outer ltx_tag_note marginnote sidenote "
+    + _at_breakpoints("{}:inline", "{}:inline-block", "d-{}-inline", "d-{}-inline-block"),
     CHECKED: "checkbox-on",
     UNCHECKED: "checkbox-off",
     ONE_ITEM_LIST: "bulleted-list numbered-list to-do-list",
+    PRESENTATION: "codehilitetable highlighttable lntable rouge-table",
+    EDIT_LINK: "edit-link edit-page-link edit-this-page editsection md-content__button "
+    "mw-editsection mw-editsection-like theme-edit-this-page",
+    CALLOUT: "admonition admonitionblock callout-caution callout-danger callout-important "
+    "callout-info callout-note callout-tip callout-warning confluence-information-macro "
+    "ghd-alert kg-callout-card markdown-alert notecard starlight-aside "
+    "theme-admonition",
+    MAYBE_CALLOUT: "alert attention callout caution custom-block danger hint important note "
+    "tip warning CAUTION IMPORTANT NOTE TIP WARNING",
+    TAB_LIST: "nav-tabs panel-tabset-tabby tabbed-labels tabs-menu",
+    TAB: "sd-tab-label tab-label tabbed-label",
+    TAB_PANEL: "tab-pane tabbed-block tabs-pane",
+    TAB_SET: "tabbed-set",
+    SIGNATURE: "member-signature memberSignature sig-object tsd-signature type-signature",
+    SOURCE_LINK: "viewcode-link",
+    CAPTION: "code-block-caption wp-caption-text",
+    CAPTIONED: "example figure imageblock listingblock table",
+    CONTENTS: "toc",
+    BLOCK: "block d-block d-flex d-grid flex grid",
+    FLEX: "d-flex d-grid d-inline-flex flex grid inline-flex inline-grid "
+    + _at_breakpoints("{}:flex", "{}:grid", "d-{}-flex"),
+    COLUMN: "flex-col flex-column",
+    UNSHOWN: "d-none hidden",
+    SHOWN_IF_WIDE: "dark:block dark:inline "
+    + _at_breakpoints("{}:block", "{}:flex", "{}:grid", "{}:inline", "{}:inline-block", "{}:table")
+    + " "
+    + _at_breakpoints("{}:inline-flex", "d-{}-block", "d-{}-flex", "d-{}-inline", "d-{}-table")
+    + " "
+    + _at_breakpoints("d-{}-inline-block"),
+    UNSHOWN | SHOWN_IF_WIDE: "desktop-only hidden-mobile hidden-phone hidden-sm-down hidden-xs "
+    "hide-for-small hide-for-small-only hide-mobile hide-on-mobile is-hidden-mobile mobile_hide "
+    "only-dark show-for-medium show-on-desktop " + _at_breakpoints("max-{}:hidden"),
+    NARROW_TWIN: "dark:hidden desktop_hide hidden-desktop hidden-lg hidden-md-up hide-desktop "
+    "hide-for-medium hide-on-desktop is-hidden-desktop is-hidden-tablet mobile-only only-light "
+    "show-for-small show-for-small-only show-mobile show-on-mobile visible-phone visible-xs "
+    "visible-xs-block visible-xs-inline " + _at_breakpoints("{}:hidden", "d-{}-none"),
+    SCREEN_READER: "a11y-hidden assistive-text element-invisible govuk-visually-hidden offscreen "
+    "screen-reader-only screen-reader-text screenreader show-for-sr sr-only u-sr-only u-srOnly "
+    "u-visually-hidden usa-sr-only visually-hidden visuallyhidden visuallyHidden",
+    ICON_FONT: "google-material-icons google-symbols mat-icon material-icon",
+    PREHEADER: "mcnPreviewText preheader preview-text",
+    PAGE_NUMBER: "page-num pagebreak pageno pagenum",
+    EMOJI: "emoji emojione emoticon gemoji ipsEmoji smiley smilie smilies twemoji wp-smiley",
+    SIDENOTE: "ltx_role_endnote ltx_role_footnote ltx_role_thanks marginnote sidenote",
+    SIDENOTE_TOGGLE: "margin-toggle",
+    ITEM_MARKER: "ltx_tag_item",
+    TASK_LIST: "inline-task-list",
 }
 
 CLASS_PREFIXES: Final = {
@@ -69,6 +158,8 @@ CLASS_PREFIXES: Final = {
     CODE_WRAPPER: "code Code",
     LIST_LEVEL: "lst-kix_ ql-indent-",
     ONE_ITEM_LIST: "BulletListStyle NumberListStyle",
+    ICON_FONT: "material-icons material-symbols",
+    SCREEN_READER: "VisuallyHidden",
 }
 
 ROLES: Final = {
@@ -77,8 +168,80 @@ ROLES: Final = {
     NOTES: "doc-endnote doc-endnotes doc-footnote",
     HEADING: "heading",
     BOX: "cell columnheader gridcell rowheader",
-    PRESENTATION: "none presentation",
+    PRESENTATION: "none presentation rowgroup",
+    TABLE: "grid table treegrid",
+    ROW: "row",
+    CELL: "cell columnheader gridcell rowheader",
+    HEADER_CELL: "columnheader rowheader",
+    TAB_LIST: "tablist",
+    TAB: "tab",
+    TAB_PANEL: "tabpanel",
+    PAGE_NUMBER: "doc-pagebreak",
 }
+
+# By an attribute's name, then by its value.
+ATTRIBUTES: Final = {
+    b"data-slate-type": {b"pre": CODE_BLOCK, b"code-block": CODE_BLOCK, b"code-line": CODE_LINE},
+    b"data-tag": {b"to-do": TASK | UNCHECKED, b"to-do:completed": TASK | CHECKED},
+    b"epub:type": {b"pagebreak": PAGE_NUMBER},
+}
+
+# Word's and Evernote's own CSS properties, and the padding under Outlook's rule above a reply.
+FAKE_LIST_PROPERTY: Final = "mso-list"
+MAIL_HIDE_PROPERTY: Final = "mso-hide"
+CODE_BLOCK_PROPERTIES: Final = "-en-codeblock --en-codeblock"
+REPLY_PADDINGS: Final = (b"3.0pt 0in 0in", b"3.0pt 0cm 0cm", b"3pt 0in 0in", b"3pt 0cm 0cm")
+
+# The words for each kind of callout, as a class or its last part, or as a title.
+CALLOUT_WORDS: Final = {
+    ops.CALLOUT_NOTE: "abstract example info information note question quote seealso todo",
+    ops.CALLOUT_TIP: "hint success tip",
+    ops.CALLOUT_IMPORTANT: "important",
+    ops.CALLOUT_WARNING: "attention warn warning",
+    ops.CALLOUT_CAUTION: "bug caution danger error failure",
+}
+# The class of a title: in a sure callout, and in an element that only a title makes one.
+CALLOUT_TITLE: Final = rb"(?i)title|head(?:ing|er)"
+SURE_CALLOUT_TITLE: Final = rb"title|(?:admonition|alert|callout|custom-block)-(?:title|heading)"
+# Before version 4, Sphinx marked a signature only by the last class of its `dl`.
+SIGNATURE_LISTS: Final = frozenset(
+    b"attribute class classmethod data exception function macro method staticmethod".split()
+)
+# DocBook's class for the title of a table, a figure or an example.
+CAPTION_CLASS: Final = b"title"
+# What is said to screen readers about a link or a control, and tells nothing of the page.
+SCREEN_READER_HINT: Final = (
+    r"(?:(?:this )?link )?(?:will )?opens?(?: (?:up|link))?(?: in)?(?: an?)? "
+    r"(?:new|external|another)(?: browser)? (?:window|tab|site|website)(?: or (?:window|tab))?"
+    r"|(?:in a )?new (?:window|tab)"
+    r"|(?:link is )?external(?: (?:link|site|website))?(?: opens .*)?|link sends e ?mail"
+    r"|current(?: page)?|(?:öffnet|wird) .*neue[mns] (?:fenster|tab)(?: geöffnet)?|externer link"
+    r"|(?:s )?ouvre .*nouvel(?:le)? (?:fenêtre|onglet)|nouvelle fenêtre"
+    r"|(?:se )?abre .*(?:nueva (?:ventana|pestaña)|(?:ventana|pestaña) nueva)"
+)
+# Mailers fill a preheader up with these, so that the inbox shows nothing after it.
+PREHEADER_PADDING: Final = "[\u034f\u200b\u200c\u00ad\ufeff] ?"
+IMAGE_ELEMENTS: Final = (b"amp-img", b"amp-anim")
+# The class of a task that is done, in Confluence's lists.
+DONE_TASK: Final = b"checked"
+# Docutils says in a list's class how it counts. These are the values of `type` for the same.
+NUMBERING_CLASSES: Final = {
+    b"loweralpha": b"a",
+    b"upperalpha": b"A",
+    b"lowerroman": b"i",
+    b"upperroman": b"I",
+}
+# Medium makes a span of each paragraph in a code block.
+CODE_PARAGRAPH_ATTRIBUTE: Final = b"data-selectable-paragraph"
+CODE_PARAGRAPH_ID: Final = rb"[0-9a-f]{4}"
+# Frameworks mount a whole page on these, so nobody cites them. In lower case.
+ROOT_IDS: Final = frozenset(
+    b"root app __next __nuxt __layout ___gatsby gatsby-focus-wrapper __docusaurus "
+    b"__docusaurus_skiptocontent_fallback svelte q-app react-root app-root mw-content-text "
+    b"bodycontent".split()
+)
+# Names that stand for a section of readers' comments.
+COMMENT_SERVICES: Final = "disqus"
 
 # Parts of the class, id or role of a hidden element that is only waiting for a click.
 AWAITS_CLICK: Final = (
@@ -125,7 +288,9 @@ TOOLBAR_WORDS: Final = (
     "|código|代码"
 )
 # The level of a list from Google Docs, or of an item from Quill, counted from 0.
-LEVEL_IN_CLASS: Final = rb"(?:lst-kix_\S+|ql-indent)-(\d)(?!\S)"
+LEVEL_IN_CLASS: Final = rb"(?<!\S)(?:lst-kix_\S+|ql-indent)-(\d)(?!\S)"
+# Google Docs gives each run of items a list of its own, and marks where one really starts.
+LIST_START_CLASS: Final = b"start"
 # Quill 2 makes every list an `ol`, and calls each item "ordered", "bullet", "checked" and so on.
 ITEM_KIND: Final = b"data-list"
 PERMALINK_SIGNS: Final = "#¶§🔗⚓︎∞\ufe0f "
@@ -156,15 +321,20 @@ SPACER_IMAGES: Final = frozenset(
 # Where highlighters name a language, and the names that mean "none".
 LANGUAGE_IN_CLASS: Final = (
     rb"(?:^|\s)(?:lang(?:uage)?[-:]|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|src-"
-    rb"|mw-highlight-lang-)([^\s;]+)"
+    rb"|mw-highlight-lang-|hl-(?=ipython))([^\s;]+)"
 )
+# Classes beside which the only other is a language. The first may follow it, too.
 LANGUAGE_BESIDE: Final = (b"hljs", b"highlight", b"syntaxhighlighter")
+# That of these which also means "a box", on anything but code itself.
+AMBIGUOUS_WRAPPER: Final = b"highlight"
+# Notebooks name their lexer.
+LEXERS: Final = {b"ipython": b"python", b"ipython2": b"python", b"ipython3": b"python"}
 # Names that are taken for a language even as a class by themselves.
 LANGUAGES: Final = frozenset(
     b"bash c clojure cpp csharp css dart diff dockerfile elixir erlang go haskell html ini java "
-    b"javascript js json jsx julia kotlin lisp lua makefile matlab nginx objectivec ocaml perl php "
-    b"powershell py python r ruby rust scala scheme scss sh shell sql swift toml ts tsx typescript "
-    b"xml yaml yml".split()
+    b"javascript js json jsx julia kotlin lisp lua makefile matlab mermaid nginx objectivec ocaml "
+    b"perl php powershell py python r ruby rust scala scheme scss sh shell sql swift toml "
+    b"ts tsx typescript xml yaml yml".split()
 )
 # What a toolbar calls a language, and what a class may call it instead.
 LANGUAGE_ALIASES: Final = {
@@ -190,6 +360,39 @@ NO_LANGUAGE: Final = frozenset(
     b"wrapper container code line block notranslate highlight hljs "
     b"de en es fr it ja ko nl pt ru zh".split()
 )
+
+# What the codes from 32 to 255 show in fonts that draw other things for letters, or a space. They
+# follow the tables of the dingbat-to-unicode package, with common look-alikes in place of the signs
+# that few fonts have.
+_SYMBOL: Final = (
+    " !∀#∃%&∋()*+,−./0123456789:;<=>?"
+    "≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_"
+    "‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}~ "
+    "                                "
+    "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵"
+    "ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓"
+    "◊〈®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪〉∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭ "
+)
+_WINGDINGS: Final = (
+    " 🖉✂✁👓🕭🕮🕯☎✆✉✉📪📫📬📭🗀🗁🗎🗏🗐🗄⌛🖮🖰🖲🖳🖴🖫🖬✇✍"
+    "🖎✌👌👍👎☜☞☝☟🖐☺😐☹💣🕱🏳🏱✈☼🌢❄🕆✞🕈✠✡☪☯🕉☸♈♉"
+    "♊♋♌♍♎♏♐♑♒♓🙰🙵●❍■☐☐❑❒⬧⧫◆❖⬥☒⮹⌘🏵🏶🙶🙷 "
+    "🄋➀➁➂➃➄➅➆➇➈➉🄌➊➋➌➍➎➏➐➑➒➓🙢🙠🙡🙣🙞🙜🙝🙟∙•"
+    "⬝○🞆🞈🞊🞋🔿▪☐🟁🟅★🟋🟏🟓🟑⯐⌖⯎⯏⯑✪✰🕐🕑🕒🕓🕔🕕🕖🕗🕘"
+    "🕙🕚🕛⮰⮱⮲⮳⮴⮵⮶⮷🙪🙫🙕🙔🙗🙖🙐🙑🙒🙓⌫⌦⮘➢⮙⮛⮈⮊⮉⮋←"
+    "→↑↓🡬🡭🡯🡮←➔↑↓🡼🡽🡿🡾⇦⇨⇧⇩⬄⇳⬁⬀⬃⬂🢬🢭✗✓☒☑ "
+)
+_LETTERS: Final = bytes(range(32, 256)).decode("latin-1")
+# For each font, some codes, and what they show. Of the last three only the usual signs are here.
+SYMBOL_FONTS: Final = {
+    b"symbol": (_LETTERS, _SYMBOL),
+    b"wingdings": (_LETTERS, _WINGDINGS),
+    b"wingdings 2": ("*OPQRSTV\x97¡¢£", "☐✗✓☒☑☒☒⊗●◾■☐"),
+    b"wingdings 3": ("pqtu}\x84", "▲▼◀▶▸▶"),
+    b"webdings": ("3456<=acgnr", "◂▸▴▾■●✔☐■●✕"),
+}
+# What Wingdings and Symbol show as bullets, where the font is not named.
+SYMBOL_BULLETS: Final = "§Øü\uf0b7\uf0a7"
 
 # The names under which publishing systems declare metadata in `<meta>`, best first.
 META_TITLE: Final = (

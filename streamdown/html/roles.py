@@ -3,6 +3,7 @@
 The order of the numbers means nothing: ask the tests below, which look for a role's bit in a set.
 """
 
+import re
 from typing import Final
 
 from mypy_extensions import i64
@@ -23,7 +24,7 @@ RUBY_TEXT: Final = 7
 FORMULA: Final = 8
 MEDIA: Final = 9  # Its content is only for browsers that cannot play it.
 UNSEEN: Final = 10
-UNKNOWN: Final = 11  # Inline, unless it is MathML under a prefix.
+UNKNOWN: Final = 11  # Its tag does not say; see `role_of`.
 BLOCK: Final = 12  # A block and nothing more.
 DIALOG: Final = 13
 RULE: Final = 14
@@ -80,7 +81,7 @@ ROLES: Final = by_tag(
         MEDIA: "audio embed frame iframe video",
         UNSEEN: "area base col colgroup datalist link meta noembed noframes param rp script select "
         "source style svg template title track",
-        UNKNOWN: "other",
+        UNKNOWN: "object other",
         BLOCK: "address article aside body caption center dd details div dl dt fieldset "
         "figcaption figure footer form header hgroup legend main nav option p search section "
         "summary textarea",
@@ -112,6 +113,29 @@ STYLES: Final = by_tag(
 )
 
 HEADING_LEVELS: Final = by_tag({level: f"h{level}" for level in range(1, 7)})
+_IMAGE_FILE: Final = re.compile(rb"(?i)\.(?:svg|png|jpe?g|gif|webp)(?:[?#]|$)")
+
+
+def role_of(element: Element) -> i64:
+    """The role of its tag, unless its name or its attributes give it another."""
+    role = ROLES[element.tag]
+    if role == UNKNOWN:
+        return IMAGE if _is_image(element) else INLINE
+    return INLINE if element.tag == tags.TEMPLATE and is_shadow_root(element) else role
+
+
+def is_shadow_root(template: Element) -> bool:
+    """Whether a `template` is shown, as the content of its parent."""
+    mode = template.find(b"shadowrootmode") or template.find(b"shadowroot") or b""
+    return mode.lower() in (b"open", b"closed")
+
+
+def _is_image(element: Element) -> bool:
+    if element.tag != tags.OBJECT:
+        return element.has(attributes.SRC) and element.name in quirks.IMAGE_ELEMENTS
+    url = element.find(b"data") or b""
+    is_typed = element.get(attributes.TYPE).startswith(b"image/")
+    return len(url) > 0 and (is_typed or _IMAGE_FILE.search(url) is not None)
 
 
 def is_formula(element: Element) -> bool:

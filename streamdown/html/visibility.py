@@ -12,7 +12,7 @@ from mypy_extensions import i64
 
 from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import Element
-from streamdown.html.hints import hints_of
+from streamdown.html.hints import attribute_hints, hints_of
 from streamdown.html.traits import by_tag
 
 # The bits of `Element.sight`.
@@ -21,7 +21,7 @@ UNSEEN: Final = 1 << 1  # By its tag, what is in it is not text: a script, a dra
 IN_HIDDEN: Final = 1 << 2
 IN_UNSEEN: Final = 1 << 3
 _IN_FORMULA: Final = 1 << 4  # A formula hides its MathML, which is the part that we want.
-_SHEET: Final = 1 << 5
+_SHEET: Final = 1 << 5  # See `is_style_sheet`.
 # The bits from here up count how many levels further down hidden blocks only wait for a click.
 _CLICK_LEVEL: Final = 1 << 6
 
@@ -49,9 +49,11 @@ class Visibility:
 
     def __init__(self, keep_hidden: bool) -> None:
         self._keep_hidden: Final = keep_hidden
+        # A document with scripts or linked style sheets has more rules than its own sheets show.
+        self._is_site = False
 
     def restart(self) -> None:
-        pass
+        self._is_site = False
 
     def judge(self, element: Element, around: i64) -> None:
         """Set the `hints`, `style` and `sight` of an element whose parent's sight is `around`."""
@@ -59,7 +61,7 @@ class Visibility:
             element.hints = element.style = 0
             element.sight = IN_UNSEEN
             return
-        hints = element.hints = hints_of(element) if element.present & _HINTED else i64(0)
+        hints = element.hints = _hints_of(element)
         is_telling = _TELLING_ROLES >> roles.ROLES[element.tag] & 1
         if around | hints | is_telling | element.present & _STYLED:
             element.style = _style_of(element)
@@ -68,9 +70,11 @@ class Visibility:
             element.style = element.sight = 0
 
     def _sight(self, element: Element, around: i64) -> i64:
-        role = roles.ROLES[element.tag]
+        role = roles.role_of(element)
         sight: i64 = IN_HIDDEN if around & (HIDDEN | IN_HIDDEN) else 0
-        if role == roles.UNSEEN or role == roles.MEDIA:
+        if role == roles.UNSEEN:
+            sight |= UNSEEN | _SHEET if self._is_export_sheet(element) else UNSEEN
+        elif role == roles.MEDIA or (role == roles.IMAGE and element.tag != tags.IMG):
             sight |= UNSEEN
         if around & _IN_FORMULA:
             return sight | _IN_FORMULA
@@ -83,6 +87,17 @@ class Visibility:
         levels = i64(_CLICK_REACH) if element.hints & quirks.DISCLOSURE else max(levels - 1, 0)
         return sight | levels * _CLICK_LEVEL
 
+    def _is_export_sheet(self, unseen: Element) -> bool:
+        if self._is_site:
+            return False
+        if unseen.tag == tags.LINK:
+            self._is_site = unseen.find(b"rel") == b"stylesheet"
+        elif unseen.tag == tags.SCRIPT:
+            self._is_site = unseen.has(attributes.SRC)
+        elif unseen.tag == tags.STYLE and not unseen.has(attributes.ID):
+            return unseen.find(b"media") in (None, b"all", b"screen")
+        return False
+
 
 def shows_text(element: Element) -> bool:
     """Whether the text directly in a judged element is there to be read."""
@@ -91,8 +106,14 @@ def shows_text(element: Element) -> bool:
 
 def informs_reader(element: Element) -> bool:
     """Whether an unseen element stands for something, or changes how others are read."""
-    is_media = roles.ROLES[element.tag] == roles.MEDIA
-    return is_media or _INFORMING[element.tag] != 0 or roles.is_tex_script(element)
+    role = roles.role_of(element)
+    if role == roles.MEDIA or role == roles.IMAGE or _INFORMING[element.tag]:
+        return True
+    if element.tag == tags.SVG:
+        return element.is_set_to(attributes.ROLE, b"img") or element.find(b"aria-label") is not None
+    if element.tag == tags.TITLE:
+        return element.sight & IN_UNSEEN != 0  # That of such an `svg`.
+    return is_style_sheet(element) or roles.is_tex_script(element)
 
 
 def is_style_sheet(element: Element) -> bool:
@@ -108,9 +129,14 @@ def detach(element: Element) -> None:
 
 def recall(element: Element, is_hidden: bool) -> None:
     """Give an element that has been read again from a log what `judge` gave it."""
-    element.hints = hints_of(element) if element.present & _HINTED else i64(0)
+    element.hints = _hints_of(element)
     element.style = _style_of(element)
     element.sight = HIDDEN if is_hidden else 0
+
+
+def _hints_of(element: Element) -> i64:
+    hints = hints_of(element) if element.present & _HINTED else i64(0)
+    return hints | attribute_hints(element) if element.has(attributes.OTHER) else hints
 
 
 def _style_of(element: Element) -> i64:
@@ -119,6 +145,8 @@ def _style_of(element: Element) -> i64:
 
 def _hides(element: Element) -> bool:
     style = element.style
+    if element.hints & quirks.PREHEADER and style & css.COLLAPSED:
+        return True
     if style & css.DISPLAYED:
         return False
     if element.tag == tags.DIALOG and element.find(b"open") is None:

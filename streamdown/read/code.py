@@ -13,14 +13,24 @@ from streamdown.base.spans import starts_with
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold, ShortHold
 from streamdown.flow.stage import Flow, Operand
-from streamdown.html import attributes, quirks, roles, tags
+from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import Element
-from streamdown.read.cursor import BETWEEN_LINES, IN_CODE_BLOCK, WRAPPER_REACH, Cursor
+from streamdown.html.hints import LONGEST_CLASS, class_names
+from streamdown.read.cursor import (
+    BETWEEN_LINES,
+    HAS_LINES,
+    IN_CODE_BLOCK,
+    IN_DRAWN_CODE,
+    WRAPPER_REACH,
+    Cursor,
+)
+from streamdown.read.furniture import WithoutText
 
 _IN_CLASS: Final = re.compile(quirks.LANGUAGE_IN_CLASS)
 # It goes after a fence, where a backtick or a space would change what follows.
 _NAME: Final = re.compile(rb"[^\x00-\x20\x7f`~\\&<>\"'{}]{1,40}")
-_WIDEST_LINE_NUMBER: Final = 6
+_PARAGRAPH_ID: Final = re.compile(quirks.CODE_PARAGRAPH_ID)
+_WIDEST_LINE_NUMBER: Final = 6  # In digits.
 _BUTTON_LABEL: Final = r"(?:{0})(?:[ !]*(?:{0}|{1}))*+!?"
 _COPY_LABEL: Final = re.compile(_BUTTON_LABEL.format(quirks.COPY_VERBS, quirks.COPY_WORDS))
 _TOOLBAR_LABEL: Final = _BUTTON_LABEL.format(quirks.TOOLBAR_VERBS, quirks.TOOLBAR_WORDS)
@@ -31,7 +41,9 @@ _ICONS: Final = r"[^\w!-~]+"
 def open_code(cursor: Cursor, element: Element) -> None:
     cursor.top.context |= IN_CODE_BLOCK
     if roles.ROLES[element.tag] != roles.CODE_BLOCK and element.tag != tags.CODE:
-        cursor.top.context |= BETWEEN_LINES
+        cursor.top.context |= BETWEEN_LINES | IN_DRAWN_CODE
+        if element.style & css.CODE_BLOCK:
+            cursor.top.for_children |= HAS_LINES
     cursor.open(ops.CODE_BLOCK, 0)
     wrapper = cursor.top.language_frame
     is_near = cursor.depth - wrapper <= 2 * WRAPPER_REACH
@@ -46,6 +58,7 @@ def open_in_code(cursor: Cursor, element: Element, role: i64, hints: i64) -> Non
         or role == roles.CODE_BLOCK
         or role == roles.CELL
         or hints & quirks.CODE_LINE
+        or cursor.parent().for_children & HAS_LINES
     ):
         cursor.top.context &= ~BETWEEN_LINES
     is_button = role == roles.CONTROL or (
@@ -63,6 +76,19 @@ def open_in_code(cursor: Cursor, element: Element, role: i64, hints: i64) -> Non
         cursor.flow.mark(ops.BLOCK, 0)
     elif element.tag == tags.CODE:
         _set_language(cursor, language_of(element))
+    elif _is_paragraph(cursor, element):
+        cursor.flow.mark(ops.BLOCK, 0)
+        cursor.flow.say(b"\n")
+
+
+def _is_paragraph(cursor: Cursor, span: Element) -> bool:
+    """Whether a style sheet makes a further paragraph of it."""
+    block = cursor.parent()
+    if block.tag != tags.PRE or block.children == 1 or span.tag != tags.SPAN:
+        return False
+    if span.find(quirks.CODE_PARAGRAPH_ATTRIBUTE) is not None:
+        return True
+    return span.has(attributes.ID) and _PARAGRAPH_ID.fullmatch(span.get(attributes.ID)) is not None
 
 
 def _set_language(cursor: Cursor, language: bytes) -> None:
@@ -74,29 +100,32 @@ def language_of(element: Element) -> bytes:
     """The language that a `pre`, its `code` or a wrapper around them names, or nothing."""
     if element.start == element.end:
         return b""
-    classes = element.get(attributes.CLASS)
-    candidates = _IN_CLASS.findall(
-        classes + b" " + (element.find(quirks.LANGUAGE_PARAMETERS) or b"")
-    )
+    names = class_names(element)
+    parameters = (element.find(quirks.LANGUAGE_PARAMETERS) or b"")[:LONGEST_CLASS]
+    candidates = _IN_CLASS.findall(b" ".join([*names, parameters]))
     candidates += [element.find(name) for name in quirks.LANGUAGE_ATTRIBUTES]
     if element.tag == tags.PRE:
         candidates.append(_unless_human(element.find(b"lang")))
-    names = classes.split()
     candidates += [name for name in names if name in quirks.LANGUAGES]
-    # Beside "highlight", a mere wrapper's other class is as likely to be "box".
-    is_code = element.tag == tags.PRE or element.tag == tags.CODE or b"highlight" not in names
-    if is_code and len(names) == 2 and (names[0] in quirks.LANGUAGE_BESIDE or names[1] == b"hljs"):
+    is_code = (
+        element.tag == tags.PRE or element.tag == tags.CODE or quirks.AMBIGUOUS_WRAPPER not in names
+    )
+    if (
+        is_code
+        and len(names) == 2
+        and (names[0] in quirks.LANGUAGE_BESIDE or names[1] == quirks.LANGUAGE_BESIDE[0])
+    ):
         candidates += [
             name for name in names if name.isalnum() and name not in quirks.LANGUAGE_BESIDE
         ]
     for name in candidates:
         if name and _NAME.fullmatch(name) and name.lower() not in quirks.NO_LANGUAGE:
-            return bytes(name)
+            return quirks.LEXERS.get(name, name)
     return b""
 
 
 def _unless_human(language: bytes | None) -> bytes | None:
-    """GitHub names the programming language in `lang`, which everyone else uses for prose."""
+    """Some sites name the programming language in `lang`, which everyone else uses for prose."""
     is_human = language is not None and language[2:3] == b"-"
     return None if is_human else language
 
@@ -157,18 +186,6 @@ class LanguageName(ShortHold):
 
 def _usual_name(language: bytes) -> bytes:
     return quirks.LANGUAGE_ALIASES.get(language, language)
-
-
-@final
-class WithoutText(Flow):
-    def __init__(self, onward: Flow) -> None:
-        self._onward: Final = onward
-
-    def mark(self, operation: i64, number: i64) -> None:
-        self._onward.mark(operation, number)
-
-    def put(self, operation: i64, operand: Operand) -> None:
-        self._onward.put(operation, operand)
 
 
 def may_be_gutter(element: Element, role: i64, cursor: Cursor) -> bool:

@@ -1,5 +1,6 @@
 """Where the reader is: the open elements, the styles and link in force, and what is being held."""
 
+from collections.abc import Callable
 from typing import Final, final
 
 from librt.vecs import append, vec
@@ -24,12 +25,41 @@ BETWEEN_LINES: Final = 1 << 10  # In code that is no `pre`, where blanks only in
 IN_IMPLIED_LIST: Final = 1 << 11  # In an element that has had `implied_lists`.
 BEGINS_NOSCRIPT: Final = 1 << 12  # In a `noscript` that has had no text of its own.
 IN_HIDDEN: Final = 1 << 13  # In a hidden element, which is only searched for awaited footnotes.
+IN_CELL: Final = 1 << 14
+IN_LEADING_CELL: Final = 1 << 15  # In one of the first few of its row.
+IN_LAYOUT_TABLE: Final = 1 << 16  # The nearest table says that it is one.
+IN_ARIA_TABLE: Final = 1 << 17  # But not yet in a row of it.
+IN_ARIA_ROW: Final = 1 << 18  # But not yet in a cell of it.
+IN_CALLOUT: Final = 1 << 19  # In one whose title may still come.
+IN_TAB_LIST: Final = 1 << 20
+IN_TAB: Final = 1 << 21
+IN_TERM: Final = 1 << 22
+IN_CONTENTS: Final = 1 << 23
+IN_SIDENOTE: Final = 1 << 24
+IN_DRAWN_CODE: Final = 1 << 25  # In code that is no `pre`, and indents with no-break spaces.
+
+# What an element means for its children, though not for theirs.
+SPREADS: Final = 1 << 0  # They stand side by side.
+STACKS: Final = 1 << 1  # They stand one above another.
+HOSTS: Final = 1 << 2  # They go to the slots of its shadow root.
+HAS_TABS: Final = 1 << 3
+HAS_TASKS: Final = 1 << 4
+HAS_CAPTION: Final = 1 << 5
+HAS_SIGNATURES: Final = 1 << 6
+HAS_LINES: Final = 1 << 7  # Each block among them is a line of code.
+
+# The latest of these has shown nothing so far.
+EMPTY_LINK: Final = 1 << 0
+EMPTY_CELL: Final = 1 << 1
 
 # How many levels down a wrapper's language still applies.
 WRAPPER_REACH: Final = 4
 
 # Each hold is another step for all that passes through it.
-_MOST_HOLDS: Final = 8
+_MOST_HOLDS: Final = 16
+# How far inside a link or a cell an icon may lie, and how many bytes its name may have.
+_ICON_DEPTH: Final = 8
+_LONGEST_OFFER: Final = 200
 
 
 @final
@@ -40,6 +70,7 @@ class Frame:
     def __init__(self) -> None:
         self.tag: i64 = 0
         self.context: i64 = 0
+        self.for_children: i64 = 0
         # What its end writes: first this text, then this operation.
         self.closing_text = b""
         self.closing: i64 = 0
@@ -54,13 +85,16 @@ class Frame:
         self.link: Operand | None = None
         self.link_size: i64 = 0
         self.children: i64 = 0
-        # The list level of a paragraph from Word.
-        self.word_level: i64 = 0
+        # For a paragraph that stands for an item, how many lists that is in.
+        self.item_level: i64 = 0
         # For a list: the number of its `ops.LIST`, how many levels deeper than it all its items
         # so far claim to be, and whether it says itself how deep they are.
         self.opening: i64 = 0
         self.least_indent: i64 = 0
         self.has_own_level = False
+        # For an `ol`: how it counts, as `css.numbering` has it, and how it stands at its next item.
+        self.numbering: i64 = 0
+        self.counter: i64 = 0
         # A bit for it and for each of its implied lists, if items have made that one bulleted.
         self.bulleted_levels: i64 = 0
         # How many lists that have no element of their own its end closes.
@@ -68,6 +102,19 @@ class Frame:
         # The index of the nearest frame that names a language for code, and that name.
         self.language_frame: i64 = 0
         self.language = b""
+
+
+@final
+class AtEnd(Hold):
+    """Holds nothing, and calls a function when its element has ended."""
+
+    def __init__(self, onward: Flow, function: Callable[[], None]) -> None:
+        super().__init__(onward)
+        self.holding = False
+        self._function: Final = function
+
+    def finish(self) -> None:
+        self._function()
 
 
 @final
@@ -82,11 +129,18 @@ class Cursor:
         self.depth: i64 = 0
         # Whether the latest table has had a header cell, which makes its numbers data.
         self.under_header = False
-        self._holds: list[Hold] = []
+        self.holds: list[Hold] = []
         self._hold_depth: i64 = -1
-        self._styles: i64 = 0
+        # The styles that the flow was last told of.
+        self.styles: i64 = 0
+        self.empty: i64 = 0
+        # What a link or a cell will say at its end unless it is filled, and which one that is.
+        self._offer = b""
+        self._offered_to: i64 = 0
+        self._before_offer = b""
 
     def restart(self) -> None:
+        self.fill()
         self.top = Frame()
         self.frames = vec[Frame]([self.top])
         self.under_header = False
@@ -104,7 +158,8 @@ class Cursor:
         frame.shown = parent.shown
         frame.link_frame = parent.link_frame
         frame.language_frame = parent.language_frame
-        frame.closing = frame.styles_on = frame.styles_off = frame.children = frame.word_level = 0
+        frame.closing = frame.styles_on = frame.styles_off = frame.children = frame.item_level = 0
+        frame.for_children = 0
         parent.children += 1
         self.top = frame
         return frame
@@ -148,8 +203,8 @@ class Cursor:
 
     def restyle(self, on: i64, off: i64, show: bool) -> None:
         frame = self.top
-        frame.styles_on = on
-        frame.styles_off = off
+        frame.styles_on |= on
+        frame.styles_off |= off
         frame.styles = (frame.styles | on) & ~off
         if show:
             frame.shown = frame.styles
@@ -160,7 +215,35 @@ class Cursor:
         self.top.link_size = len(operand.url) + len(operand.title)
         self._meter.charge(self.top.link_size)
         self.top.link_frame = self.depth
+        self.empty |= EMPTY_LINK
         self.flow.put(ops.LINK, operand)
+
+    def current_link(self) -> Operand | None:
+        return self.frames[self.top.link_frame].link
+
+    def offer(self, words: bytes) -> None:
+        """Have the link or the cell around here say `words` at its end, if it has nothing else."""
+        index = self.top.link_frame if self.empty & EMPTY_LINK else i64(0)
+        if not index and self.empty & EMPTY_CELL:
+            index = self.depth
+            while index and self.frames[index].closing != ops.CELL_END:
+                index = index - 1 if self.depth - index < _ICON_DEPTH else i64(0)
+        frame = self.frames[index]
+        if index and len(words) and len(frame.closing_text) + len(words) < _LONGEST_OFFER:
+            if frame.closing_text is not self._offer or not self._offered_to:
+                self._before_offer = frame.closing_text
+            self._offer = frame.closing_text = frame.closing_text + b" " + words + b" "
+            self._offered_to = index
+
+    def fill(self) -> None:
+        """Something visible has come."""
+        self.empty = 0
+        if self._offered_to:
+            frame = self.frames[self._offered_to]
+            if frame.closing_text is self._offer:
+                frame.closing_text = self._before_offer
+            self._offer = self._before_offer = b""
+            self._offered_to = 0
 
     def retire(self, index: i64) -> None:
         """Take away the styles and the link that an open element gave its descendants."""
@@ -179,22 +262,26 @@ class Cursor:
             self._show_link(self.top)
 
     def can_hold(self) -> bool:
-        return len(self._holds) < _MOST_HOLDS
+        return len(self.holds) < _MOST_HOLDS
 
     def hold(self, hold: Hold, ahead: i64 = 0) -> None:
         """Send the flow through `hold` until the current element ends, or the one `ahead` of it."""
         hold.depth = self._hold_depth = max(max(self.depth + ahead, 1), self._hold_depth)
-        hold.link = self.frames[self.top.link_frame].link
-        hold.styles = self._styles
-        self._holds.append(hold)
+        hold.link = self.current_link()
+        hold.styles = self.styles
+        self.holds.append(hold)
         self.flow = hold
 
+    def at_end(self, function: Callable[[], None], ahead: i64 = 0) -> None:
+        """Call `function` once the current element has ended, or the one `ahead` of it."""
+        self.hold(AtEnd(self.flow, function), ahead)
+
     def innermost_hold(self) -> Hold | None:
-        return self._holds[-1] if self._holds else None
+        return self.holds[-1] if self.holds else None
 
     def flow_around(self) -> Flow:
         """The flow beyond the holds of the current element."""
-        for hold in self._holds:
+        for hold in self.holds:
             if hold.depth >= self.depth:
                 return hold.onward
         return self.flow
@@ -203,19 +290,19 @@ class Cursor:
         self.frames = append(self.frames, Frame())
 
     def _finish_hold(self) -> None:
-        hold = self._holds.pop()
-        self._hold_depth = self._holds[-1].depth if self._holds else -1
+        hold = self.holds.pop()
+        self._hold_depth = self.holds[-1].depth if self.holds else -1
         self.flow = hold.onward
         hold.finish()
         # A hold may drop the end of formatting that began before it.
-        if hold.styles != self._styles:
-            self.flow.mark(ops.STYLE, self._styles)
-        if hold.link is not self.frames[self.top.link_frame].link:
+        if hold.styles != self.styles:
+            self.flow.mark(ops.STYLE, self.styles)
+        if hold.link is not self.current_link():
             self._show_link(self.top)
 
     def _show(self, styles: i64) -> None:
-        if styles != self._styles:
-            self._styles = styles
+        if styles != self.styles:
+            self.styles = styles
             self.flow.mark(ops.STYLE, styles)
 
     def _show_link(self, frame: Frame) -> None:

@@ -12,9 +12,11 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from mypy_extensions import i64
 
+from streamdown.base.spans import find
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold, ShortHold
 from streamdown.flow.stage import Flow, Operand
+from streamdown.flow.urls import Urls
 from streamdown.html import attributes, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.read.cursor import (
@@ -24,15 +26,20 @@ from streamdown.read.cursor import (
     IN_NOTE,
     IN_NOTE_REFERENCE,
     IN_NOTE_TABLE,
+    IN_SIDENOTE,
     Cursor,
 )
+from streamdown.read.furniture import Furniture
 
 _MARK: Final = re.compile(r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+)?\s*[\]).]?")
 _ARROWS_AND_BRACKETS: Final = "[]↩↵↑⤴^\ufe0e\ufe0f "
 # Past this many, references stay links, so that memory stays flat.
 _MOST_NOTES: Final = 20_000
 _LONGEST_ID: Final = 200
+_LONGEST_URL: Final = 2048
 _ALL_IDS: Final = 2**20
+# What a sidenote repeats of its mark, or the word before it, as in "footnote:".
+_SIDENOTE_MARK: Final = r"\w{1,3}|\W{1,3}|\w+:"
 # How many inline elements may lie between an anchor and its block.
 _ANCHOR_DEPTH: Final = 4
 # And how many elements between a note and its table.
@@ -43,7 +50,9 @@ _TABLE_DEPTH: Final = 12
 class Notes:
     """The labels of the notes that have been referred to, by the id of each."""
 
-    def __init__(self) -> None:
+    def __init__(self, urls: Urls) -> None:
+        self._urls: Final = urls
+        self._sidenotes: i64 = 0
         self._labels: dict[bytes, Operand] = {}
         self._used: set[bytes] = set()
         self._defined: set[bytes] = set()
@@ -54,7 +63,23 @@ class Notes:
         # What the references to the open note read, until the note has shown some text.
         self.current_mark = b""
 
-    def refer(self, identifier: bytes, mark: bytes) -> Operand | None:
+    def is_own_page(self, address: bytes) -> bool:
+        """Whether the part of a link before its `#` may be the address of this document."""
+        if not len(address):
+            return True
+        own = self._urls.absolute(b"")
+        return self._urls.absolute(address) == own if len(own) else address.startswith(b"http")
+
+    def add_sidenote(self) -> Operand | None:
+        self._sidenotes += 1
+        identifier = b"sidenote %d" % self._sidenotes  # No element's id has a space.
+        label = self.refer(identifier, b"%d" % self._sidenotes, b"")
+        if label is not None and self.awaits(identifier):
+            self.define(identifier)
+            self.current_mark = b""
+        return label
+
+    def refer(self, identifier: bytes, mark: bytes, address: bytes) -> Operand | None:
         """The label for a reference that reads `mark`, if it can have one."""
         if identifier in self._labels:
             # Different marks that share a target point at a list of notes, not at one.
@@ -62,11 +87,11 @@ class Notes:
         has_room = len(self._labels) < _MOST_NOTES and len(identifier) <= _LONGEST_ID
         if not has_room or self._size > _ALL_IDS or identifier in self._passed:
             return None
-        self._size += len(identifier)
+        self._size += len(address) + len(identifier)
         name = mark
         if not mark.isalnum() or mark.lower() in self._used:
             name = b"note-%d" % (len(self._labels) + 1)
-        target = b"#" + quote_from_bytes(identifier, ":").encode()
+        target = address + b"#" + quote_from_bytes(identifier, ":").encode()
         self._labels[identifier] = label = Operand(name, target, mark)
         self._used.add(name.lower())
         self.awaited += 1
@@ -93,10 +118,10 @@ class Notes:
 class NoteReference(ShortHold):
     """A link that may be a footnote's mark. One with words of its own stays a link."""
 
-    def __init__(self, onward: Flow, notes: Notes, identifier: bytes, is_raised: bool) -> None:
+    def __init__(self, onward: Flow, notes: Notes, url: bytes, is_raised: bool) -> None:
         super().__init__(onward)
         self._notes: Final = notes
-        self._identifier: Final = identifier
+        self._url: Final = url
         self._is_raised = is_raised
 
     def mark(self, operation: i64, number: i64) -> None:
@@ -108,7 +133,8 @@ class NoteReference(ShortHold):
         match = _MARK.fullmatch(words)
         if match is None or not (self._is_raised or words[0] == "["):
             return False
-        label = self._notes.refer(self._identifier, match.group(1).encode())
+        address, _, fragment = self._url.partition(b"#")
+        label = self._notes.refer(unquote_to_bytes(fragment), match.group(1).encode(), address)
         if label is not None:
             self.onward.put(ops.NOTE_REFERENCE, label)
         return label is not None
@@ -130,8 +156,8 @@ class OwnMark(ShortHold):
 
 
 @final
-class TableNotes(Hold):
-    """Keeps the notes in a table until its end, since a cell cannot hold a definition."""
+class DeferredNotes(Hold):
+    """Keeps notes until the end of a table or a paragraph, neither of which can hold one."""
 
     def __init__(self, onward: Flow) -> None:
         super().__init__(onward)
@@ -176,25 +202,74 @@ class TableNotes(Hold):
         self.onward.restore(self.styles, self.link)
 
 
-def hold_reference(cursor: Cursor, element: Element, url: bytes, hints: i64, notes: Notes) -> bool:
-    """Hold a link to `url`, a place on its own page, if it may be a footnote's mark."""
-    # A mark at the very start of a note leads back from it.
-    begins_note = cursor.top.context & IN_NOTE != 0 and len(notes.current_mark) > 0
-    if begins_note or not _may_be_reference(cursor, element, url, hints):
+@final
+class Sidenote(Hold):
+    """A note that stands where it is referred to, for a style sheet to move to the margin."""
+
+    def __init__(self, onward: Flow, notes: Notes) -> None:
+        super().__init__(onward)
+        self._notes: Final = notes
+
+    def settle(self) -> bool:
+        label = self._notes.add_sidenote() if self.has_object or len(self.words()) else None
+        if label is None:
+            self.onward.say(b" ")
+            return False
+        self.onward.put(ops.NOTE_REFERENCE, label)
+        self.onward.put(ops.NOTE, label)
+        self.release()
+        self.onward.mark(ops.NOTE_END, 0)
+        return True
+
+
+def hold_sidenote(cursor: Cursor, notes: Notes) -> bool:
+    """Hold the current element as a note, to be defined after its block; return whether it is."""
+    is_caption = cursor.parent().tag == tags.FIGURE
+    if cursor.top.context & (IN_NOTE | IN_SIDENOTE) or is_caption or not cursor.can_hold():
         return False
-    is_raised = hints & quirks.NOTE_REFERENCE != 0 or _is_epub_note(element)
-    is_raised = is_raised or cursor.top.styles & ops.SUPERSCRIPT != 0
-    cursor.hold(NoteReference(cursor.flow, notes, unquote_to_bytes(url[1:]), is_raised))
+    block = cursor.depth
+    for index in range(cursor.depth - 1, max(cursor.depth - _TABLE_DEPTH, 0), -1):
+        closing = cursor.frames[index].closing
+        if ops.closes(closing) or (closing and block == cursor.depth):
+            block = index
+    if not isinstance(cursor.innermost_hold(), DeferredNotes):
+        cursor.hold(DeferredNotes(cursor.flow), block - cursor.depth)
+    cursor.hold(Sidenote(cursor.flow, notes))
+    cursor.top.context |= IN_SIDENOTE
     return True
 
 
-def _may_be_reference(cursor: Cursor, element: Element, url: bytes, hints: i64) -> bool:
-    if _starts_with_any(url, quirks.BACKLINK_TARGETS):
+def hold_sidenote_mark(cursor: Cursor) -> None:
+    if cursor.top.context & IN_SIDENOTE and cursor.can_hold():
+        cursor.hold(Furniture(cursor.flow, _SIDENOTE_MARK))
+
+
+def hold_reference(cursor: Cursor, element: Element, url: bytes, hints: i64, notes: Notes) -> bool:
+    """Hold a link to `url`, which has a fragment, if it may be a footnote's mark."""
+    # A mark at the very start of a note leads back from it.
+    begins_note = cursor.top.context & IN_NOTE != 0 and len(notes.current_mark) > 0
+    if begins_note or not _may_be_reference(cursor, element, _fragment(url), hints):
+        return False
+    if len(url) > _LONGEST_URL or not notes.is_own_page(url.partition(b"#")[0]):
+        return False
+    is_raised = hints & quirks.NOTE_REFERENCE != 0 or _is_epub_note(element)
+    is_raised = is_raised or cursor.top.styles & ops.SUPERSCRIPT != 0
+    cursor.hold(NoteReference(cursor.flow, notes, url, is_raised))
+    return True
+
+
+def _fragment(url: bytes) -> bytes:
+    """With its `#`."""
+    return url[find(url, ord("#"), 0) :]
+
+
+def _may_be_reference(cursor: Cursor, element: Element, fragment: bytes, hints: i64) -> bool:
+    if _starts_with_any(fragment, quirks.BACKLINK_TARGETS):
         return False
     return (
         hints & quirks.NOTE_REFERENCE != 0
         or cursor.top.context & IN_NOTE_REFERENCE != 0
-        or _starts_with_any(url, quirks.NOTE_TARGETS)
+        or _starts_with_any(fragment, quirks.NOTE_TARGETS)
         or _is_epub_note(element)
     )
 
@@ -253,13 +328,14 @@ def is_backlink(element: Element, hints: i64) -> bool:
     """Whether an element inside a note is only there to lead back to the reference."""
     if hints & quirks.BACKLINK:
         return True
-    return element.get(attributes.HREF).startswith(quirks.BACKLINK_TARGETS)
+    return _starts_with_any(_fragment(element.get(attributes.HREF)), quirks.BACKLINK_TARGETS)
 
 
 def hold_own_mark(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> None:
     """Hold the current element of a note, if it may only repeat the note's mark or lead back."""
     is_mark = hints & quirks.NOTE_MARK != 0 or element.tag == tags.SUP
-    if cursor.can_hold() and (is_mark or element.get(attributes.HREF).startswith(b"#")):
+    address, has_fragment, _ = element.get(attributes.HREF).partition(b"#")
+    if cursor.can_hold() and (is_mark or (has_fragment and notes.is_own_page(address))):
         cursor.hold(OwnMark(cursor.flow, notes.current_mark))
 
 
@@ -273,7 +349,7 @@ def _anchored_block(cursor: Cursor) -> i64:
             return index
         if frame.closing:
             is_plain = frame.closing == ops.BLOCK or frame.closing == ops.ITEM_END
-            is_plain = is_plain and frame.tag != tags.BODY and not frame.word_level
+            is_plain = is_plain and frame.tag != tags.BODY and not frame.item_level
             return index if is_plain and (is_first or frame.tag == tags.DL) else i64(0)
     return 0
 
@@ -291,9 +367,9 @@ def _begin(cursor: Cursor, block: i64, label: Operand) -> None:
 
 
 def _move_out_of_table(cursor: Cursor, block: i64) -> None:
-    if isinstance(cursor.innermost_hold(), TableNotes) or not cursor.can_hold():
+    if isinstance(cursor.innermost_hold(), DeferredNotes) or not cursor.can_hold():
         return
     for index in range(block, max(block - _TABLE_DEPTH, 0), -1):
         if cursor.frames[index].closing == ops.TABLE_END:
-            cursor.hold(TableNotes(cursor.flow), index - cursor.depth)
+            cursor.hold(DeferredNotes(cursor.flow), index - cursor.depth)
             return

@@ -1,5 +1,6 @@
 """Images and players: the address that each really loads, and writing each of them once."""
 
+import re
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -20,6 +21,10 @@ _LAZY: Final = list(quirks.LAZY_SOURCES + quirks.LAZY_SOURCE_SETS)
 _ONE_PIXEL_GIF: Final = b"data:image/gif;base64,R0lGODlhAQAB"
 # The shortest lazy attribute is longer than this.
 _SHORT_NAME: Final = 7
+# In bytes: room for a family of four, or for `:slightly_smiling_face:`.
+_LONGEST_EMOJI: Final = 40
+_TALLEST_EMOJI: Final = 32  # In pixels.
+_EMOJI: Final = "[#*0-9]\ufe0f?\u20e3|[©®\u200d-\u3299\ufe0f\U0001f000-\U000e007f]+"
 
 
 @final
@@ -55,7 +60,7 @@ class Pictures:
         self._link_player(source_of(source))
 
     def show(self, element: Element, position: i64) -> None:
-        """Write an `img`, the `position`-th node of the document."""
+        """Write an image, the `position`-th node of the document."""
         cursor = self._cursor
         image = image_of(element, self._offered if cursor.top.tag == tags.PICTURE else b"")
         self._offered = b""
@@ -64,6 +69,10 @@ class Pictures:
             withdraw(cursor, ops.IMAGE)
         if image is None or self._is_twin(image, position, in_noscript):
             cursor.flow.say(b" ")
+            return
+        cursor.fill()
+        if _is_emoji(element, image):
+            cursor.flow.say(image.text)
             return
         self._last_position = position
         self._last_in_noscript = in_noscript
@@ -102,8 +111,11 @@ def image_of(element: Element, fallback: bytes) -> Operand | None:
     if not url:
         if _is_speck(element):
             return None
-        url = cleaned(element.get(attributes.SRC))
+        is_object = element.tag == tags.OBJECT
+        url = cleaned((element.find(b"data") or b"") if is_object else element.get(attributes.SRC))
     alt = element.get(attributes.ALT)
+    if element.tag == tags.OBJECT:
+        alt = element.find(b"aria-label") or alt
     if not url or is_embedded(url) or _is_spacer(url):
         better = best_candidate(element.get(attributes.SRCSET)) or fallback or _any_source(element)
         if better and not is_embedded(better):
@@ -191,12 +203,27 @@ def _any_source(element: Element) -> bytes:
 
 
 def _is_speck(element: Element) -> bool:
-    """Whether it is a tracker, too small to be seen."""
-    return (
-        0 <= element.number(attributes.WIDTH, 2) <= 1
-        and (0 <= element.number(attributes.HEIGHT, 2) <= 1)
-        and b"%" not in element.get(attributes.WIDTH)
-    )
+    """Whether it is a tracker, too small to be seen, or a spacer, too thin to show anything."""
+    width = element.number(attributes.WIDTH, 2)
+    height = element.number(attributes.HEIGHT, 2)
+    is_narrow = 0 <= width <= 1 and b"%" not in element.get(attributes.WIDTH)
+    if is_narrow and 0 <= height <= 1:
+        return True
+    is_thin = (is_narrow and width == 1) or height == 1
+    return is_thin and element.tag == tags.IMG and not element.get(attributes.ALT).strip()
+
+
+def _is_emoji(element: Element, image: Operand) -> bool:
+    """Whether it only draws the sign or the smiley that is its alt text."""
+    alt = image.text
+    if not 0 < len(alt) <= _LONGEST_EMOJI:
+        return False
+    if element.hints & quirks.EMOJI and not alt[:1].isalnum() and b" " not in alt:
+        return True
+    if alt.isascii() or re.fullmatch(_EMOJI, alt.decode()) is None:
+        return False
+    is_small = 0 < element.number(attributes.HEIGHT, 0) <= _TALLEST_EMOJI
+    return is_small or element.hints & quirks.EMOJI != 0 or b"emoji" in image.url
 
 
 def _is_spacer(url: bytes) -> bool:

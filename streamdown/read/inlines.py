@@ -1,17 +1,30 @@
-"""What goes on within a line: breaks, controls, quotations and inline CSS."""
+"""What goes on within a line: breaks, controls and quotations, and the look that CSS gives text."""
 
-from typing import Final
+import re
+from functools import cache
+from typing import Final, final
 
 from mypy_extensions import i64
 
 from streamdown.flow import ops
-from streamdown.html import attributes, css, roles
+from streamdown.flow.hold import ShortHold
+from streamdown.flow.stage import Flow, Operand
+from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import Element
+from streamdown.html.hints import class_names
 from streamdown.read.code import CopyButton
 from streamdown.read.cursor import IN_HEADING, IN_QUOTATION, KEEPS_LINES, Cursor
-from streamdown.read.lists import hold_word_marker
+from streamdown.read.lists import hold_paragraph_marker
 
 _SHIFTED: Final = ops.SUBSCRIPT | ops.SUPERSCRIPT
+# For all the style sheets of a document. One from an editor can have 100 KiB on lists and fonts.
+_SHEETS_BUDGET: Final = 2**18
+_COMMENT: Final = rb"(?s)/\*.*?(?:\*/|\Z)|<!--|-->"
+_CLASS_SELECTOR: Final = rb"(?i)[a-z0-9]*\.[\w-]+"
+# No export has these, and a site's sheet has more rules that matter than those we could follow.
+_SIGNS_OF_A_SITE: Final = (b":hover", b"var(", b"@keyframes")
+# Where Windows puts the codes of a symbol font, in the Private Use Area.
+_SYMBOL_PLANE: Final = 0xF000
 
 
 def open_inline(cursor: Cursor, element: Element, role: i64) -> None:
@@ -23,6 +36,8 @@ def open_inline(cursor: Cursor, element: Element, role: i64) -> None:
             cursor.hold(CopyButton(cursor.flow))
         cursor.top.closing_text = b" "
     elif role == roles.INPUT:
+        if element.hints & quirks.SIDENOTE_TOGGLE:
+            return
         if element.is_set_to(attributes.TYPE, b"checkbox"):
             cursor.flow.mark(ops.CHECKBOX, 1 if element.has(attributes.CHECKED) else 0)
         if not element.is_set_to(attributes.TYPE, b"hidden"):
@@ -35,18 +50,129 @@ def open_inline(cursor: Cursor, element: Element, role: i64) -> None:
         cursor.enclose(opening.encode(), closing.encode())
 
 
-def follow_style(cursor: Cursor, role: i64, style: i64, on: i64) -> None:
-    """Apply inline CSS to the element just opened, whose tag turns `on` styles of its own."""
+def follow_style(cursor: Cursor, element: Element, role: i64, style: i64, on: i64) -> None:
+    """Apply CSS to the element just opened, whose tag turns `on` styles of its own."""
     frame = cursor.top
-    if style & css.WORD_MARKER:
-        hold_word_marker(cursor)
+    if style & css.LIST_MARKER:
+        hold_paragraph_marker(cursor)
     if style & css.KEEPS_LINES:
         frame.context |= KEEPS_LINES
-    if style & css.BLOCK and role == roles.INLINE and not frame.closing:
-        cursor.open(ops.BLOCK, 0)
-    declared = style & css.STYLE_BITS
+    if css.symbol_font(style) and not roles.holds_cells(role) and cursor.can_hold():
+        cursor.hold(Symbols(cursor.flow, css.symbol_font(style)))
+    if element.tag == tags.KBD and (style & css.POSITIONED or css.indent(style)):
+        on = 0  # A filing agent's software uses it for tab stops.
+    declared = css.turned_on(style)
     if roles.is_block(role):
         declared &= ~_SHIFTED
     if frame.context & IN_HEADING or frame.styles & ops.CODE:
         declared &= ~ops.STRONG
-    cursor.restyle(on | declared, style >> css.OFF & css.STYLE_BITS, not roles.holds_cells(role))
+    cursor.restyle(on | declared, css.turned_off(style), not roles.holds_cells(role))
+
+
+def style_of_font(font: Element) -> i64:
+    face = font.find(b"face") or b""
+    return css.font_named(face, 0, len(face))
+
+
+@final
+class ClassRules:
+    """The rules of an export's style sheets whose selectors are a class, perhaps with a tag."""
+
+    def __init__(self) -> None:
+        # By selector: when it came, and its style.
+        self._rules: dict[bytes, tuple[int, int]] = {}
+        self._count: i64 = 0
+        # How many more bytes of style sheets are read.
+        self.room: i64 = _SHEETS_BUDGET
+
+    def restart(self) -> None:
+        self._rules.clear()
+        self._count = 0
+        self.room = _SHEETS_BUDGET
+
+    def has_any(self) -> bool:
+        return self._count > 0
+
+    def read(self, sheet: bytes) -> None:
+        self.room -= len(sheet)
+        if any(sign in sheet for sign in _SIGNS_OF_A_SITE):
+            self.room = 0
+            return
+        depth: i64 = 0
+        for rule in re.sub(_COMMENT, b" ", sheet).split(b"}")[:-1]:
+            selectors, _, declarations = rule.partition(b"{")
+            inner: i64 = rule.count(b"{")
+            if depth == 0 and inner == 1 and b"." in selectors:
+                self._add(selectors.rpartition(b";")[2], css.read_declarations(declarations))
+            depth = max(depth + inner - 1, 0)
+
+    def style_of(self, element: Element) -> i64:
+        """The element's own style, over what the rules give it."""
+        style: i64 = 0
+        names = class_names(element)
+        # A selector with a tag is the more specific.
+        for prefix in (b".", element.name + b"."):
+            found = [self._rules[prefix + name] for name in names if prefix + name in self._rules]
+            for _, look in sorted(found):
+                style = css.cascaded(style, look)
+        return css.cascaded(style, element.style)
+
+    def _add(self, selectors: bytes, style: i64) -> None:
+        if not style & css.TEXT_LOOK:
+            return
+        for selector in selectors.split(b","):
+            if re.fullmatch(_CLASS_SELECTOR, selector.strip()):
+                tag, dot, name = selector.strip().partition(b".")
+                key = tag.lower() + dot + name
+                self._count += 1
+                earlier = self._rules.get(key, (0, 0))[1]
+                self._rules[key] = self._count, css.cascaded(earlier, style & css.TEXT_LOOK)
+
+
+@final
+class Symbols(ShortHold):
+    """Text in a font that draws other things for letters. Words in it are in some other font."""
+
+    def __init__(self, onward: Flow, font: i64) -> None:
+        super().__init__(onward)
+        self._font: Final = font
+
+    def settle(self) -> bool:
+        self.tape.play_all(Redrawn(self.onward, self._font))
+        return True
+
+
+@final
+class Redrawn(Flow):
+    """Takes whole runs of text, as a tape plays them."""
+
+    def __init__(self, onward: Flow, font: i64) -> None:
+        self._onward: Final = onward
+        self._signs: Final = _signs_of(font)
+        # A few Greek letters may stand together, but two different pictures hardly ever do.
+        is_greek = self._signs.get(ord("a")) == "α"
+        self._word: Final = "[A-Za-z]{4}" if is_greek else r"([A-Za-z])(?!\1)[A-Za-z]"
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        text = data[start:end].decode()
+        is_prose = re.search(self._word, text) is not None
+        self._onward.say((text if is_prose else text.translate(self._signs)).encode())
+
+    def mark(self, operation: i64, number: i64) -> None:
+        self._onward.mark(operation, number)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        self._onward.put(operation, operand)
+
+
+@cache
+def _signs_of(font: int) -> dict[int, str]:
+    """A table for `str.translate`. A page has a code in Windows-1252, or in `_SYMBOL_PLANE`."""
+    codes, signs = list(quirks.SYMBOL_FONTS.values())[font - 1]
+    table: dict[int, str] = {}
+    for code, sign in zip(codes, signs, strict=True):
+        if sign != " ":
+            table[_SYMBOL_PLANE + ord(code)] = sign
+            if not code.isspace():
+                table[ord(code.encode("latin-1").decode("cp1252", "ignore") or code)] = sign
+    return table

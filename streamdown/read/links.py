@@ -5,6 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.spans import find
 from streamdown.flow.hold import ShortHold
 from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.urls import cleaned
@@ -20,13 +21,13 @@ def open_link(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> boo
     """Return whether it may be a reference to a footnote."""
     may_be_note = False
     url = cleaned(element.get(attributes.HREF))
-    if url.startswith(b"#") and cursor.can_hold():
+    if find(url, ord("#"), 0) < len(url) and cursor.can_hold():
         may_be_note = hold_reference(cursor, element, url, hints, notes)
-        if not may_be_note and cursor.top.context & IN_HEADING:
+        if not may_be_note and url[0] == ord("#") and cursor.top.context & IN_HEADING:
             cursor.hold(Permalink(cursor.flow, True))
             return False
-    if hints & quirks.PERMALINK and b"#" in url and cursor.can_hold():
-        cursor.hold(Permalink(cursor.flow, False))
+        if hints & quirks.PERMALINK:
+            cursor.hold(Permalink(cursor.flow, False))
     if len(url) > 1 or (len(url) and url[0] != ord("#")):
         cursor.link(Operand(b"", url, element.get(attributes.TITLE)))
     return may_be_note

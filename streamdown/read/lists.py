@@ -1,66 +1,163 @@
-"""Lists, among them those that count down and those that editors fake or leave flat."""
+"""Lists, among them those that count down and those that editors fake or leave flat.
+
+Markdown only counts in digits. A label such as `(a)` or `IV.` is what a contract refers to, so it
+becomes the first word of a bulleted item.
+"""
 
 import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.characters import skip_blank
 from streamdown.base.spans import integer
 from streamdown.flow import ops
-from streamdown.flow.hold import Hold
-from streamdown.flow.stage import Flow
-from streamdown.html import attributes, quirks, tags
+from streamdown.flow.hold import Hold, ShortHold
+from streamdown.flow.stage import Flow, Operand
+from streamdown.html import attributes, css, quirks, tags
 from streamdown.html.element import Element
-from streamdown.read.cursor import IN_IMPLIED_LIST, Cursor, Frame
+from streamdown.html.hints import class_names
+from streamdown.read.cursor import HAS_TASKS, IN_IMPLIED_LIST, Cursor, Frame
 
-_WORD_NUMBER: Final = re.compile(rb"\(?(?:\d+\.)*(?:(\d{1,9})[.)]?|([ivxlIVXL]+|[a-zA-Z])[.)])")
-_ROMAN: Final = b"i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
+_NUMBER: Final = re.compile(rb"(\d{1,9})[.)]?")
+_LABEL: Final = re.compile(rb"[(\[]?(?:\w{1,9}\.){0,9}\w{1,9}[.)\]]|(?:\w{1,9}\.){1,9}\d{1,9}")
+_BULLETS: Final = frozenset("•◦∙·▪■□–—-∗*")
+_NUMBERINGS: Final = {
+    b"1": css.DIGITS,
+    b"a": css.LOWER_LETTERS,
+    b"A": css.UPPER_LETTERS,
+    b"i": css.LOWER_ROMAN,
+    b"I": css.UPPER_ROMAN,
+}
+_ROMAN: Final = list(
+    zip(
+        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
+        b"m cm d cd c xc l xl x ix v iv i".split(),
+        strict=True,
+    )
+)
+_GREATEST_ROMAN: Final = 3999  # Past it CSS, too, counts in digits.
+_COUNTDOWN_BUDGET: Final = 2**20  # Room for a "top 100" with a long review of each.
 # How many inline elements may lie between a marker and its paragraph.
 _MARKER_DEPTH: Final = 8
-_DEEPEST: Final = 10
+_DEEPEST: Final = 10  # Editors offer nine levels or so.
 _LEVEL_IN_CLASS: Final = re.compile(quirks.LEVEL_IN_CLASS)
 
 
 def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
     flags: i64 = ops.CONTINUES if hints & quirks.ONE_ITEM_LIST else 0
     start: i64 = 0
+    numbering: i64 = 0
     if element.tag == tags.OL:
         flags |= ops.ORDERED
         start = element.number(attributes.START, ops.NO_NUMBER)
+        numbering = _numbering(element)
         if element.find(b"reversed") is not None:
             if start != ops.NO_NUMBER:
                 flags |= ops.REVERSED
             elif cursor.can_hold():
+                numbering = css.DIGITS
                 cursor.hold(Countdown(cursor.flow))
     if hints & quirks.LIST_LEVEL:
-        # Google Docs gives each run of items a list of its own, and marks where one really starts.
         level = _level_in_class(element)
-        if level > 1 or b"start" not in element.get(attributes.CLASS).split():
+        if level > 1 or quirks.LIST_START_CLASS not in class_names(element):
             flags |= ops.CONTINUES
         _nest(cursor.flow, cursor.top, level - _lists_around(cursor) - 1, ops.CONTINUES)
     opening = ops.list_of(flags, i64(1) if start == ops.NO_NUMBER else start)
-    cursor.open(ops.LIST, opening)
-    cursor.top.opening = opening
-    cursor.top.least_indent = cursor.top.bulleted_levels = 0
+    is_lettered = _is_lettered(numbering)
+    cursor.open(ops.LIST, flags & ops.CONTINUES if is_lettered else opening)
+    cursor.top.opening = cursor.top.counter = opening
+    cursor.top.numbering = numbering
+    cursor.top.least_indent = 0
+    cursor.top.bulleted_levels = 1 if is_lettered else 0
+    if hints & quirks.TASK_LIST:
+        cursor.top.for_children |= HAS_TASKS
     cursor.top.has_own_level = hints & quirks.LIST_LEVEL != 0
 
 
 def open_item(cursor: Cursor, element: Element, hints: i64) -> None:
+    parent = cursor.parent()
     kind = b""
     if element.has(attributes.OTHER) or hints or cursor.top.context & IN_IMPLIED_LIST:
         _follow_level(cursor, element, hints)
         kind = element.find(quirks.ITEM_KIND) or b""
-        if kind and cursor.parent().tag == tags.OL:
+        if kind and parent.tag == tags.OL:
             _follow_kind(cursor, kind != b"ordered")
-    cursor.open(ops.ITEM, element.number(attributes.VALUE, ops.NO_NUMBER))
-    if kind == b"checked" or kind == b"unchecked":
+    number = element.number(attributes.VALUE, ops.NO_NUMBER)
+    label = b""
+    if parent.tag == tags.OL and parent.closing == ops.LIST_END and not len(kind):
+        current = ops.list_at_item(parent.counter, number)
+        parent.counter = ops.list_after_item(current)
+        if parent.numbering or element.present or parent.bulleted_levels:
+            label = _label_of(cursor, element, ops.list_start(current))
+    cursor.open(ops.ITEM, number)
+    if len(label):
+        cursor.hold(Labelled(cursor.flow, label))
+    if parent.for_children & HAS_TASKS:
+        cursor.flow.mark(ops.CHECKBOX, 1 if quirks.DONE_TASK in class_names(element) else 0)
+    elif kind == b"checked" or kind == b"unchecked":
         cursor.flow.mark(ops.CHECKBOX, 1 if kind == b"checked" else 0)
+
+
+def open_task(cursor: Cursor) -> None:
+    """Make an item of the paragraph just opened."""
+    frame = cursor.top
+    if frame.closing == ops.BLOCK and cursor.parent().closing != ops.ITEM_END:
+        frame.item_level = 1
+        _nest(cursor.flow, frame, 1, ops.CONTINUES)
+        cursor.flow.mark(ops.ITEM, ops.NO_NUMBER)
+
+
+def _numbering(element: Element) -> i64:
+    """How an `ol` or an item says that it counts, or 0."""
+    numbering = css.numbering(element.style)
+    if not numbering and element.has(attributes.TYPE):
+        numbering = _NUMBERINGS.get(element.get(attributes.TYPE), 0)
+    if not numbering and element.tag == tags.OL and element.has(attributes.CLASS):
+        for name in class_names(element):
+            numbering = numbering or _NUMBERINGS.get(quirks.NUMBERING_CLASSES.get(name, b""), 0)
+    return numbering
+
+
+def _is_lettered(numbering: i64) -> bool:
+    return numbering != 0 and numbering != css.DIGITS
+
+
+def _label_of(cursor: Cursor, item: Element, number: i64) -> bytes:
+    """The label of an item of an `ol`, unless its list can count it. This picks that list."""
+    numbering = _numbering(item) or cursor.parent().numbering
+    if not numbering or cursor.parent().implied_lists:
+        return b""
+    is_lettered = _is_lettered(numbering) and cursor.can_hold()
+    _follow_kind(cursor, is_lettered, number)
+    if not is_lettered:
+        return b""
+    is_roman = numbering == css.LOWER_ROMAN or numbering == css.UPPER_ROMAN
+    if number < 1 or (is_roman and number > _GREATEST_ROMAN):
+        return b"%d." % number
+    label = _roman(number) if is_roman else _letters(number)
+    is_upper = numbering == css.UPPER_LETTERS or numbering == css.UPPER_ROMAN
+    return (label.upper() if is_upper else label) + b"."
+
+
+def _letters(number: int) -> bytes:
+    """As CSS counts: `z` is followed by `aa`."""
+    rest, last = divmod(number - 1, 26)
+    return (_letters(rest) if rest else b"") + bytes([ord("a") + last])
+
+
+def _roman(number: int) -> bytes:
+    numeral = b""
+    for worth, sign in _ROMAN:
+        count, number = divmod(number, worth)
+        numeral += sign * count
+    return numeral
 
 
 def _follow_level(cursor: Cursor, item: Element, hints: i64) -> None:
     """Open or close lists around an item, until it is as deep as it says."""
     parent = cursor.parent()
-    if parent.closing != ops.LIST_END or parent.has_own_level:
+    if parent.closing != ops.LIST_END or parent.has_own_level or hints & quirks.HEADING:
         return
     level = _level_in_class(item) if hints & quirks.LIST_LEVEL else _level_in_attribute(item)
     lists = max(level - _lists_around(cursor) + parent.implied_lists, 0) if level > 1 else i64(0)
@@ -74,18 +171,18 @@ def _follow_level(cursor: Cursor, item: Element, hints: i64) -> None:
     _nest(cursor.flow_around(), parent, lists - parent.least_indent, opening | ops.CONTINUES)
 
 
-def _follow_kind(cursor: Cursor, is_bulleted: bool) -> None:
+def _follow_kind(cursor: Cursor, is_bulleted: bool, number: i64 = 1) -> None:
     """Go on in another list, if an item is not of the kind of the one before it at its level."""
     parent = cursor.parent()
     level: i64 = 1 << parent.implied_lists
     if parent.closing == ops.LIST_END and is_bulleted != (parent.bulleted_levels & level != 0):
         parent.bulleted_levels ^= level
         cursor.flow_around().mark(ops.LIST_END, 0)
-        cursor.flow_around().mark(ops.LIST, 0 if is_bulleted else ops.list_of(ops.ORDERED, 1))
+        cursor.flow_around().mark(ops.LIST, 0 if is_bulleted else ops.list_of(ops.ORDERED, number))
 
 
 def _level_in_class(element: Element) -> i64:
-    match = _LEVEL_IN_CLASS.search(element.get(attributes.CLASS))
+    match = _LEVEL_IN_CLASS.search(b" ".join(class_names(element)))
     return 1 if match is None else int(match.group(1)) + 1
 
 
@@ -120,7 +217,7 @@ class Countdown(Hold):
     """A reversed list starts at the number of its items. One too long to hold counts up."""
 
     def __init__(self, onward: Flow) -> None:
-        super().__init__(onward, 2**20)
+        super().__init__(onward, _COUNTDOWN_BUDGET)
         self._items: i64 = 0
         self._nesting: i64 = 0
 
@@ -138,7 +235,7 @@ class Countdown(Hold):
 
 
 @final
-class WordMarker(Hold):
+class ParagraphMarker(Hold):
     """The bullet or number that begins a paragraph; it becomes an item, inside `level` lists."""
 
     def __init__(self, onward: Flow, paragraph: Frame) -> None:
@@ -146,24 +243,105 @@ class WordMarker(Hold):
         self._paragraph: Final = paragraph
 
     def settle(self) -> bool:
-        level = self._paragraph.word_level
-        number = _word_number(self.words())
-        if number < 0 and len(self.words().decode()) > 1:
+        level = self._paragraph.item_level
+        marker = self.words()
+        number = _number_in(marker)
+        is_label = number < 0 and _LABEL.fullmatch(marker) is not None
+        if number < 0 and not is_label and len(marker.decode()) > 1:
             # No list can count "Article IV." or "Step 2:", so these stay words.
             return False
         _nest(self.onward, self._paragraph, level - 1, ops.CONTINUES)
         flags = ops.CONTINUES if number < 0 else ops.CONTINUES | ops.ORDERED
         _nest(self.onward, self._paragraph, level, ops.list_of(flags, number))
         self.onward.mark(ops.ITEM, ops.NO_NUMBER)
+        if is_label:
+            self.onward.say(marker + b" ")
         return True
 
 
-def hold_word_marker(cursor: Cursor) -> None:
-    """Hold the current element, if a paragraph from Word around it is waiting for its marker."""
+@final
+class Labelled(ShortHold):
+    """Puts a label before the first thing in an item, and outside that thing's styles and link."""
+
+    def __init__(self, onward: Flow, label: bytes) -> None:
+        super().__init__(onward)
+        self.label = label
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self.holding:
+            start = skip_blank(data, start, end)
+            if start == end:
+                return
+            self.release()
+        self.onward.text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if self.holding and (operation == ops.BLOCK or operation == ops.CHECKBOX):
+            self.onward.mark(operation, number)
+            return
+        if self.holding and not ops.is_state(operation):
+            self.release()
+        super().mark(operation, number)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        if operation == ops.NOTE:
+            self.label = b""  # The item is a footnote, which has a mark of its own.
+        if self.holding and operation != ops.LINK and operation != ops.ANCHOR:
+            self.release()
+        super().put(operation, operand)
+
+    def release(self) -> None:
+        if self.holding and len(self.label):
+            self.onward.say(self.label + b" ")
+        super().release()
+
+
+@final
+class ItemMarker(ShortHold):
+    """An item's own bullet or number, which takes the place of the one that its list would give."""
+
+    def __init__(self, onward: Flow, the_list: Frame, item: Labelled) -> None:
+        super().__init__(onward)
+        self._list: Final = the_list
+        self._item: Final = item
+
+    def settle(self) -> bool:
+        marker = self.words()
+        if self.has_object:
+            return False
+        is_numbered = self._list.tag == tags.OL and not self._list.bulleted_levels
+        if is_numbered and _number_in(marker) == ops.list_start(self._list.counter) - 1:
+            return True
+        if is_numbered:
+            self._list.bulleted_levels = 1
+            for operation in (ops.ITEM_END, ops.LIST_END, ops.LIST):
+                self._item.onward.mark(operation, 0)
+            self._item.onward.mark(ops.ITEM, ops.NO_NUMBER)
+        if marker.decode() not in _BULLETS:
+            self._item.label = marker
+        return True
+
+
+def hold_item_marker(cursor: Cursor) -> None:
+    """Hold the current element, if it begins an item."""
+    item = cursor.parent()
+    if item.closing != ops.ITEM_END or item.children > 1 or not cursor.can_hold():
+        return
+    the_list = cursor.frames[cursor.depth - 2]
+    if the_list.closing == ops.LIST_END and not the_list.implied_lists:
+        labelled = cursor.innermost_hold()
+        if not isinstance(labelled, Labelled) or labelled.depth != cursor.depth - 1:
+            labelled = Labelled(cursor.flow, b"")
+            cursor.hold(labelled, -1)
+        cursor.hold(ItemMarker(cursor.flow, the_list, labelled))
+
+
+def hold_paragraph_marker(cursor: Cursor) -> None:
+    """Hold the current element, if a paragraph around it is waiting for its marker."""
     for index in range(cursor.depth, max(cursor.depth - _MARKER_DEPTH, 0), -1):
         frame = cursor.frames[index]
-        if frame.word_level and not frame.implied_lists and cursor.can_hold():
-            cursor.hold(WordMarker(cursor.flow, frame))
+        if frame.item_level and not frame.implied_lists and cursor.can_hold():
+            cursor.hold(ParagraphMarker(cursor.flow, frame))
             return
         if ops.closes(frame.closing):
             # A list that began in a cell or a quote would end outside it.
@@ -173,17 +351,12 @@ def hold_word_marker(cursor: Cursor) -> None:
 def close_implied_lists(cursor: Cursor) -> None:
     """The current element is about to end."""
     frame = cursor.top
-    if frame.word_level:
+    if frame.item_level:
         cursor.flow.mark(ops.ITEM_END, 0)
     _nest(cursor.flow, frame, 0, 0)
 
 
-def _word_number(marker: bytes) -> int:
-    """The number that `3.`, `c)` or `iii.` stands for, or -1 for a bullet."""
-    match = _WORD_NUMBER.fullmatch(marker)
-    if match is None:
-        return -1
-    if match.group(1):
-        return int(match.group(1))
-    letters: bytes = match.group(2).lower()
-    return _ROMAN.index(letters) + 1 if letters in _ROMAN else letters[0] - ord("a") + 1
+def _number_in(marker: bytes) -> i64:
+    """The number of a marker that Markdown can write, such as `3.`, or -1."""
+    match = _NUMBER.fullmatch(marker)
+    return -1 if match is None else int(match.group(1))

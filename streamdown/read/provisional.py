@@ -1,7 +1,7 @@
 """Something that is written only if nothing better follows it at once.
 
-MathJax puts a formula's picture before the script with its TeX, and lazy loaders put a blurred
-stand-in before the `<noscript>` with the real image.
+A formula's picture may come before the script with its TeX, a blurred stand-in before the
+`<noscript>` with the real image, and a text for narrow screens before a fuller one for wide ones.
 """
 
 from typing import final
@@ -34,8 +34,11 @@ class Provisional(Hold):
     def end(self) -> None:
         self._collecting = False
 
+    def holds(self, kind: i64) -> bool:
+        return self.holding and kind == self._kind
+
     def withdraw(self, kind: i64) -> None:
-        if self.holding and kind == self._kind:
+        if self.holds(kind):
             self.tape.clear()
             self.holding = False
 

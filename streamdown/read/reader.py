@@ -1,27 +1,41 @@
-"""The sink that reads elements as a browser would show them, and says what it sees to a flow."""
+"""The sink that reads elements as a browser would show them, and says what it sees to a flow.
 
-import re
+Most elements need only their tag. The rest go the long way, in `start_held`, which hands each to
+the features that its hints, its style and its place call for.
+"""
+
 from collections.abc import Callable
 from typing import Final, final
 
+from librt.strings import BytesWriter
 from mypy_extensions import i64
 
-from streamdown.base.characters import skip_blank
+from streamdown.base.characters import skip_blank, trimmed
 from streamdown.base.meter import Meter
-from streamdown.base.spans import find_before, skip_spaces
+from streamdown.base.spans import copy, find_before, skip_spaces
 from streamdown.flow import ops
-from streamdown.flow.hold import Hold, ShortHold
+from streamdown.flow.hold import Hold
 from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.urls import LONGEST_BASE, Urls, cleaned
 from streamdown.html import attributes, css, quirks, roles, tags, visibility
 from streamdown.html.element import Element
+from streamdown.html.traits import by_tag
 from streamdown.parse.sink import Sink
-from streamdown.read import code, footnotes
-from streamdown.read.blocks import open_block
+from streamdown.read import blocks, callouts, code, footnotes, furniture, inlines, layout, lists
 from streamdown.read.cursor import (
     BEGINS_NOSCRIPT,
     BETWEEN_LINES,
+    EMPTY_CELL,
+    HAS_CAPTION,
+    HAS_SIGNATURES,
+    HAS_TABS,
+    HOSTS,
+    IN_ARIA_ROW,
+    IN_ARIA_TABLE,
+    IN_CALLOUT,
     IN_CODE_BLOCK,
+    IN_CONTENTS,
+    IN_DRAWN_CODE,
     IN_FORMULA,
     IN_HEADING,
     IN_HIDDEN,
@@ -30,24 +44,28 @@ from streamdown.read.cursor import (
     IN_NOTE,
     IN_NOTE_REFERENCE,
     IN_NOTE_TABLE,
+    IN_TAB_LIST,
     KEEPS_LINES,
     Cursor,
 )
 from streamdown.read.headings import ClaimedHeading
 from streamdown.read.images import Pictures
-from streamdown.read.inlines import follow_style, open_inline
 from streamdown.read.links import open_link
-from streamdown.read.lists import close_implied_lists
-from streamdown.read.maths import (
-    DelimitedTex,
-    Formula,
-    open_formula,
-    open_in_formula,
-)
+from streamdown.read.maths import DelimitedTex, Formula, open_formula, open_in_formula
 from streamdown.read.provisional import withdraw
+from streamdown.read.tabs import follow_tabs
 
-_WATCHFUL: Final = IN_CODE_BLOCK | IN_NOTE | IN_FORMULA | IN_IMPLIED_LIST | IN_HIDDEN
-_USUAL_ROLES: Final = ~(
+# The contexts in which an element's end, its start, or text needs a closer look.
+_UNUSUAL_END: Final = IN_FORMULA | IN_IMPLIED_LIST
+_IN_ARIA: Final = IN_ARIA_TABLE | IN_ARIA_ROW
+_UNUSUAL_START: Final = (
+    _UNUSUAL_END | _IN_ARIA | IN_CALLOUT | IN_CODE_BLOCK | IN_HIDDEN | IN_NOTE | IN_TAB_LIST
+)
+_UNUSUAL_TEXT: Final = (
+    BEGINS_NOSCRIPT | BETWEEN_LINES | IN_DRAWN_CODE | IN_HIDDEN | IN_NOTE | KEEPS_LINES
+)
+# And the roles and the further tags that do.
+_UNUSUAL_ROLES: Final = (
     1 << roles.IMAGE
     | 1 << roles.FORMULA
     | 1 << roles.MEDIA
@@ -55,10 +73,18 @@ _USUAL_ROLES: Final = ~(
     | 1 << roles.UNKNOWN
     | 1 << roles.CODE_BLOCK
 )
+_UNUSUAL_TAGS: Final = by_tag({1: "details dl dt font kbd noscript aside"})
+
 _PREFORMATTED: Final = css.BLOCK | css.KEEPS_LINES
+_EDGES: Final = css.RULE_ABOVE | css.PAGE_BEFORE | css.PAGE_AFTER
 _NAMES_LANGUAGE: Final = quirks.LANGUAGE | quirks.CODE_WRAPPER | quirks.CODE_TOOLBAR
-_UNUSUAL_TEXT: Final = BEGINS_NOSCRIPT | BETWEEN_LINES | IN_HIDDEN | IN_NOTE | KEEPS_LINES
-_TAGS: Final = rb"(?:<[a-zA-Z/!][^<>]*> ?)+"
+_CALLOUTS: Final = quirks.CALLOUT | quirks.MAYBE_CALLOUT
+_LAYOUT: Final = quirks.BLOCK | quirks.BOX | quirks.FLEX | quirks.COLUMN
+# The hints that `_follow_hints` has no use for, which are the commonest.
+_PLAIN_HINTS: Final = _LAYOUT | layout.TWINS | quirks.UNSHOWN | quirks.PRESENTATION
+_MAY_NAME_ICON: Final = 1 << attributes.TITLE | 1 << attributes.OTHER
+_LONGEST_ICON_NAME: Final = 200
+_NO_BREAK_SPACE: Final = b"\xc2\xa0"
 
 
 @final
@@ -72,82 +98,90 @@ class Reader(Sink):
         self._urls: Final = urls
         self._meter: Final = meter
         self._pictures: Final = Pictures(self._cursor)
-        self._notes = footnotes.Notes()
+        self._class_rules: Final = inlines.ClassRules()
+        self._notes = footnotes.Notes(urls)
         # Once a document has shown that it has footnotes, any element may be one.
         self._has_notes = False
         self._formula: Formula | None = None
-        # How many of the open elements are being skipped.
+        # How many of the open elements are being skipped, and whether the first is an icon.
         self._skipped: i64 = 0
+        self._skips_icon = False
+        # The text of a skipped style sheet or icon's title, and how much more of it is wanted.
+        self._unseen_text: Final = BytesWriter()
+        self._unseen_room: i64 = 0
 
     def reads_text(self) -> bool:
-        return self._skipped == 0
+        return self._skipped == 0 or self._unseen_room > 0
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
+        cursor = self._cursor
         if self._skipped:
-            return
-        if self._cursor.top.context & _UNUSUAL_TEXT:
-            _say_unusual(self._cursor, self._notes, data, start, end)
+            if self._unseen_room:
+                size = min(end - start, self._unseen_room)
+                copy(self._unseen_text, data, start, start + size)
+                self._unseen_room -= size
+        elif cursor.top.context & _UNUSUAL_TEXT:
+            self._unusual_text(data, start, end)
         else:
-            self._cursor.flow.text(data, start, end)
+            if cursor.empty and skip_blank(data, start, end) < end:
+                cursor.fill()
+            cursor.flow.text(data, start, end)
 
     def start(self, element: Element) -> None:
         role = roles.ROLES[element.tag]
-        marks = element.hints | element.style | element.sight & visibility.HIDDEN
-        is_usual = _USUAL_ROLES >> role & 1 != 0 and not marks and not self._has_notes
-        if is_usual and not self._skipped and not self._cursor.top.context & _WATCHFUL:
+        parent = self._cursor.top
+        marks = element.hints | element.style & ~css.QUIET | element.sight & visibility.HIDDEN
+        marks |= parent.context & _UNUSUAL_START | parent.for_children | self._skipped
+        marks |= _UNUSUAL_ROLES >> role & 1 | _UNUSUAL_TAGS[element.tag]
+        if marks or self._has_notes or self._class_rules.has_any():
+            self.start_held(element, None)
+        else:
             self._cursor.push(element.tag)
             self._open(element, role, 0, 0)
-        else:
-            self.start_held(element, None)
 
     def start_held(self, element: Element, new_hold: Callable[[Flow], Hold] | None) -> None:
         """Start an element. If it is shown, all of its flow goes through a hold of the caller's."""
+        cursor = self._cursor
         if self._skipped:
             self._skipped += 1
             if element.tag == tags.SOURCE:
                 self._pictures.offer_to_player(element)
+            elif element.tag == tags.TITLE and self._skips_icon:
+                self._unseen_room = _LONGEST_ICON_NAME
             return
-        role = roles.ROLES[element.tag]
-        if role == roles.UNKNOWN:
-            role = roles.INLINE
+        if visibility.is_style_sheet(element):
+            self._skipped = 1
+            self._unseen_room = self._class_rules.room
+            return
+        role = roles.role_of(element)
         hints = element.hints
-        is_hidden = element.sight & visibility.HIDDEN or self._cursor.top.context & IN_HIDDEN
+        is_hidden = element.sight & visibility.HIDDEN or cursor.top.context & IN_HIDDEN
         if is_hidden and self._pass_over(element, role):
             return
         self._has_notes |= hints & quirks.NOTES != 0
-        if self._notes.awaited and footnotes.begin_at_anchor(
-            self._cursor, element, role, self._notes
-        ):
+        if self._notes.awaited and footnotes.begin_at_anchor(cursor, element, role, self._notes):
             hints |= quirks.NOTE_MARK
-        if self._cursor.top.context & IN_NOTE and footnotes.is_backlink(element, hints):
+        if cursor.top.context & IN_NOTE and footnotes.is_backlink(element, hints):
             self._skipped = 1
             return
+        if cursor.top.for_children & HOSTS:
+            layout.assign_to_slot(cursor, element)
+        if hints & layout.TWINS and not cursor.top.context & (
+            IN_CODE_BLOCK | IN_FORMULA | _IN_ARIA
+        ):
+            layout.hold_twin(cursor, role, hints)
         if new_hold is not None:
-            self._cursor.hold(new_hold(self._cursor.flow), 1)
-        if not self._enter(element, role, element.style, hints):
+            cursor.hold(new_hold(cursor.flow), 1)
+        if not self._enter(element, role, hints):
             self._skipped = 1
 
     def end(self, tag: i64) -> None:
-        if self._skipped or self._cursor.top.context & _WATCHFUL:
+        if self._skipped:
+            self._end_skipped()
+        elif self._cursor.top.context & _UNUSUAL_END:
             self._end_unusual()
         else:
             self._cursor.pop()
-
-    def _end_unusual(self) -> None:
-        if self._skipped:
-            self._skipped -= 1
-            if self._skipped == 0:
-                self._pictures.player = None
-                self._cursor.finish_holds()
-            return
-        formula = self._formula
-        if formula is not None:
-            formula.leave(self._cursor.depth)
-            if self._cursor.depth == formula.depth:
-                self._formula = None
-        if self._cursor.top.implied_lists:
-            close_implied_lists(self._cursor)
-        self._cursor.pop()
 
     def retire(self, depth: i64) -> None:
         if depth < self._cursor.depth:
@@ -163,10 +197,37 @@ class Reader(Sink):
     def restart(self) -> None:
         if self._has_notes:
             self._has_notes = False
-            self._notes = footnotes.Notes()
+            self._notes = footnotes.Notes(self._urls)
+        self._class_rules.restart()
         self._urls.restart()
         self._pictures.restart()
         self._cursor.restart()
+
+    def _end_skipped(self) -> None:
+        self._skipped -= 1
+        self._unseen_room = 0
+        if len(self._unseen_text):
+            text = self._unseen_text.getvalue()
+            self._unseen_text.truncate(0)
+            if self._skips_icon:
+                self._skips_icon = False
+                self._cursor.offer(trimmed(text) if len(text) < _LONGEST_ICON_NAME else b"")
+            else:
+                self._class_rules.read(text)
+        if self._skipped == 0:
+            self._skips_icon = False
+            self._pictures.player = None
+            self._cursor.finish_holds()
+
+    def _end_unusual(self) -> None:
+        formula = self._formula
+        if formula is not None:
+            formula.leave(self._cursor.depth)
+            if self._cursor.depth == formula.depth:
+                self._formula = None
+        if self._cursor.top.implied_lists:
+            lists.close_implied_lists(self._cursor)
+        self._cursor.pop()
 
     def _pass_over(self, element: Element, role: i64) -> bool:
         """Leave a hidden element out, unless it is a footnote, which a click would show."""
@@ -181,7 +242,7 @@ class Reader(Sink):
             cursor.parent().children -= 1
         return True
 
-    def _enter(self, element: Element, role: i64, style: i64, hints: i64) -> bool:
+    def _enter(self, element: Element, role: i64, hints: i64) -> bool:
         """Open an element; return False if it is done with, and its content is to be skipped."""
         cursor = self._cursor
         in_code = cursor.top.context & IN_CODE_BLOCK != 0
@@ -196,54 +257,156 @@ class Reader(Sink):
             self._pictures.play(element)
             return False
         cursor.push(element.tag)
+        style = element.style
         if style & css.UNSELECTABLE and in_code:
             hints |= quirks.GUTTER
-        if hints:
-            role = _follow_hints(cursor, element, role, hints)
+        elif style & css.CODE_BLOCK and element.tag == tags.DIV:
+            hints |= quirks.CODE_BLOCK
+        if hints & ~_PLAIN_HINTS:
+            role = self._follow_hints(element, role, hints)
         if in_code:
             code.open_in_code(cursor, element, role, hints)
         elif role == roles.CODE_BLOCK or (
             element.tag == tags.CODE and style & _PREFORMATTED == _PREFORMATTED
         ):
+            cursor.top.context &= ~_IN_ARIA
             code.open_code(cursor, element)
         else:
+            if element.has(attributes.CLASS) and self._class_rules.has_any():
+                style = self._class_rules.style_of(element)
+            if element.tag == tags.FONT:
+                style = css.cascaded(inlines.style_of_font(element), style)
             self._open_shown(element, role, style, hints)
         return True
+
+    def _follow_hints(self, element: Element, role: i64, hints: i64) -> i64:
+        """Act on the hints of the element just pushed; return the role that they leave it."""
+        cursor = self._cursor
+        frame = cursor.top
+        is_wrapper = element.tag != tags.BODY and roles.is_block(role)
+        if hints & quirks.LANGUAGE and is_wrapper:
+            frame.language = code.language_of(element)
+            if frame.language:
+                frame.language_frame = cursor.depth
+        if hints & quirks.NOTE_REFERENCE and role == roles.INLINE:
+            frame.context |= IN_NOTE_REFERENCE
+        if hints & quirks.CONTENTS:
+            frame.context |= IN_CONTENTS
+        if hints & quirks.CAPTIONED and role == roles.BLOCK:
+            frame.for_children |= HAS_CAPTION
+        if hints & quirks.TAB_SET:
+            frame.for_children |= HAS_TABS
+        is_plain = role == roles.INLINE or role == roles.BLOCK
+        if hints & quirks.CODE_BLOCK and (is_plain or role == roles.TABLE):
+            return roles.CODE_BLOCK
+        in_code = frame.context & IN_CODE_BLOCK != 0
+        if hints & _NAMES_LANGUAGE and role == roles.BLOCK and is_wrapper and not in_code:
+            code.expect_language_name(cursor, -1 if hints & quirks.CODE_TOOLBAR else 0)
+        if not cursor.can_hold():
+            return role
+        if hints & quirks.GUTTER and code.may_be_gutter(element, role, cursor):
+            begins_row = role == roles.CELL and cursor.parent().children == 1
+            cursor.hold(code.Gutter(cursor.flow, begins_row or in_code))
+        elif hints & quirks.HEADING and (is_plain or role == roles.LINK):
+            if not in_code and not frame.context & IN_HEADING:
+                cursor.hold(ClaimedHeading(cursor.flow, element.find(b"aria-level") or b""))
+        elif hints & quirks.TEX and is_plain:
+            cursor.hold(DelimitedTex(cursor.flow))
+        elif in_code:
+            return role
+        elif hints & quirks.COPY_BUTTON and (is_plain or role == roles.LINK):
+            cursor.hold(code.CopyButton(cursor.flow))
+        elif hints & quirks.NOTE_MARK:
+            footnotes.hold_sidenote_mark(cursor)
+        elif hints & quirks.ITEM_MARKER:
+            lists.hold_item_marker(cursor)
+        elif hints & quirks.SOURCE_LINK:
+            blocks.end_signature(cursor)
+        return role
 
     def _open_shown(self, element: Element, role: i64, style: i64, hints: i64) -> None:
         """Open an element as what its place and its style make it, which its tag may not say."""
         cursor = self._cursor
-        if cursor.top.context & IN_NOTE:
-            if roles.is_tabular(role) and cursor.top.context & IN_NOTE_TABLE:
+        frame = cursor.top
+        if frame.context & IN_NOTE:
+            if roles.is_tabular(role) and frame.context & IN_NOTE_TABLE:
                 role = roles.BLOCK
             if not roles.is_structure(role):
                 footnotes.hold_own_mark(cursor, element, hints, self._notes)
-        opens_note = self._has_notes and footnotes.open_note(cursor, element, role, self._notes)
-        if opens_note or (style & css.INLINE and element.tag == tags.DIV):
+        if self._has_notes and footnotes.open_note(cursor, element, role, self._notes):
+            frame.context &= ~_IN_ARIA
+            self._open(element, roles.INLINE, style, hints)
+            return
+        if style & css.INLINE and element.tag == tags.DIV:
             role = roles.INLINE
-        if roles.is_phrase(role) and (hints & quirks.BOX or style & css.BOX):
-            cursor.enclose(b" ", b" ")
-        elif roles.is_phrase(role) and style & css.INDENTED:
-            cursor.flow.say(b" ")
+        if hints & quirks.TABLE or frame.context & _IN_ARIA:
+            role = blocks.role_in_aria_table(cursor, role, hints)
+        if (
+            hints & quirks.SIDENOTE
+            and role == roles.INLINE
+            and footnotes.hold_sidenote(cursor, self._notes)
+        ):
+            self._has_notes = True
+        else:
+            if style & _EDGES:
+                blocks.mark_edges(cursor, role, style)
+            layout.lay_out(cursor, element, role, style, hints)
+        role = self._open_component(element, role, style, hints)
         self._open(element, role, style, hints)
+        if role == roles.CELL and element.tag == tags.A:
+            self._has_notes |= open_link(cursor, element, hints, self._notes)
+        if hints & (quirks.CHECKED | quirks.UNCHECKED):
+            if hints & quirks.TASK:
+                lists.open_task(cursor)
+            cursor.flow.mark(ops.CHECKBOX, 1 if hints & quirks.CHECKED else 0)
+
+    def _open_component(self, element: Element, role: i64, style: i64, hints: i64) -> i64:
+        """Begin the parts of manuals and apps; return the role that is still to be opened."""
+        cursor = self._cursor
+        frame = cursor.top
+        tag = element.tag
+        if frame.context & IN_CALLOUT:
+            callouts.look_for_title(cursor, element, role)
+        if hints & (quirks.TAB_LIST | quirks.TAB_PANEL) or frame.context & IN_TAB_LIST:
+            follow_tabs(cursor, element, role, hints)
+        may_be_callout = hints & _CALLOUTS != 0 or tag == tags.DETAILS or tag == tags.ASIDE
+        if may_be_callout and (role == roles.BLOCK or role == roles.QUOTE):
+            role = i64(roles.BLOCK) if callouts.hold_callout(cursor, element, hints) else role
+        is_plain = role == roles.INLINE or role == roles.BLOCK
+        if is_plain and (hints & furniture.HINTS or style & furniture.STYLES) and cursor.can_hold():
+            furniture.hold_furniture(cursor, style, hints)
+        if tag == tags.NOSCRIPT:
+            frame.context |= IN_NOSCRIPT | BEGINS_NOSCRIPT
+        elif tag == tags.DL and blocks.lists_signatures(element):
+            frame.for_children |= HAS_SIGNATURES
+        elif tag == tags.TEMPLATE:
+            layout.open_shadow_root(cursor)
+        elif tag == tags.OTHER and element.name == b"slot":
+            layout.open_slot(cursor, element)
+        return (
+            roles.INLINE
+            if is_plain and blocks.open_term_or_caption(cursor, element, role, hints)
+            else role
+        )
 
     def _open(self, element: Element, role: i64, style: i64, hints: i64) -> None:
+        cursor = self._cursor
         if roles.is_block(role):
-            open_block(self._cursor, element, role, style, hints)
-        elif role == roles.INLINE:
-            if element.tag == tags.NOSCRIPT:
-                self._cursor.top.context |= IN_NOSCRIPT | BEGINS_NOSCRIPT
-        elif role != roles.LINK:
-            open_inline(self._cursor, element, role)
-        elif open_link(self._cursor, element, hints, self._notes):
-            self._has_notes = True
+            blocks.open_block(cursor, element, role, hints)
+        elif role == roles.LINK:
+            if open_link(cursor, element, hints, self._notes):
+                self._has_notes = True
+        elif role != roles.INLINE:
+            inlines.open_inline(cursor, element, role)
+        if cursor.empty & EMPTY_CELL and element.present & _MAY_NAME_ICON:
+            furniture.offer_icon_name(cursor, element, role)
         if self._wants_anchors:
             self._anchor(element)
         on = roles.STYLES[element.tag]
         if style:
-            follow_style(self._cursor, role, style, on)
-        elif on or (role == roles.CELL and self._cursor.top.styles != self._cursor.top.shown):
-            self._cursor.restyle(on, 0, True)
+            inlines.follow_style(cursor, element, role, style, on)
+        elif on or (role == roles.CELL and cursor.top.styles != cursor.top.shown):
+            cursor.restyle(on, 0, True)
 
     def _enter_unseen(self, element: Element) -> bool:
         if roles.is_tex_script(element):
@@ -254,6 +417,8 @@ class Reader(Sink):
             self._pictures.offer(element)
         elif element.tag == tags.SELECT:
             self._cursor.flow.say(b" ")
+        elif element.tag == tags.SVG and self._cursor.empty & EMPTY_CELL:
+            self._skips_icon = not furniture.offer_icon_name(self._cursor, element, roles.INLINE)
         elif element.tag == tags.BASE and element.has(attributes.HREF):
             base = cleaned(element.get(attributes.HREF))
             if len(base) > LONGEST_BASE:
@@ -265,6 +430,7 @@ class Reader(Sink):
     def _enter_formula(self, element: Element, hints: i64) -> bool:
         if self._formula is not None:
             return open_in_formula(self._cursor, self._formula, element, hints)
+        self._cursor.fill()
         self._formula = open_formula(self._cursor, element, hints)
         return True
 
@@ -275,60 +441,34 @@ class Reader(Sink):
         if name:
             self._cursor.flow.put(ops.ANCHOR, Operand(name))
 
-
-def _follow_hints(cursor: Cursor, element: Element, role: i64, hints: i64) -> i64:
-    """Act on the hints of the element just pushed; return the role that they leave it."""
-    frame = cursor.top
-    if hints & quirks.LANGUAGE and element.tag != tags.BODY and roles.is_block(role):
-        frame.language = code.language_of(element)
-        if frame.language:
-            frame.language_frame = cursor.depth
-    if hints & quirks.NOTE_REFERENCE and role == roles.INLINE:
-        frame.context |= IN_NOTE_REFERENCE
-    if hints & (quirks.CHECKED | quirks.UNCHECKED):
-        cursor.flow.mark(ops.CHECKBOX, 1 if hints & quirks.CHECKED else 0)
-    is_plain = role == roles.INLINE or role == roles.BLOCK
-    if hints & quirks.CODE_BLOCK and (is_plain or role == roles.TABLE):
-        return roles.CODE_BLOCK
-    in_code = frame.context & IN_CODE_BLOCK != 0
-    if hints & _NAMES_LANGUAGE and role == roles.BLOCK and element.tag != tags.BODY and not in_code:
-        code.expect_language_name(cursor, -1 if hints & quirks.CODE_TOOLBAR else 0)
-    if cursor.can_hold():
-        if hints & quirks.GUTTER and code.may_be_gutter(element, role, cursor):
-            begins_row = role == roles.CELL and cursor.parent().children == 1
-            cursor.hold(code.Gutter(cursor.flow, begins_row or in_code))
-        elif hints & quirks.HEADING and (is_plain or role == roles.LINK):
-            if not in_code and not frame.context & IN_HEADING:
-                cursor.hold(ClaimedHeading(cursor.flow, element.find(b"aria-level") or b""))
-        elif hints & quirks.TEX and is_plain:
-            cursor.hold(DelimitedTex(cursor.flow))
-        elif hints & quirks.COPY_BUTTON and (is_plain or role == roles.LINK) and not in_code:
-            cursor.hold(code.CopyButton(cursor.flow))
-    return role
-
-
-def _say_unusual(cursor: Cursor, notes: footnotes.Notes, data: bytes, start: i64, end: i64) -> None:
-    frame = cursor.top
-    if frame.context & IN_HIDDEN:
-        return
-    first = skip_spaces(data, start, end)
-    if frame.context & BETWEEN_LINES:
-        if first == end:
+    def _unusual_text(self, data: bytes, start: i64, end: i64) -> None:
+        """Text that cannot go straight to the flow, because of what it is inside of."""
+        cursor = self._cursor
+        frame = cursor.top
+        if frame.context & IN_HIDDEN:
             return
-        start = first
-    if first < end:
-        is_tag = frame.context & BEGINS_NOSCRIPT != 0 and data[first] == ord("<")
-        if is_tag and frame.tag == tags.NOSCRIPT and cursor.can_hold():
-            _say(cursor, data, start, first)
+        first = skip_spaces(data, start, end)
+        if frame.context & BETWEEN_LINES:
+            if first == end:
+                return
             start = first
-            cursor.hold(EscapedTags(cursor.flow))
-        frame.context &= ~(BEGINS_NOSCRIPT | BETWEEN_LINES)
-    if notes.current_mark and skip_blank(data, start, end) < end:
-        notes.current_mark = b""
-    _say(cursor, data, start, end)
+        if first < end:
+            is_tag = frame.context & BEGINS_NOSCRIPT != 0 and data[first] == ord("<")
+            if is_tag and frame.tag == tags.NOSCRIPT and cursor.can_hold():
+                _say_lines(cursor, data, start, first)
+                start = first
+                cursor.hold(furniture.Furniture(cursor.flow, furniture.ESCAPED_TAGS))
+            frame.context &= ~(BEGINS_NOSCRIPT | BETWEEN_LINES)
+        if skip_blank(data, start, end) < end:
+            self._notes.current_mark = b""
+            cursor.fill()
+        if frame.context & IN_DRAWN_CODE:
+            cursor.flow.say(data[start:end].replace(_NO_BREAK_SPACE, b" "))
+        else:
+            _say_lines(cursor, data, start, end)
 
 
-def _say(cursor: Cursor, data: bytes, start: i64, end: i64) -> None:
+def _say_lines(cursor: Cursor, data: bytes, start: i64, end: i64) -> None:
     has_breaks = cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES
     while start < end:
         stop = find_before(data, ord("\n"), start, end) if has_breaks else end
@@ -336,11 +476,3 @@ def _say(cursor: Cursor, data: bytes, start: i64, end: i64) -> None:
         if stop < end:
             cursor.flow.mark(ops.BREAK, 0)
         start = stop + 1
-
-
-@final
-class EscapedTags(ShortHold):
-    """Browsers that save a page have escaped what is in `noscript`: mostly a tracker's tags."""
-
-    def settle(self) -> bool:
-        return not self.has_object and re.fullmatch(_TAGS, self.words()) is not None
