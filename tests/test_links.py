@@ -101,7 +101,10 @@ def test_footnotes(html, markdown):
         f"a{MARK(1, 1)}{MARK(2, 2)}<dl><dt id=fn1>1<dd>b<dt id=fn2>2<dd>c</dl>",
         "a[^1][^2]\n\n[^1]: b\n\n[^2]: c",
     ),
-    (f"a{MARK(1, 1)}<span id=fn1 class=sidenote>b</span>c", "a[^1] b c\n\n[^1]: [1](#fn1)"),
+    (
+        f"a{MARK(1, 1)}<span id=fn1 class=sidenote>b</span>c",
+        "a[^1][^note-2]c\n\n[^note-2]: b\n\n[^1]: [1](#fn1)",
+    ),
     (f"a{MARK(1, 1)}{MARK(1, 2)}", "a[^1]<sup>[2](#fn1)</sup>\n\n[^1]: [1](#fn1)"),
 )
 def test_a_reference_may_point_at_the_label_of_its_note(html, markdown):

@@ -33,7 +33,7 @@ def word(level, marker, text):
 
 
 @examples(
-    (word(1, "1.", "a") + word(2, "a.", "b") + word(1, "2.", "c"), "1. a\n   1. b\n2. c"),
+    (word(1, "1.", "a") + word(2, "a.", "b") + word(1, "2.", "c"), "1. a\n   - a. b\n2. c"),
     (word(1, "·", "a") + "<p>b</p>" + word(2, "o", "c"), "- a\n\nb\n\n- c"),
     ("".join(f"<ol class=numbered-list start={n}><li>a</ol>" for n in (1, 2)), "1. a\n2. a"),
 )
@@ -48,7 +48,7 @@ def test_a_marker_from_word_that_no_list_can_count_stays_text():
 
 def test_a_marker_from_word_in_a_cell_opens_no_list_outside_it():
     html = "<p style='mso-list:level1'><object><table><th>a<td><u style='mso-list:Ignore'>1.</u>b"
-    assert converted(html) == "| a | 1.b |\n| --- | --- |\n"
+    assert converted(html) == "|  |  |\n| --- | --- |\n| a | 1.b |\n"
 
 
 def docs(level, text, start=1):
