@@ -31,6 +31,9 @@ def convert(html, **options):
         f"<table>{ROWS}</tr>stray<tr><td>c<td>d</table>",
         "<table><tr>" + "<td>a" * 5000 + "<tr><td>b",
         f"<span class=math>{LONG}</span><math><mi>{LONG}</mi></math><button>{LONG}</button>",
+        f"<div class=note><p>{LONG}</div><span class=sidenote>{LONG}</span>",
+        f"<div role=tablist><span role=tab>{LONG}</span></div><div role=tabpanel>a</div>",
+        f"<p class=hidden-xs>{LONG}<p class=visible-xs>{LONG}<p><font face=Symbol>{LONG}",
     ],
     ids=lambda html: html[:30],
 )
@@ -39,6 +42,11 @@ def test_nothing_is_lost(html):
     said = sorted(map(repr, styled_characters(LexborHTMLParser(html).body)))
     assert sorted(map(repr, styled_characters(tree(markdown).body))) == said
     assert_inert(markdown)
+
+
+def test_a_shadow_root_with_too_many_children_comes_before_them():
+    html = f"<x-a><template shadowrootmode=open><slot></slot><p>a</template>{LONG}</x-a>"
+    assert convert(html) == f"a\n\n{LONG}\n"
 
 
 def test_a_late_wide_row_restarts_the_table_whole():

@@ -112,3 +112,19 @@ def test_only_a_toolbars_buttons_are_dropped(html, markdown):
 )
 def test_a_label_that_only_names_the_language_joins_the_fence(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    ("<div class=mermaid>\n  graph LR\n  A</div>", "```mermaid\ngraph LR\n  A\n```"),
+    ("<div class=highlight-ipython3><pre>a", "```python\na\n```"),
+    ("<pre><span id=a1f0 class=x>a</span><span id=07bc class=x>b</span>", "```\na\n\nb\n```"),
+    ("<div style=--en-codeblock:true><div>a</div><div><br></div><div>  b", "```\na\n\n  b\n```"),
+    (
+        "<div data-slate-type=pre data-code-language=go><div data-slate-type=code-line>a</div>"
+        "<div data-slate-type=code-line><span>  b</span></div></div>",
+        "```go\na\n  b\n```",
+    ),
+    ("<div style='font-family:A,monospace;white-space:pre'><div>a</div><div> b", "```\na\n b\n```"),
+)
+def test_code_from_editors_and_notebooks(html, markdown):
+    assert converted(html) == markdown

@@ -103,7 +103,7 @@ def test_footnotes(html, markdown):
     ),
     (
         f"a{MARK(1, 1)}<span id=fn1 class=sidenote>b</span>c",
-        "a[^1][^note-2]c\n\n[^note-2]: b\n\n[^1]: [1](#fn1)",
+        "a[^1]c\n\n[^1]: b",
     ),
     (f"a{MARK(1, 1)}{MARK(1, 2)}", "a[^1]<sup>[2](#fn1)</sup>\n\n[^1]: [1](#fn1)"),
 )
@@ -180,3 +180,30 @@ def test_only_the_whole_markdown_document_defines_missing_notes():
 
 def test_a_placeholder_yields_to_the_source_set():
     assert converted("<img src=/blank.png srcset='a.jpg 2x'>") == "![](a.jpg)\n"
+
+
+@examples(
+    (
+        "<p>a<label class=margin-toggle>⊕</label><input type=checkbox class=margin-toggle>"
+        "<span class=marginnote>b <i>c</i></span>, d<p>e",
+        "a[^1], d\n\n[^1]: b *c*\n\ne",
+    ),
+    (
+        "<ul><li>a<span class='ltx_note ltx_role_footnote'><sup class=ltx_note_mark>1</sup>"
+        "<span class=ltx_note_outer><sup class=ltx_note_mark>1</sup>"
+        "<span class=ltx_tag_note>1</span>b</span></span>.<li>c</ul>",
+        "- a[^1].\n- c\n\n[^1]: b",
+    ),
+    ("<p>a<span class=sidenote> </span>b", "a b"),
+)
+def test_sidenotes_are_defined_after_their_block(html, markdown):
+    assert converted(html) == markdown
+
+
+def test_a_reference_may_give_the_whole_address_of_its_own_page():
+    html = (
+        "a<sup><a href=http://a.test/p#fn1>1</a></sup>"
+        "<p id=fn1>b <a href=http://a.test/p#fnref1>back</a>"
+    )
+    assert converted(html, base_url="http://a.test/p") == converted(html) == "a[^1]\n\n[^1]: b\n"
+    assert "[^" not in converted(html, base_url="http://a.test/other")

@@ -1,5 +1,7 @@
 from conversion import converted, examples
 
+from streamdown import convert
+
 
 @examples(
     ("<ul><li>a<ol><li>b<li>c</ol>d<li>e", "- a\n  1. b\n  2. c\n\n  d\n- e"),
@@ -113,3 +115,34 @@ def test_an_item_may_say_what_kind_of_list_it_is_in(html, markdown):
 )
 def test_lists_stay_apart_though_one_is_inside_a_list_without_items(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    ("<ol type=I start=4><li><p><b>a</b><li value=1990>b", "- IV. **a**\n- MCMXC. b"),
+    ("<ol class=loweralpha start=26><li><a href=x>a</a><li>b", "- z. [a](x)\n- aa. b"),
+    ("<ol><li>a<ol style='list-style:lower-roman'><li>b</ol><li>c", "1. a\n   - i. b\n2. c"),
+    ("<ol><li style=list-style-type:upper-alpha>a<li type=A>b", "- A. a\n- B. b"),
+    ("<ol type=a style=list-style-type:decimal><li>a", "1. a"),
+    (word(1, "4.2.", "a") + word(1, "(1)", "b"), "- 4.2. a\n- (1) b"),
+    ("<ol><li><span class=ltx_tag_item>1.</span><p>a", "1. a"),
+    ("<ol>" + "<li><span class=ltx_tag_item>(a)</span> <p>b" * 2, "- (a) b\n- (a) b"),
+)
+def test_labels_stay_as_written(html, markdown):
+    assert converted(html) == markdown
+
+
+@examples(
+    ("<ul class=inline-task-list><li class=checked>a<li>b", "- [x] a\n- [ ] b"),
+    ("<ul><li><span data-tag=to-do:completed>a</span>", "- [x] a"),
+    ("<p data-tag=to-do,important>a<p>b", "- [ ] a\n\nb"),
+)
+def test_tasks_of_note_apps(html, markdown):
+    assert converted(html) == markdown
+
+
+def test_the_level_of_a_heading_is_no_level_of_a_list():
+    assert converted("<ul><li>a<li role=heading aria-level=2>b") == "- a\n- b\n"
+
+
+def test_only_the_start_of_an_endless_class_is_searched():
+    assert convert(f"<ul class='{'lst-kix_' * 10**5}'><li>a") == "- a\n"

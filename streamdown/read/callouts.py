@@ -67,7 +67,7 @@ class Callout(ShortHold):
         self._in_heading = False
         # Old generators lay the box out as a table, with an icon in its first cell.
         self._in_table = False
-        self._has_icon = False
+        self._icon_end: i64 = 0
         self._title = b""
         self._title_end: i64 = 0
         self._is_open = False
@@ -77,7 +77,7 @@ class Callout(ShortHold):
 
     def is_title(self, element: Element) -> bool:
         if element.tag == tags.SUMMARY or element.tag == tags.TH:
-            return self._has_icon if element.tag == tags.TH else self._is_sure
+            return self._icon_end > 0 if element.tag == tags.TH else self._is_sure
         test = _TITLE.search if self._is_sure else _SURE_TITLE.fullmatch
         return any(test(name) is not None for name in class_names(element))
 
@@ -118,9 +118,12 @@ class Callout(ShortHold):
             operation == ops.NOTE or (self._title_end and ops.is_object(operation))
         ):
             self.release()
-        elif operation == ops.IMAGE and self.awaits_title() and self._in_table:
-            self._has_icon = True
         super().put(operation, operand)
+        may_be_icon = operation == ops.IMAGE and self.awaits_title() and self._in_table
+        # In other languages the icon's name is only known by its brackets.
+        if may_be_icon and (operand.text.lower() in _KINDS or operand.text.startswith(b"[")):
+            self._icon_end = self.tape.position()
+            self._take_name(operand.text)
 
     def release(self) -> None:
         if self.holding and (self._is_sure or self._title_end):
@@ -128,9 +131,10 @@ class Callout(ShortHold):
             kind = self._kind or i64(ops.CALLOUT_NOTE)
             self.onward.mark(ops.QUOTE, kind)
             end = self.tape.position()
+            self._title_end = self._title_end or self._icon_end
             if self._title_end:
                 is_repeat = self._title == ops.CALLOUT_NAMES[kind].lower() and not self._keeps_title
-                title = Title(self.onward, self.styles, not is_repeat, not self._has_icon)
+                title = Title(self.onward, self.styles, not is_repeat, not self._icon_end)
                 self.tape.play(title, 0, self._title_end)
                 self.onward.mark(ops.STYLE, title.styles)
             self.tape.play(self.onward, self._title_end, end)

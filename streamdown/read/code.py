@@ -156,7 +156,7 @@ class LanguageName(ShortHold):
     def mark(self, operation: i64, number: i64) -> None:
         if operation == ops.CODE_BLOCK:
             self._code_has_begun = self.holding
-        elif ops.is_structure(operation) and self.holding:
+        elif self.holding and (ops.is_structure(operation) or _begins_term(operation, number)):
             self.release()
         super().mark(operation, number)
 
@@ -182,6 +182,11 @@ class LanguageName(ShortHold):
             self.tape.clear()
             self.onward.put(ops.LANGUAGE, Operand(self._language or label))
         self.release()
+
+
+def _begins_term(operation: i64, number: i64) -> bool:
+    """A tab's label stays, though it may well name a language."""
+    return operation == ops.BLOCK and number == ops.TERM
 
 
 def _usual_name(language: bytes) -> bytes:

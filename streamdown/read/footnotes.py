@@ -70,14 +70,11 @@ class Notes:
         own = self._urls.absolute(b"")
         return self._urls.absolute(address) == own if len(own) else address.startswith(b"http")
 
-    def add_sidenote(self) -> Operand | None:
+    def refer_to_sidenote(self) -> tuple[bytes, Operand | None]:
+        """An id for a note that has no reference of its own, and its label if it can have one."""
         self._sidenotes += 1
         identifier = b"sidenote %d" % self._sidenotes  # No element's id has a space.
-        label = self.refer(identifier, b"%d" % self._sidenotes, b"")
-        if label is not None and self.awaits(identifier):
-            self.define(identifier)
-            self.current_mark = b""
-        return label
+        return identifier, self.refer(identifier, b"%d" % self._sidenotes, b"")
 
     def refer(self, identifier: bytes, mark: bytes, address: bytes) -> Operand | None:
         """The label for a reference that reads `mark`, if it can have one."""
@@ -206,23 +203,33 @@ class DeferredNotes(Hold):
 class Sidenote(Hold):
     """A note that stands where it is referred to, for a style sheet to move to the margin."""
 
-    def __init__(self, onward: Flow, notes: Notes) -> None:
+    def __init__(self, onward: Flow, notes: Notes, identifier: bytes) -> None:
         super().__init__(onward)
         self._notes: Final = notes
+        self._identifier: Final = identifier
 
     def settle(self) -> bool:
-        label = self._notes.add_sidenote() if self.has_object or len(self.words()) else None
-        if label is None:
-            self.onward.say(b" ")
+        notes = self._notes
+        if not self.has_object and not len(self.words()):
             return False
-        self.onward.put(ops.NOTE_REFERENCE, label)
+        identifier = self._identifier
+        if not notes.awaits(identifier):
+            identifier, reference = notes.refer_to_sidenote()
+            if reference is None or not notes.awaits(identifier):
+                self.onward.say(b" ")
+                self.release()
+                self.onward.say(b" ")
+                return True
+            self.onward.put(ops.NOTE_REFERENCE, reference)
+        label = notes.define(identifier)
+        notes.current_mark = b""
         self.onward.put(ops.NOTE, label)
         self.release()
         self.onward.mark(ops.NOTE_END, 0)
         return True
 
 
-def hold_sidenote(cursor: Cursor, notes: Notes) -> bool:
+def hold_sidenote(cursor: Cursor, element: Element, notes: Notes) -> bool:
     """Hold the current element as a note, to be defined after its block; return whether it is."""
     is_caption = cursor.parent().tag == tags.FIGURE
     if cursor.top.context & (IN_NOTE | IN_SIDENOTE) or is_caption or not cursor.can_hold():
@@ -234,7 +241,7 @@ def hold_sidenote(cursor: Cursor, notes: Notes) -> bool:
             block = index
     if not isinstance(cursor.innermost_hold(), DeferredNotes):
         cursor.hold(DeferredNotes(cursor.flow), block - cursor.depth)
-    cursor.hold(Sidenote(cursor.flow, notes))
+    cursor.hold(Sidenote(cursor.flow, notes, element.get(attributes.ID)))
     cursor.top.context |= IN_SIDENOTE
     return True
 

@@ -151,12 +151,13 @@ class Redrawn(Flow):
         self._signs: Final = _signs_of(font)
         # A few Greek letters may stand together, but two different pictures hardly ever do.
         is_greek = self._signs.get(ord("a")) == "α"
-        self._word: Final = "[A-Za-z]{4}" if is_greek else r"([A-Za-z])(?!\1)[A-Za-z]"
+        self._prose: Final = "(?s)^.*[A-Za-z]{4}" if is_greek else r"([A-Za-z])(?!\1)[A-Za-z]"
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         text = data[start:end].decode()
-        is_prose = re.search(self._word, text) is not None
-        self._onward.say((text if is_prose else text.translate(self._signs)).encode())
+        prose = re.search(self._prose, text)
+        stop = len(text) if prose is None else prose.start()
+        self._onward.say((text[:stop].translate(self._signs) + text[stop:]).encode())
 
     def mark(self, operation: i64, number: i64) -> None:
         self._onward.mark(operation, number)

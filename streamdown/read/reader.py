@@ -344,7 +344,7 @@ class Reader(Sink):
         if (
             hints & quirks.SIDENOTE
             and role == roles.INLINE
-            and footnotes.hold_sidenote(cursor, self._notes)
+            and footnotes.hold_sidenote(cursor, element, self._notes)
         ):
             self._has_notes = True
         else:
