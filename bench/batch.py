@@ -73,7 +73,8 @@ def write_parquet(pages: Pages, path: Path) -> None:
 
     names, htmls = zip(*pages, strict=True)
     table = pyarrow.table({"id": names, "html": pyarrow.array(htmls, pyarrow.large_string())})
-    pyarrow.parquet.write_table(table, path)
+    # The copies must not be stored once, and a data page must not be the whole column.
+    pyarrow.parquet.write_table(table, path, use_dictionary=False, write_batch_size=16)
 
 
 INPUTS = {

@@ -294,12 +294,12 @@ class _Worker:
         shows_replacement = False
         with self._converting(page, unit) as (chunks, result):
             head = {"id": page.id, "url": page.url}
-            file.write(json_bytes(head)[:-1] + b', "markdown": "')
+            file.write(json_bytes(head)[:-1] + b',"markdown":"')
             for chunk in chunks:
                 shows_replacement |= "\ufffd" in chunk
                 file.write(json_bytes(chunk)[1:-1])
             tail = self._about(page, unit, result, shows_replacement)
-        file.write(b'", ' + json_bytes(tail)[1:] + b"\n")
+        file.write(b'",' + json_bytes(tail)[1:] + b"\n")
         self._receipt.fields.update(shards.filled_fields(head | tail))
 
     def _write_sections(self, file: IO[bytes], page: Page, unit: Unit) -> None:
@@ -320,7 +320,7 @@ class _Worker:
             tail["metadata"] |= dict.fromkeys(shards.AS_JSON_TEXT)
             tail = {"title": tail["metadata"]["title"]} | tail
             self._receipt.fields.update(shards.filled_fields(tail))
-            ending = b", " + json_bytes(tail)[1:] + b"\n"
+            ending = b"," + json_bytes(tail)[1:] + b"\n"
             waiting.seek(0)
             file.writelines(line[:-1] + ending for line in waiting)
 

@@ -8,9 +8,11 @@ a gzip member.
 
 import math
 import re
-import zlib
 from collections.abc import Iterator
 from typing import Any
+
+# It inflates twice as fast as the standard library's.
+from zlib_ng import zlib_ng as zlib
 
 from streamdown.batch.archives.reading import (
     GZIP_MARK,
