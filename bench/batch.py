@@ -29,10 +29,9 @@ Pages = Iterator[tuple[str, bytes]]
 
 
 def copies(pages: list[Path], scale: int) -> Pages:
-    for page in pages:
-        html = gzip.decompress(page.read_bytes())
-        for copy in range(scale):
-            yield f"{copy}/{page.stem}", html
+    for copy in range(scale):
+        for page in pages:
+            yield f"{copy}/{page.stem}", gzip.decompress(page.read_bytes())
 
 
 def write_folder(pages: Pages, path: Path) -> None:

@@ -1,11 +1,13 @@
 """What the readers of all archives share: the bytes that they are given, and what they yield."""
 
 import bz2
+import gzip
 import io
 import lzma
 import re
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import partial
@@ -13,7 +15,6 @@ from itertools import tee
 from typing import IO, Any, NamedTuple, TypeVar
 
 import attrs
-from zlib_ng import gzip_ng, zlib_ng
 
 from streamdown.batch.work import Page, Recipe, require
 from streamdown.errors import InvalidInputError
@@ -277,9 +278,9 @@ def decompressed(compression: str, raw: Reader) -> Iterator[bytes]:
         if compression == "zstd":
             file = zstd.ZstdFile(file, zstd_dict=_zstd_dictionary(raw))
         else:
-            file = {"gzip": gzip_ng, "bzip2": bz2, "xz": lzma}[compression].open(file)
+            file = {"gzip": gzip, "bzip2": bz2, "xz": lzma}[compression].open(file)
         yield from iter(partial(file.read1, PIECE_SIZE), b"")
-    except (OSError, EOFError, zlib_ng.error, lzma.LZMAError, zstd.ZstdError) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         # Only the system's errors have a number, and they are no fault of the data.
         if getattr(error, "errno", None):
             raise

@@ -9,10 +9,7 @@ a gzip member.
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
-
-# It inflates twice as fast as the standard library's.
-from zlib_ng import zlib_ng as zlib
+from typing import TYPE_CHECKING, Any
 
 from streamdown.batch.archives.reading import (
     GZIP_MARK,
@@ -23,6 +20,11 @@ from streamdown.batch.archives.reading import (
 )
 from streamdown.errors import InvalidInputError
 from streamdown.sources.body import PIECE_SIZE
+
+if TYPE_CHECKING:  # Its own stubs lack `copy`.
+    import zlib
+else:
+    from zlib_ng import zlib_ng as zlib  # It inflates twice as fast.
 
 TRAILER = b"\r\n\r\n"
 _VERSION = rb"WARC/[01]\.\d\d?\r?\n"

@@ -29,8 +29,6 @@ _LINE_END = re.compile(b"\n")
 # The columns of JSON Lines are judged by this many rows, which is what Polars takes.
 _SAMPLED_ROWS = 100
 _MOST_COLUMNS_SHOWN = 20
-# A row may be megabytes, and converting one takes far longer than fetching a batch.
-_ROWS_IN_A_BATCH = 16
 
 
 def columns_of(path: str, kind: Kind, recipe: Recipe, wanted: Collection[str]) -> list[str]:
@@ -156,9 +154,9 @@ def read_parquet(part: Slice) -> Iterator[Item]:
         if not part.start <= offset < part.end:
             continue
         try:
-            for batch in table.iter_batches(_ROWS_IN_A_BATCH, [index], columns, use_threads=False):
-                for row in range(len(batch)):
-                    yield _parquet_page(part, batch.slice(row, 1), next(numbers))
+            # One at a time: a row may be megabytes, and converting it takes far longer anyway.
+            for row in table.iter_batches(1, [index], columns, use_threads=False):
+                yield _parquet_page(part, row, next(numbers))
         except (OSError, arrow_error) as error:
             yield Damage(offset, str(error))
 
