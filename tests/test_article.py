@@ -232,5 +232,5 @@ def test_the_explanation_shows_every_block_as_text():
     report = "".join(explain(extract(html)))
     assert "<script" not in report
     rows = report.split("<tr ")[1:]
-    assert [row.startswith('class="kept"') for row in rows] == [False] * 4 + [True] * 6 + [False]
-    assert attack in rows[7]
+    assert [row.startswith('class="kept"') for row in rows] == [False] * 5 + [True] * 6 + [False]
+    assert attack in rows[8]

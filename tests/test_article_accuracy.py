@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import streamdown
-from streamdown.article import forest
+from streamdown.article.rank import forest
 
 ROOT = Path(__file__).parent.parent
 

@@ -7,7 +7,7 @@ import gzip
 import json
 import re
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
@@ -20,6 +20,9 @@ Results = Sequence[tuple[Truth, str]]
 HELD_OUT = (0,)
 TRAINING = (1, 2, 3, 4)
 WORD = re.compile(r"\w+")
+# The same, but Thai, Lao, Burmese, Japanese and Chinese, which have no spaces, go by character.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u3040-\u30ff\u3400-\u9fff"
+TOKEN = re.compile(f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+")
 
 
 def pages(corpus: Path, folds: Sequence[int]) -> Iterator[tuple[Truth, bytes]]:
@@ -27,7 +30,7 @@ def pages(corpus: Path, folds: Sequence[int]) -> Iterator[tuple[Truth, bytes]]:
         for truth in map(json.loads, lines):
             if fold(truth) in folds:
                 path = corpus / "html" / f"{truth['id']}.html.gz"
-                yield truth, gzip.decompress(path.read_bytes())
+                yield truth | {"corpus": corpus.name}, gzip.decompress(path.read_bytes())
 
 
 def stored_encoding(corpus: Path) -> str | None:
@@ -45,22 +48,38 @@ def fold(truth: Truth) -> int:
 
 
 def figures(results: Results) -> Iterator[tuple[str, float]]:
-    """The rows of the table in docs/main-content.md, for WCXB and multilingual pages together."""
-    typed = [result for result in results if "type" in result[0]]
-    yield "WCXB", word_f1(typed)
-    for kind in sorted({truth["type"] for truth, _ in typed}):
-        yield f"WCXB {kind}", word_f1([result for result in typed if result[0]["type"] == kind])
-    yield "Multilingual", snippet_f1([result for result in results if "with" in result[0]])
+    """The rows of the table in docs/main-content.md, for those corpora that have results."""
+    by_corpus = defaultdict(list)
+    for result in results:
+        by_corpus[result[0]["corpus"]].append(result)
+    if wcxb := by_corpus["wcxb"]:
+        yield "WCXB", mean_f1(wcxb, WORD)
+        for kind in sorted({truth["type"] for truth, _ in wcxb}):
+            yield f"WCXB {kind}", mean_f1([each for each in wcxb if each[0]["type"] == kind], WORD)
+    for name in ("News", "Forums", "Documents", "DAnIEL"):
+        if found := by_corpus[name.lower()]:
+            yield name, mean_f1(found, TOKEN)
+    if found := by_corpus["multilingual"]:
+        yield "Multilingual", snippet_f1(found)
+    if found := by_corpus["mozilla"]:
+        yield "Mozilla", shingle_f1(found)
 
 
-def word_f1(results: Results) -> float:
-    """The mean, over pages, of the F1 of the bag of words."""
-    scores = []
-    for truth, text in results:
-        ours, right = (Counter(WORD.findall(side.lower())) for side in (text, truth["text"]))
-        both = ours.total() + right.total()
-        scores.append(2 * (ours & right).total() / both if both else 1)
-    return mean(scores)
+def page_type(truth: Truth) -> str:
+    """A label in the product's terms. The multilingual pages have none, and most are articles."""
+    kind = truth.get("type", "article")
+    return "documentation" if "content" in truth else {"collection": "listing"}.get(kind, kind)
+
+
+def mean_f1(results: Results, word: re.Pattern[str]) -> float:
+    return mean(f1(truth, text, word) for truth, text in results)
+
+
+def f1(truth: Truth, text: str, word: re.Pattern[str] = TOKEN) -> float:
+    """That of the bag of words."""
+    ours, right = (Counter(word.findall(side.lower())) for side in (text, truth["text"]))
+    both = ours.total() + right.total()
+    return 2 * (ours & right).total() / both if both else 1
 
 
 def shingle_f1(results: Results) -> float:

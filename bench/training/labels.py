@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from streamdown.article.page import HIDDEN, Page
-from training.corpus import WORD, Truth
+from streamdown.article.page import Page
+from training.corpus import TOKEN, Truth
 
 _SEED = 3
 _MOST_PLACES = 12
@@ -14,19 +14,20 @@ _MOST_PLACES = 12
 def label(truth: Truth, page: Page, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """For each block, the share of it that is content, and its weight: 0 if nothing is known."""
     if "text" in truth:
-        return _from_text(truth["text"], page, texts)
-    return _from_snippets(truth, page, texts)
+        return _from_text(truth["text"], texts)
+    if "with" in truth:
+        return _from_snippets(truth, page, texts)
+    return np.zeros(len(texts)), np.zeros(len(texts))
 
 
-def _from_text(text: str, page: Page, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    blocks = [WORD.findall(block.lower()) for block in texts]
-    lines = [WORD.findall(line.lower()) for line in text.splitlines()]
+def _from_text(text: str, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    blocks = [TOKEN.findall(block.lower()) for block in texts]
+    lines = [TOKEN.findall(line.lower()) for line in text.splitlines()]
     ours = [word for block in blocks for word in block]
     right = [word for line in lines for word in line]
     sizes = np.array([len(block) for block in blocks])
     starts = np.concatenate([[0], np.cumsum(sizes)])
-    hidden = np.repeat([page.nodes[b.node].context & HIDDEN > 0 for b in page.blocks], sizes)
-    matched, claimed = _tile(ours, right, starts, hidden)
+    matched, claimed = _tile(ours, right, starts)
     _match_short_blocks(blocks, starts, lines, matched, claimed)
     running = np.concatenate([[0], np.cumsum(matched)])
     shares = (running[starts[1:]] - running[starts[:-1]]) / np.maximum(sizes, 1)
@@ -36,9 +37,7 @@ def _from_text(text: str, page: Page, texts: list[str]) -> tuple[np.ndarray, np.
     return np.clip(2 * shares - 0.5, 0, 1), weights * (sizes > 0)
 
 
-def _tile(
-    ours: list[str], right: list[str], starts: np.ndarray, hidden: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _tile(ours: list[str], right: list[str], starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pair off common runs of words, longest first, so that a repeated line counts only once."""
     places = defaultdict(list)
     for j in range(len(right) - _SEED + 1):
@@ -51,10 +50,10 @@ def _tile(
             n = _SEED
             while i + n < len(ours) and j + n < len(right) and ours[i + n] == right[j + n]:
                 n += 1
-            runs.append((-n, hidden[i], i, j))
+            runs.append((-n, i, j))
     matched, claimed = np.zeros(len(ours), bool), np.zeros(len(right), bool)
     edges = set(starts.tolist())
-    for negated, _, i, j in sorted(runs):
+    for negated, i, j in sorted(runs):
         n = -negated
         if n > _SEED + 1 or i in edges or i + n in edges:
             free = ~matched[i : i + n] & ~claimed[j : j + n]
@@ -93,7 +92,7 @@ def _match_short_blocks(
 def _from_snippets(truth: Truth, page: Page, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Blocks that hold a snippet are known, and so are paragraphs like those between them."""
     shares, weights = np.zeros(len(texts)), np.zeros(len(texts))
-    paths = [page.nodes[page.nodes[block.node].holder].path for block in page.blocks]
+    paths = [page.nodes[block.holder].path for block in page.blocks]
 
     def holding(snippet: str) -> list[int]:
         spaced = " ".join(snippet.split())

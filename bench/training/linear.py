@@ -8,15 +8,15 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from streamdown.article.lexicon import KIND_GAIN, OPENING_WORDS, UNIT, vocabulary
 from streamdown.article.page import is_root
+from streamdown.article.rank.lexicon import OPENING_WORDS, PAGE_TYPES, TYPE_GAIN, UNIT, vocabulary
 from streamdown.article.words import SLOTS
-from training.corpus import site
+from training import glossary
+from training.corpus import page_type, site
 from training.examples import Example
 
 # A name or word that fewer sites use says more about those sites than about the web.
 _FEWEST_SITES = 4
-_KINDS = (["article"], ["forum"], ["product"], ["collection", "listing"])
 
 
 @attrs.frozen
@@ -30,8 +30,8 @@ class Problem:
     sites: np.ndarray
     penalty: float
 
-    def fit(self, allowed: np.ndarray) -> bytes:
-        """The table learned from the examples that `allowed` marks."""
+    def fit(self, allowed: np.ndarray) -> np.ndarray:
+        """The column learned from the examples that `allowed` marks."""
         chosen = np.flatnonzero(allowed[self.owners] & (self.weights > 0))
         rows, shares, weights = self.rows[chosen], self.shares[chosen], self.weights[chosen]
         by_site = sparse.csr_array(
@@ -53,15 +53,23 @@ class Problem:
         best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 50})
         table = np.zeros(SLOTS, np.int8)
         table[slots] = np.clip(np.rint(best.x * scale * UNIT), -127, 127)
-        return table.tobytes()
+        return table
+
+
+def tables(problems: list[Problem], allowed: np.ndarray) -> list[bytes]:
+    """The arguments of a `Lexicon`, learned from the examples that `allowed` marks."""
+    columns = np.stack([problem.fit(allowed) for problem in problems], axis=1)
+    glossary.extend(columns[:, 2])
+    glossary.extend(columns[:, 3])
+    return [table.tobytes() for table in np.split(columns, [2, 4], axis=1)]
 
 
 def problems(examples: list[Example]) -> list[Problem]:
-    """One problem for each table of a `Lexicon`, in the order of its arguments."""
+    """One problem for each column of each table of a `Lexicon`, in order."""
     sites = np.unique([site(example.truth) for example in examples], return_inverse=True)[1]
-    tables = zip(*map(_rows, examples), strict=True)
+    columns = zip(*map(_rows, examples), strict=True)
     found = []
-    for parts, penalty in zip(tables, (0.08, 0.4, 0.035, 0.06), strict=True):
+    for parts, penalty in zip(columns, (0.08, 0.4, 0.035, 0.06), strict=True):
         rows, shares, weights = zip(*parts, strict=True)
         owners = np.repeat(np.arange(len(examples)), [len(part) for part in shares])
         stacked = sparse.vstack(rows, format="csr")
@@ -70,13 +78,13 @@ def problems(examples: list[Example]) -> list[Problem]:
                 stacked, np.concatenate(shares), np.concatenate(weights), owners, sites, penalty
             )
         )
-    vocabularies = [np.array(vocabulary(example.page)) for example in examples]
+    vocabularies = [np.array(vocabulary(example.page), int) for example in examples]
     ends = np.cumsum([0, *map(len, vocabularies)])
-    terms = KIND_GAIN * _counts(np.concatenate(vocabularies), list(pairwise(ends)))
-    types = [example.truth.get("type", "article") for example in examples]
+    terms = TYPE_GAIN * _counts(np.concatenate(vocabularies), list(pairwise(ends)))
+    types = np.array([page_type(example.truth) for example in examples])
     weights, owners = np.ones(len(examples)), np.arange(len(examples))
     return found + [
-        Problem(terms, np.isin(types, kind), weights, owners, sites, 0.25) for kind in _KINDS
+        Problem(terms, types == kind, weights, owners, sites, 0.25) for kind in PAGE_TYPES
     ]
 
 
@@ -86,8 +94,8 @@ def _rows(example: Example) -> list[tuple[sparse.csr_array, np.ndarray, np.ndarr
     weights = np.sqrt(example.weights * 0.01)
     nodes, blocks = list(page.nodes), list(page.blocks)
     spans = [(node.names_start, 0 if is_root(node) else node.names_end) for node in nodes]
-    names = _counts(np.array(page.name_slots), spans)
-    slots, spans = np.array(page.word_slots), [(b.words_start, b.words_end) for b in blocks]
+    names = _counts(np.array(page.name_slots, int), spans)
+    slots, spans = np.array(page.word_slots, int), [(b.words_start, b.words_end) for b in blocks]
     words = _counts(slots, spans)
     openings = _counts(slots, [(start, min(end, start + OPENING_WORDS)) for start, end in spans])
 

@@ -1,53 +1,54 @@
-"""Fitting a forest with LightGBM, and writing it in the form that the product walks."""
+"""Fitting a forest with CatBoost, and writing it in the form that the product walks."""
 
+import json
 import struct
-from typing import Any
+import tempfile
+from pathlib import Path
 
-import lightgbm
+import catboost
 import numpy as np
 
-from streamdown.article.forest import DEPTH, LEAF_UNIT, TREE_SIZE
+from streamdown.article.rank.forest import DEPTH, LANES, LEAF_UNIT, TOP
 
 SETTINGS = {
-    "objective": "cross_entropy",
-    "max_depth": DEPTH,
-    "num_leaves": 40,
-    "min_data_in_leaf": 60,
-    "lambda_l2": 30,
-    "feature_fraction": 0.3,
-    "extra_trees": True,
-    "max_bin": 63,
-    "seed": 0,
-    "deterministic": True,
-    "force_col_wise": True,
-    "num_threads": 1,
-    "verbose": -1,
+    "loss_function": "CrossEntropy",
+    "depth": DEPTH,
+    "l2_leaf_reg": 30,
+    "rsm": 0.25,
+    "border_count": 31,
+    "leaf_estimation_iterations": 1,
+    "bootstrap_type": "MVS",
+    "subsample": 0.3,
+    "random_seed": 0,
+    "thread_count": 1,
+    "allow_writing_files": False,
+    "logging_level": "Silent",
 }
-# Lighter rows are sampled and count for this much, which saves most of the time.
-_LIGHT = 0.004
 
 
-def fit(rows: np.ndarray, shares: np.ndarray, weights: np.ndarray, count: int) -> bytes:
-    chosen = np.random.default_rng(0).random(len(weights)) * _LIGHT < weights
-    data = lightgbm.Dataset(
-        rows[chosen], shares[chosen], weight=np.maximum(weights[chosen] / _LIGHT, 1)
-    )
-    booster = lightgbm.train(SETTINGS | {"learning_rate": min(16 / count, 0.25)}, data, count)
-    return b"".join(_heap(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"])
+def table(rows: bytes, count: int) -> np.ndarray:
+    """The `count` rows that the product wrote, eight at a time, with one feature in each column."""
+    batches = np.frombuffer(rows, np.uint8).reshape(-(-count // LANES), -1, LANES)
+    lanes = batches.transpose(0, 2, 1).reshape(-1, batches.shape[1])
+    spare = len(lanes) - count
+    return np.delete(lanes, np.s_[len(lanes) - LANES : len(lanes) - LANES + spare], axis=0)
 
 
-def _heap(root: dict[str, Any]) -> bytes:
-    tree = bytearray(TREE_SIZE)
+def fit(rows: np.ndarray, shares: np.ndarray, weights: np.ndarray, **settings: float) -> bytes:
+    """Rows that weigh less than 1 are sampled and count for 1, which saves most of the time."""
+    chosen = np.random.default_rng(0).random(len(weights)) < weights
+    data = catboost.Pool(rows[chosen], shares[chosen], weight=np.maximum(weights[chosen], 1))
+    model = catboost.CatBoost(SETTINGS | settings).fit(data)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "forest.json")
+        model.save_model(path, format="json")
+        trees = json.loads(path.read_bytes())["oblivious_trees"]
+    return b"".join(_packed(tree["splits"] or [], tree["leaf_values"]) for tree in trees)
 
-    def place(node: dict[str, Any], index: int) -> None:
-        if index >> DEPTH:
-            struct.pack_into("<h", tree, 2 * index, round(node["leaf_value"] * LEAF_UNIT))
-            return
-        # A leaf above the last level becomes a subtree whose leaves are all the same.
-        if "threshold" in node:
-            struct.pack_into("BB", tree, 2 * index, node["split_feature"], int(node["threshold"]))
-        place(node.get("left_child", node), 2 * index)
-        place(node.get("right_child", node), 2 * index + 1)
 
-    place(root, 1)
-    return bytes(tree)
+def _packed(splits: list[dict[str, float]], leaves: list[float]) -> bytes:
+    """A shallow tree is filled up with splits that no feature passes."""
+    pairs = [(split["float_feature_index"], TOP - int(split["border"])) for split in splits]
+    scores = [round(leaf * LEAF_UNIT) for leaf in leaves] + [0] * (2**DEPTH - len(leaves))
+    head = b"".join(struct.pack("BB", *pair) for pair in pairs).ljust(2 * DEPTH, b"\0")
+    return head + struct.pack(f"<{len(scores)}h", *scores)

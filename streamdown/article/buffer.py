@@ -1,7 +1,7 @@
 """The side buffer: a sink that only takes notes, so ranking costs nothing until it is asked for.
 
-It logs every event that could reach the output, hidden elements included. The log is cut into
-windows at points that the document fixes, and all but the last window go to a temporary file.
+It logs every event that could matter to the reader. The log is cut into windows at points that the
+document fixes, and all but the last window go to a temporary file.
 """
 
 from collections.abc import Iterator
@@ -16,20 +16,35 @@ from streamdown.article.spool import Spool
 from streamdown.base.meter import Meter
 from streamdown.base.spans import copy
 from streamdown.errors import LimitError
-from streamdown.html import attributes, tags, visibility
+from streamdown.html import roles, tags, visibility
 from streamdown.html.element import Element
+from streamdown.html.traits import by_tag
 from streamdown.parse.sink import Sink
 
 # Nearly every real page fits one window, and ranking one takes a few tens of MiB at worst.
 _WINDOW_BYTES: Final = 2**21 + 2**20
 _WINDOW_ELEMENTS: Final = 30_000
+# A page of nothing but `<p>x` has a log several times its size, which must never be refused.
 _LEAST_EXPANSION: Final = 32
-_LONGEST_TITLE: Final = 512
-_MOST_DATA: Final = 2**15
+_SETTINGS: Final = by_tag({1: "base link meta script style"})
+_SELDOM_FORMULAS: Final = 1 << roles.FORMULA | 1 << roles.UNKNOWN
 
 
-def _is_unseen(element: Element) -> bool:
-    return element.sight & (visibility.UNSEEN | visibility.IN_UNSEEN) != 0
+def _kind_of(element: Element) -> i64:
+    sight = element.sight
+    if sight & (visibility.HIDDEN | visibility.IN_HIDDEN):
+        return log.HIDDEN
+    if sight & visibility.IN_UNSEEN:
+        return log.UNSEEN
+    if sight & visibility.UNSEEN or element.tag == tags.IMG:
+        role = roles.role_of(element)
+        if role == roles.IMAGE or role == roles.MEDIA:
+            return log.PICTURE
+        if roles.is_tex_script(element):
+            return log.FORMULA
+        return log.SETTING if _SETTINGS[element.tag] else log.UNSEEN
+    may_be_formula = element.hints or _SELDOM_FORMULAS >> roles.ROLES[element.tag] & 1
+    return log.FORMULA if may_be_formula and roles.is_formula(element) else log.SHOWN
 
 
 @final
@@ -38,9 +53,6 @@ class SideBuffer(Sink):
 
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
-        self._title = BytesWriter()
-        self._description = b""
-        self._data = BytesWriter()
         self._log = BytesWriter()
         self._last_window = b""
         self._spool: Spool | None = None
@@ -50,49 +62,28 @@ class SideBuffer(Sink):
         self._depth: i64 = 0
         # How many open elements are left out of the log.
         self._unseen: i64 = 0
-        # Which hint the open raw text is, if any, and how long that may grow.
-        self._hint: BytesWriter | None = None
-        self._hint_limit: i64 = 0
 
     def start(self, element: Element) -> None:
-        if self._unseen:
+        is_unseen = element.sight & (visibility.UNSEEN | visibility.IN_UNSEEN)
+        if self._unseen or (is_unseen and not visibility.informs_reader(element)):
             self._unseen += 1
-        elif _is_unseen(element) and not visibility.informs_reader(element):
-            self._unseen = 1
-            self._note_hints(element)
-        else:
-            self._elements += 1
-            if self._elements > _WINDOW_ELEMENTS or len(self._log) > _WINDOW_BYTES:
-                self._spool_window()
-            self._depth += 1
-            kind: i64 = log.HIDDEN if element.sight & visibility.HIDDEN else log.START
-            log.write_start(self._log, element, kind)
-
-    def _note_hints(self, element: Element) -> None:
-        tag = element.tag
-        if tag == tags.TITLE and len(self._title) == 0:
-            self._hint, self._hint_limit = self._title, _LONGEST_TITLE
-        elif tag == tags.SCRIPT and element.is_set_to(attributes.TYPE, b"application/ld+json"):
-            self._hint, self._hint_limit = self._data, _MOST_DATA
-        elif tag == tags.META and len(self._description) == 0:
-            name = element.find(b"name") or element.find(b"property") or b""
-            if name.lower().endswith(b"description"):
-                self._description = (element.find(b"content") or b"")[:_LONGEST_TITLE]
+            return
+        self._elements += 1
+        if self._elements > _WINDOW_ELEMENTS or len(self._log) > _WINDOW_BYTES:
+            self._spool_window()
+        self._depth += 1
+        log.write_start(self._log, element, _kind_of(element))
 
     def reads_text(self) -> bool:
-        return self._unseen == 0 or self._hint is not None
+        return self._unseen == 0
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
-        hint = self._hint
         if self._unseen == 0:
             copy(self._log, data, start, end)
-        elif hint is not None:
-            copy(hint, data, start, min(end, start + self._hint_limit - len(hint)))
 
     def end(self, tag: i64) -> None:
         if self._unseen:
             self._unseen -= 1
-            self._hint = None
         else:
             self._depth -= 1
             log.write_end(self._log, tag)
@@ -109,10 +100,6 @@ class SideBuffer(Sink):
     def close(self) -> None:
         self._last_window = self._log.getvalue()
         self._log = BytesWriter()
-
-    def hints(self) -> tuple[bytes, bytes, bytes]:
-        """The start of the title, of the description and of the JSON-LD."""
-        return self._title.getvalue(), self._description, self._data.getvalue()
 
     def is_spooled(self) -> bool:
         return self._spool is not None

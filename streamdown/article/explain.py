@@ -5,17 +5,17 @@
 from collections.abc import Iterator
 from html import escape
 
-from streamdown.article import page
-from streamdown.article.excerpt import block_text
-from streamdown.article.lexicon import UNIT
-from streamdown.article.ranker import Verdict
-from streamdown.article.scales import belief
-from streamdown.html import traits
+from streamdown.article import log, page
+from streamdown.article.choose.choice import Choice
+from streamdown.article.rank.forest import TOP, belief
+from streamdown.article.rank.lexicon import UNIT
+from streamdown.article.replay import Winners
+from streamdown.html import attributes, traits
+from streamdown.html.element import Element
 from streamdown.pipeline.article import Article
 
 _LONGEST_TEXT = 600
 _PLACES = {
-    page.HIDDEN: "hidden",
     page.COMMENTS: "comments",
     page.NAV: "nav",
     page.HEADER: "header",
@@ -48,42 +48,64 @@ td:last-child {{ white-space: normal; overflow-wrap: anywhere; width: 60%; min-w
 #kept-only:checked ~ table .dropped {{ display: none }}
 </style>
 <h1>Main content of {title}</h1>
+<p>Type of page: <b>{page_type}</b>. Confidence: <b>{confidence:.0%}</b>.</p>
 <p>Each row is a block of the page. <b>Score</b> is the ranker's belief that it is main content.
 <b>Names</b> and <b>Words</b> are two of its clues, as log-odds: what the tags, classes and ids
-around the block suggest, and what its first words do. A low score can still be kept, to complete a
-list or as a headline or caption, and a high one dropped, as a repeat or a comment.</p>
+around the block suggest, and what its first words do. <b>Rule</b> says what overruled the score, if
+anything did. A picture or a player has no score, and goes by the text around it.</p>
 <input type="checkbox" id="kept-only"> <label for="kept-only">Show only what is kept</label>
 <table>
-<thead><tr><th>Verdict<th class="number">Score<th class="number">Names<th class="number">Words
-<th class="number">Links<th>Element<th>Text</thead>
+<thead><tr><th>Verdict<th>Rule<th class="number">Score<th class="number">Names
+<th class="number">Words<th class="number">Links<th>Element<th>Text</thead>
 """
 
 
 def explain(article: Article) -> Iterator[str]:
     """Yield the report in pieces. Nothing in it can run or load anything."""
-    yield _OPENING.format(title=escape(article.metadata.title or "an untitled page"))
+    title = escape(article.metadata.title or "an untitled page")
+    yield _OPENING.format(title=title, page_type=article.page_type, confidence=article.confidence)
     for verdict in article._verdicts():
-        kept = verdict.winners(True).kept
-        for i in range(len(kept)):
-            yield _row(verdict, i, "kept" if kept[i] else "dropped")
+        yield from _rows(verdict.winners(True))
     yield "</table>\n"
 
 
-def _row(verdict: Verdict, i: int, outcome: str) -> str:
-    sheet = verdict.page
-    block = sheet.blocks[i]
+def _rows(winners: Winners) -> Iterator[str]:
+    current = winners.choice.page
+    done = 0
+    for picture, is_kept in zip(current.pictures, winners.pictures, strict=True):
+        yield from (_text_row(winners.choice, i) for i in range(done, picture.place))
+        done = picture.place
+        element = Element()
+        log.read_start(current.log, picture.at, element)
+        label = element.get(attributes.ALT) + b" " + element.get(attributes.SRC)
+        place = _place(element.tag, current.nodes[picture.node].context)
+        yield _row(is_kept, "", [""] * 4, place, label.decode().strip())
+    yield from (_text_row(winners.choice, i) for i in range(done, len(current.blocks)))
+
+
+def _text_row(choice: Choice, i: int) -> str:
+    current = choice.page
+    block = current.blocks[i]
     figures = [
-        f"{int(belief(verdict.scores[i])) / page.FULL:.0%}",
-        f"{int(sheet.nodes[block.node].path_score) / UNIT:+.1f}",
+        f"{int(belief(choice.scores[i])) / TOP:.0%}",
+        f"{int(current.nodes[block.node].path_score) / UNIT:+.1f}",
         f"{int(block.word_score) / UNIT:+.1f}",
         f"{int(block.linked) / int(block.size):.0%}",
     ]
-    tag = traits.NAMES[sheet.holder(i).tag].decode()
-    places = [name for bit, name in _PLACES.items() if sheet.context(i) & bit]
-    element = f"{tag} ({', '.join(places)})" if places else tag
-    text = block_text(sheet, block)
+    place = _place(current.holder(i).tag, block.context)
+    text = current.text(i) or "(a formula)"
+    return _row(choice.kept[i], choice.rules.get(i, ""), figures, place, text)
+
+
+def _place(tag: int, context: int) -> str:
+    name = traits.NAMES[tag].decode()
+    places = [place for bit, place in _PLACES.items() if context & bit]
+    return f"{name} ({', '.join(places)})" if places else name
+
+
+def _row(is_kept: int, rule: str, figures: list[str], place: str, text: str) -> str:
+    outcome = "kept" if is_kept else "dropped"
     shown = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
     numbers = "".join(f'<td class="number">{figure}' for figure in figures)
-    return (
-        f'<tr class="{outcome}"><td>{outcome}{numbers}<td>{element}<td dir="auto">{escape(shown)}\n'
-    )
+    cells = f'<td>{outcome}<td>{rule}{numbers}<td>{place}<td dir="auto">{escape(shown)}'
+    return f'<tr class="{outcome}">{cells}\n'

@@ -1,12 +1,13 @@
-"""The format of the event log, which the side buffer writes and the ranker and the replay read.
+"""The format of the event log, which the side buffer writes and the segmenter and the replay read.
 
 Text is stored as it is, so the pieces of a run join up by themselves. Every other event opens with
 `MARK`, a byte that UTF-8 never holds, and then its kind:
 
     end      MARK, END, the tag's number, 0
-    retire   MARK, RETIRE, 0, the depth in five bytes
-    start    MARK, START or HIDDEN, the tag's number, the size of the source in five bytes;
-             then, if that size is not 0, the name spans in eight bytes and the source
+    retire   MARK, RETIRE, 0, 0, the depth in four bytes
+    start    MARK, a kind of start, the tag's number, flags, the size of the source in four bytes;
+             then, if that size is not 0, the name spans in eight bytes and the source;
+             then, if it is `_JUDGED`, the element's hints, style and sight in eight bytes each
 
 The source is the tag from its name to its `>`. The name spans locate the class and the id in
 it, so that the ranker need not read attributes again.
@@ -22,13 +23,24 @@ from streamdown.html import attributes, tags
 from streamdown.html.element import Element
 
 MARK: Final = 0xFF
-START: Final = 0
-HIDDEN: Final = 1  # The start of an element that the page hides.
-END: Final = 2
-RETIRE: Final = 3
+END: Final = 0
+RETIRE: Final = 1
+# The kinds of start. Only in the first is the text that follows there to be ranked.
+SHOWN: Final = 2
+HIDDEN: Final = 3  # The reader may still find a footnote in it.
+UNSEEN: Final = 4  # It tells the reader something, as the label of an icon does.
+FORMULA: Final = 5  # Its content says one thing in several forms.
+SETTING: Final = 6  # It changes how the rest is read, as `base` does, so it is always replayed.
+PICTURE: Final = 7  # An image or a player, whose content is only for browsers that lack it.
+
+_JUDGED: Final = 1 << 24
+_LOCAL_LINK: Final = 1 << 25
+_SIZE_SHIFT: Final = 32
+_JUDGEMENT_SIZE: Final = 24
 
 CLASS_SPAN: Final = 0
 ID_SPAN: Final = 1
+# A span is an offset in the source, and above that a length of one byte.
 _OFFSET_BITS: Final = 13
 _SPAN_BITS: Final = 21
 _LONGEST_NAMES: Final = 255
@@ -36,15 +48,29 @@ _LONGEST_NAMES: Final = 255
 
 def write_start(out: BytesWriter, element: Element, kind: i64) -> None:
     header = MARK | kind << 8 | element.tag << 16
+    if element.hints | element.style | element.sight:
+        header |= _JUDGED
     if element.start == element.end and element.tag != tags.OTHER:
         write_i64_le(out, header)
-        return
-    shift = len(element.name) + 1 - element.start
+    else:
+        _write_source(out, element, header)
+    if header & _JUDGED:
+        write_i64_le(out, element.hints)
+        write_i64_le(out, element.style)
+        write_i64_le(out, element.sight)
+
+
+def _write_source(out: BytesWriter, element: Element, header: i64) -> None:
+    start, end = element.span(attributes.HREF)
+    if start < end and element.data[start] == ord("#"):
+        header |= _LOCAL_LINK
+    name = element.name
+    shift = len(name) + 1 - element.start
     spans = _span(element, attributes.CLASS, shift)
     spans |= _span(element, attributes.ID, shift) << _SPAN_BITS
-    write_i64_le(out, header | (element.end + shift + 1) << 24)
+    write_i64_le(out, header | (element.end + shift + 1) << _SIZE_SHIFT)
     write_i64_le(out, spans)
-    out.write(element.name)
+    out.write(name)
     out.append(ord(" "))
     copy(out, element.data, element.start, element.end)
     out.append(ord(">"))
@@ -62,7 +88,7 @@ def write_end(out: BytesWriter, tag: i64) -> None:
 
 
 def write_retire(out: BytesWriter, depth: i64) -> None:
-    write_i64_le(out, MARK | RETIRE << 8 | depth << 24)
+    write_i64_le(out, MARK | RETIRE << 8 | depth << _SIZE_SHIFT)
 
 
 def kind_at(log: bytes, at: i64) -> i64:
@@ -75,7 +101,16 @@ def tag_at(log: bytes, at: i64) -> i64:
 
 def number_at(log: bytes, at: i64) -> i64:
     """The size of a start's source, or the depth of a retire."""
-    return read_i64_le(log, at) >> 24
+    return read_i64_le(log, at) >> _SIZE_SHIFT
+
+
+def is_start(log: bytes, at: i64) -> bool:
+    return log[at] == MARK and kind_at(log, at) != END and kind_at(log, at) != RETIRE
+
+
+def is_local_link(log: bytes, at: i64) -> bool:
+    """Whether the start at `at` links to a place in its own page."""
+    return read_i64_le(log, at) & _LOCAL_LINK != 0
 
 
 def after(log: bytes, at: i64) -> i64:
@@ -85,8 +120,32 @@ def after(log: bytes, at: i64) -> i64:
     kind = kind_at(log, at)
     if kind == END:
         return at + 4
-    size = i64(0) if kind == RETIRE else number_at(log, at)
-    return at + 16 + size if size else at + 8
+    if kind == RETIRE:
+        return at + 8
+    header = read_i64_le(log, at)
+    size = header >> _SIZE_SHIFT
+    end = at + 16 + size if size else at + 8
+    return end + _JUDGEMENT_SIZE if header & _JUDGED else end
+
+
+def after_element(log: bytes, at: i64, reach: i64) -> i64:
+    """The position after the end of the element at `at`, or -1 if that is not within `reach`."""
+    stop = min(at + reach, len(log))
+    depth: i64 = 0
+    while at < stop:
+        if log[at] == MARK and kind_at(log, at) != RETIRE:
+            depth += -1 if kind_at(log, at) == END else 1
+        at = after(log, at)
+        if depth == 0:
+            return at
+    return -1
+
+
+def hints_at(log: bytes, at: i64) -> i64:
+    """The bits of `quirks` that the start at `at` has."""
+    if not read_i64_le(log, at) & _JUDGED:
+        return 0
+    return read_i64_le(log, after(log, at) - _JUDGEMENT_SIZE)
 
 
 def name_span(log: bytes, at: i64, which: i64) -> tuple[i64, i64]:
@@ -103,7 +162,35 @@ def source_span(log: bytes, at: i64) -> tuple[i64, i64]:
 
 
 def read_start(log: bytes, at: i64, element: Element) -> None:
+    """Make `element` what it was when it was written."""
     if number_at(log, at):
         element.read(log, at + 16)
     else:
         element.imply(tag_at(log, at))
+    if read_i64_le(log, at) & _JUDGED:
+        judgement = after(log, at) - _JUDGEMENT_SIZE
+        element.hints = read_i64_le(log, judgement)
+        element.style = read_i64_le(log, judgement + 8)
+        element.sight = read_i64_le(log, judgement + 16)
+    else:
+        element.hints = element.style = element.sight = 0
+
+
+def text_between(log: bytes, at: i64, stop: i64) -> str:
+    """The text of a stretch, less what is hidden or unseen in it, with its spaces collapsed."""
+    out = BytesWriter()
+    muted: i64 = 0
+    while at < stop:
+        end = after(log, at)
+        if log[at] != MARK:
+            if not muted:
+                copy(out, log, at, end)
+        elif kind_at(log, at) == END:
+            muted = max(muted - 1, 0)
+        elif kind_at(log, at) != RETIRE:
+            if muted or (kind_at(log, at) != SHOWN and kind_at(log, at) != FORMULA):
+                muted += 1
+            elif tag_at(log, at) == tags.BR:
+                out.append(ord(" "))
+        at = end
+    return " ".join(out.getvalue().decode().split())

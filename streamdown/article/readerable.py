@@ -14,7 +14,7 @@ from mypy_extensions import i64
 
 from streamdown.article.words import begins_ideograph
 from streamdown.base.spans import is_continuation, is_space
-from streamdown.html import attributes, tags
+from streamdown.html import attributes, quirks, tags
 from streamdown.html.element import Element
 from streamdown.html.visibility import shows_text
 from streamdown.parse.sink import Sink
@@ -22,9 +22,9 @@ from streamdown.parse.sink import Sink
 _SHORTEST: Final = 140
 _ENOUGH: Final = 20.0
 _FURNITURE: Final = re.compile(
-    rb"(?i)-ad-|ad-break|agegate|banner|breadcrumbs|comment|community|disqus|extra|footer|gdpr"
+    rb"(?i)-ad-|ad-break|agegate|banner|breadcrumbs|comment|community|extra|footer|gdpr"
     rb"|header|menu|pager|pagination|popup|related|remark|replies|rss|shoutbox|sidebar|skyscraper"
-    rb"|social|sponsor|supplemental"
+    rb"|social|sponsor|supplemental|" + quirks.COMMENT_SERVICES.replace(" ", "|").encode()
 )
 _CONTENT: Final = re.compile(rb"(?i)and|article|body|column|content|main|shadow")
 

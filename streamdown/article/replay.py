@@ -1,18 +1,19 @@
 """Playing the winners back as a well-formed document, so that any sink can write them.
 
 A start waits until something inside it wins. So a kept item brings its list, a kept cell its table,
-and nothing else of either.
+and nothing else of either. What lies between two kept blocks and is no block itself, such as a rule
+or an empty cell, is played too. So a page that is all kept reads exactly as it does when converted.
 """
 
 from typing import Final, final
 
-from librt.vecs import append, pop, vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from streamdown.article import log
-from streamdown.article.winners import Winners
-from streamdown.base.spans import character_end
-from streamdown.html import visibility
+from streamdown.article.choose.choice import Choice
+from streamdown.base.spans import character_end, skip_spaces, starts_with
+from streamdown.html import roles, tags
 from streamdown.html.element import Element
 from streamdown.parse.sink import Sink
 
@@ -21,17 +22,100 @@ _STEP: Final = 2**16
 
 
 @final
+class Winners:
+    """The parts of a window's log that make the article.
+
+    `pictures` has 1 for each that is kept, or is empty if the sink writes none. A rule is drawn
+    before each of `posts`, which are blocks.
+    """
+
+    def __init__(self, choice: Choice, pictures: vec[i64], posts: vec[i64]) -> None:
+        self.choice: Final = choice
+        self.pictures: Final = pictures
+        self.log: Final = choice.page.log
+        # Pairs of a start and an end in the log, in the order of their starts.
+        self.ranges = vec[i64]()
+        self.left_out: Final = choice.page.edit_links
+        # Positions in the log.
+        self.breaks = vec[i64]()
+        self._is_running = True
+        self._add_ranges()
+        for i in posts:
+            while i < len(choice.kept) - 1 and not choice.kept[i]:
+                i += 1
+            self.breaks = append(self.breaks, self._before_block(i))
+
+    def _add_ranges(self) -> None:
+        choice = self.choice
+        blocks, pictures = choice.page.blocks, choice.page.pictures
+        choice.count()
+        self.ranges = vec[i64]([0, 0])
+        index: i64 = 0
+        for i in range(len(blocks) + 1):
+            while index < len(self.pictures) and pictures[index].place == i:
+                self._add(self.pictures[index] != 0, pictures[index].start, pictures[index].end)
+                index += 1
+            if i == len(blocks):
+                self._add(self._is_running, len(self.log), len(self.log))
+            elif choice.kept[i] and not self._is_running:
+                self._add(True, self._start_of(i), blocks[i].end)
+            else:
+                self._add(choice.kept[i] != 0, blocks[i].start, blocks[i].end)
+        if choice.hidden_notes:
+            ranges = self.ranges
+            pairs = [(int(ranges[i]), int(ranges[i + 1])) for i in range(0, len(ranges), 2)]
+            pairs = sorted(pairs + choice.hidden_notes)
+            self.ranges = vec[i64]([edge for pair in pairs for edge in [pair[0], pair[1]]])
+
+    def _add(self, is_kept: bool, start: i64, end: i64) -> None:
+        if is_kept and self._is_running:
+            self.ranges[len(self.ranges) - 1] = end
+        elif is_kept:
+            self.ranges = append(append(self.ranges, start), end)
+        self._is_running = is_kept
+
+    def _start_of(self, i: i64) -> i64:
+        """That of its row, if that is kept: without its empty cells a row would slide left."""
+        choice = self.choice
+        node = choice.page.holder(i)
+        while node.first == i and node.at >= 0:
+            if node.tag == tags.TR:
+                is_whole = choice.kept_size(i, node.last) == choice.size(i, node.last)
+                return node.at if is_whole else choice.page.blocks[i].start
+            node = choice.page.nodes[node.parent]
+        return choice.page.blocks[i].start
+
+    def _before_block(self, i: i64) -> i64:
+        """Where a rule can stand before block `i`: inside a cell or an item, outside all else."""
+        at = self.choice.page.blocks[i].start
+        role = roles.ROLES[log.tag_at(self.log, at)] if log.is_start(self.log, at) else roles.BLOCK
+        return log.after(self.log, at) if role == roles.CELL or role == roles.ITEM else at
+
+
+def _is_slot(window: bytes, at: i64) -> bool:
+    """A shadow root needs all of its slots, to show the children of its host that win."""
+    start, end = log.source_span(window, at)
+    return log.tag_at(window, at) == tags.OTHER and starts_with(window, start, end, b"slot ")
+
+
+@final
 class Replay:
     """Takes the windows of one document in order."""
 
     def __init__(self, sink: Sink) -> None:
-        self._sink = sink
-        self._element = Element()
-        # The starts of the open elements that the sink has not been told of.
+        self._sink: Final = sink
+        self._element: Final = Element()
+        # The first `_untold` of these are the starts of open elements that the sink lacks.
         self._waiting = vec[i64]()
+        self._untold: i64 = 0
+        # Whether the innermost open element is a setting, and whether text followed the last rule.
+        self._in_setting = False
+        self._has_text = False
+        # How far the log, and each list of the winners, has been played.
         self._at: i64 = 0
         self._range: i64 = 0
-        self._single: i64 = 0
+        self._left_out: i64 = 0
+        self._break: i64 = 0
 
     def step(self, winners: Winners) -> bool:
         """Play some more of a window; return False once all of it has been played."""
@@ -39,20 +123,20 @@ class Replay:
         at = self._at
         stop = character_end(window, min(at + _STEP, len(window)), len(window))
         while at < stop:
+            if self._break < len(winners.breaks) and winners.breaks[self._break] <= at:
+                self._draw_rule(window)
             end = log.after(window, at)
             if window[at] != log.MARK:
                 end = min(end, stop)
-                if self._in_block(winners.ranges, at):
-                    self._open_waiting(window)
-                    self._sink.text(window, at, end)
+                self._text(winners, at, end)
             elif log.kind_at(window, at) == log.END:
-                if len(self._waiting):
-                    self._waiting, _ = pop(self._waiting)
-                else:
-                    self._sink.end(log.tag_at(window, at))
+                self._end(log.tag_at(window, at))
             elif log.kind_at(window, at) == log.RETIRE:
                 self._open_waiting(window)
                 self._sink.retire(log.number_at(window, at))
+            elif self._left_out < len(winners.left_out) and winners.left_out[self._left_out] == at:
+                end = winners.left_out[self._left_out + 1]
+                self._left_out += 2
             else:
                 self._start(winners, at)
             at = end
@@ -61,26 +145,59 @@ class Replay:
         if at < len(window):
             return True
         self._open_waiting(window)
-        self._at = self._range = self._single = 0
+        self._at = self._range = self._left_out = self._break = 0
         return False
 
-    def _in_block(self, ranges: vec[i64], at: i64) -> bool:
+    def _has_won(self, ranges: vec[i64], at: i64) -> bool:
         while self._range < len(ranges) and ranges[self._range + 1] <= at:
             self._range += 2
         return self._range < len(ranges) and ranges[self._range] <= at
 
+    def _text(self, winners: Winners, start: i64, end: i64) -> None:
+        if self._in_setting:
+            if self._sink.reads_text():
+                self._sink.text(winners.log, start, end)
+        elif self._has_won(winners.ranges, start):
+            self._open_waiting(winners.log)
+            self._sink.text(winners.log, start, end)
+            self._has_text = self._has_text or skip_spaces(winners.log, start, end) < end
+
     def _start(self, winners: Winners, at: i64) -> None:
-        self._waiting = append(self._waiting, at)
-        if self._single < len(winners.elements) and winners.elements[self._single] == at:
-            self._single += 1
+        if self._has_won(winners.ranges, at) or _is_slot(winners.log, at):
             self._open_waiting(winners.log)
-        elif self._in_block(winners.ranges, at):
-            self._open_waiting(winners.log)
+            self._open(winners.log, at)
+        elif log.kind_at(winners.log, at) == log.SETTING:
+            self._in_setting = True
+            self._open(winners.log, at)
+        else:
+            if self._untold == len(self._waiting):
+                self._waiting = append(self._waiting, 0)
+            self._waiting[self._untold] = at
+            self._untold += 1
+
+    def _end(self, tag: i64) -> None:
+        if self._untold and not self._in_setting:
+            self._untold -= 1
+        else:
+            self._in_setting = False
+            self._sink.end(tag)
 
     def _open_waiting(self, window: bytes) -> None:
-        for at in self._waiting:
-            log.read_start(window, at, self._element)
-            visibility.recall(self._element, log.kind_at(window, at) == log.HIDDEN)
+        for place in range(self._untold):
+            self._open(window, self._waiting[place])
+        self._untold = 0
+
+    def _open(self, window: bytes, at: i64) -> None:
+        log.read_start(window, at, self._element)
+        self._has_text = self._has_text and self._element.tag != tags.HR
+        self._sink.start(self._element)
+
+    def _draw_rule(self, window: bytes) -> None:
+        self._break += 1
+        if self._has_text:
+            self._has_text = False
+            self._open_waiting(window)
+            self._element.imply(tags.HR)
+            self._element.hints = self._element.style = self._element.sight = 0
             self._sink.start(self._element)
-        while len(self._waiting):
-            self._waiting, _ = pop(self._waiting)
+            self._sink.end(tags.HR)

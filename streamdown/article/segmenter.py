@@ -1,46 +1,60 @@
 """Cutting the log into blocks, a window at a time.
 
-An element becomes a node only when something shows inside it, so empty markup costs almost nothing.
-Elements that are open when a window ends are carried into the next.
+An element becomes a node only when a block or a picture begins inside it, so empty markup and the
+spans within a paragraph cost almost nothing. Elements that are open when a window ends are carried
+into the next.
 """
 
 from typing import Final, final
 
-from librt.vecs import append, pop, vec
-from mypy_extensions import i32, i64
+from librt.vecs import append, vec
+from mypy_extensions import i64
 
 from streamdown.article import log, page, words
-from streamdown.article.hints import Hints
-from streamdown.article.names import read_names
-from streamdown.article.page import BLOCKS, CONTEXTS, Block, Node, Page
-from streamdown.base.spans import skip_spaces
-from streamdown.html import tags, traits
+from streamdown.article.page import CONTEXTS, Block, Node, Page, Picture, is_block_tag
+from streamdown.article.words import Head
+from streamdown.base.characters import skip_blank
+from streamdown.html import quirks, roles, tags
 
-_PICTURE: Final = 1
-_FIELD: Final = 2
-_COUNTS_EMPTY: Final = 4
-_ROLES: Final = traits.by_tag(
-    {
-        _PICTURE: "img video",
-        _FIELD: "button input textarea",
-        _COUNTS_EMPTY: "audio base hr iframe img select source td th video",
-    }
-)
+# A formula counts as a few words of code, however long the forms in which it is given.
+_FORMULA_SIZE: Final = 12
+# An edit link is a label and an address or two, so more than this is something else.
+_EDIT_LINK_BYTES: Final = 2000
+_EDIT_LINK_CHARACTERS: Final = 40
+_NO_BLOCK: Final = Block(0, 0)
+
+
+def _looks_like_mark(window: bytes, at: i64) -> bool:
+    """Whether the link at `at` is called a footnote's mark, or begins raised or with a bracket."""
+    if log.hints_at(window, at) & quirks.NOTE_REFERENCE:
+        return True
+    for _wrapper in range(i64(3)):
+        at = log.after(window, at)
+        if at == len(window) or not log.is_start(window, at):
+            break
+        if log.tag_at(window, at) == tags.SUP:
+            return True
+    return at < len(window) and window[at] == ord("[")
 
 
 @final
 class Segmenter:
     """Turns the windows of one document into pages, in order."""
 
-    def __init__(self, hints: Hints) -> None:
-        self._hints = hints
+    def __init__(self, head: Head) -> None:
+        self._head: Final = head
         self._page = Page(b"")
-        # The innermost node, and the starts of the open elements inside it that are no nodes yet.
+        # For the root and each open element: its start, and the context that tags give it.
+        self._starts = vec[i64]([0])
+        self._contexts = vec[i64]([0])
+        self._depth: i64 = 0
+        # The innermost open element that is a node, and its depth.
         self._node: i64 = 0
-        self._waiting = vec[i64]()
-        # How many open elements are in a hidden one. Their text stays hidden.
+        self._node_depth: i64 = 0
+        # How many open elements are, or are in, one whose text is not ranked.
         self._muted: i64 = 0
-        self._block = Block(0, 0)
+        self._block = _NO_BLOCK
+        self._picture: Picture | None = None
         self._block_start: i64 = 0
         self._after_break = False
         self._elements: i64 = 0
@@ -55,14 +69,15 @@ class Segmenter:
         while at < size:
             end = log.after(window, at)
             if window[at] != log.MARK:
-                self._text(window, at, end)
+                if not self._muted:
+                    self._text(window, at, end)
             elif log.kind_at(window, at) == log.END:
                 self._end(log.tag_at(window, at), end)
             elif log.kind_at(window, at) != log.RETIRE:
-                self._start(window, at, end)
+                end = self._start(window, at, end)
             at = end
         self._cut(size, size)
-        self._open_waiting()
+        self._make_nodes()
         self._link_nodes()
         return self._page
 
@@ -73,7 +88,8 @@ class Segmenter:
             still_open.append(earlier.nodes[self._node])
             self._node = still_open[-1].parent
         self._page = Page(window)
-        self._page.title_words = self._hints.title_words
+        self._page.title_words = self._head.title_words
+        self._page.type_slots = self._head.type_slots
         self._block_start = 0
         for old in reversed(still_open):
             node = self._add_node(old.tag, -1)
@@ -81,66 +97,116 @@ class Segmenter:
                 self._page.name_slots = append(self._page.name_slots, earlier.name_slots[i])
             node.names_end = len(self._page.name_slots)
             node.context = old.context
+            node.hints = old.hints
             node.style = old.style
 
-    def _start(self, window: bytes, at: i64, end: i64) -> None:
+    def _start(self, window: bytes, at: i64, end: i64) -> i64:
+        """Take a start that lasts until `end`; return where to go on."""
         tag = log.tag_at(window, at)
-        role = _ROLES[tag]
-        if self._muted or log.kind_at(window, at) == log.HIDDEN:
+        role = roles.ROLES[tag]
+        if self._muted:
             self._muted += 1
-            return
+            return end
+        if log.kind_at(window, at) != log.SHOWN:
+            self._start_opaque(log.kind_at(window, at), at)
+            return end
+        if log.hints_at(window, at) & quirks.EDIT_LINK and len(self._page.blocks):
+            after = log.after_element(window, at, _EDIT_LINK_BYTES)
+            if after > 0 and len(log.text_between(window, at, after)) <= _EDIT_LINK_CHARACTERS:
+                self._page.edit_links = append(append(self._page.edit_links, at), after)
+                return after
         self._elements += 1
-        self._waiting = append(self._waiting, at)
-        if BLOCKS[tag]:
-            self._cut(end, at)
-        if role & _FIELD:
-            self._fields += 1
-        elif role & _COUNTS_EMPTY:
-            self._pictures += 1 if role & _PICTURE else 0
-            self._rules += 1 if tag == tags.HR else 0
-            self._open_waiting()
-        elif tag == tags.BR:
+        context = self._contexts[self._depth] | CONTEXTS[tag]
+        if roles.is_block(role):
+            self._cut(at, at)
+            self._rules += 1 if role == roles.RULE else 0
+        elif role == roles.LINK and log.is_local_link(window, at):
+            context |= page.LOCAL_LINK
+            if context & page.RAISED or _looks_like_mark(window, at):
+                self._page.note_marks = append(self._page.note_marks, at)
+        elif role == roles.BREAK:
             # Two breaks make a paragraph in pages that have no others.
-            if self._after_break and not self._page.nodes[self._node].context & page.CODE:
+            if self._after_break and not context & page.CODE:
                 self._cut(end, end)
             self._after_break = True
+        if role == roles.CONTROL or role == roles.INPUT or tag == tags.TEXTAREA:
+            self._fields += 1
+        self._push(at, context)
+        return end
+
+    def _start_opaque(self, kind: i64, at: i64) -> None:
+        self._muted = 1
+        if kind == log.FORMULA:
+            if self._block.size == 0:
+                self._open_block()
+            self._block.size += _FORMULA_SIZE
+            self._block.code += _FORMULA_SIZE
+            self._block.ending = 0
+            self._after_break = False
+        elif kind == log.PICTURE:
+            self._add_picture(at)
+
+    def _push(self, at: i64, context: i64) -> None:
+        self._depth += 1
+        if self._depth == len(self._starts):
+            self._starts = append(self._starts, 0)
+            self._contexts = append(self._contexts, 0)
+        self._starts[self._depth] = at
+        self._contexts[self._depth] = context
 
     def _end(self, tag: i64, end: i64) -> None:
         if self._muted:
             self._muted -= 1
             return
-        if BLOCKS[tag]:
+        if is_block_tag(tag):
             self._cut(end, end)
-        if len(self._waiting):
-            self._waiting, _ = pop(self._waiting)
-        else:
+        if self._depth == self._node_depth:
             node = self._page.nodes[self._node]
             node.last = len(self._page.blocks)
             self._node = node.parent
+            self._node_depth -= 1
+        self._depth -= 1
 
     def _text(self, window: bytes, start: i64, end: i64) -> None:
-        start = _skip_blanks(window, start, end)
-        if start == end or self._muted or self._page.nodes[self._node].context & page.FALLBACK:
+        start = skip_blank(window, start, end)
+        if start == end:
             return
         self._after_break = False
-        self._open_waiting()
-        sheet = self._page
+        if self._block.size == 0:
+            self._open_block()
         block = self._block
-        if block.size == 0:
-            block = self._block = Block(self._block_start, self._node)
-            block.words_start = len(sheet.word_slots)
-            sheet.blocks = append(sheet.blocks, block)
-        words.measure(block, sheet.nodes[self._node].context, window, start, end)
+        words.measure(block, self._contexts[self._depth], window, start, end)
         limit = block.words_start + words.WORDS_READ
-        sheet.word_slots = words.add_words(sheet.word_slots, limit, window, start, end)
+        self._page.word_slots = words.add_words(self._page.word_slots, limit, window, start, end)
+
+    def _open_block(self) -> None:
+        self._make_nodes()
+        node = self._page.nodes[self._node]
+        block = self._block = Block(self._block_start, self._node)
+        block.holder = node.holder
+        block.context = node.context
+        block.words_start = len(self._page.word_slots)
+        self._page.blocks = append(self._page.blocks, block)
+        self._picture = None
+
+    def _add_picture(self, at: i64) -> None:
+        self._pictures += 1
+        if self._block.size == 0 and self._picture is None:
+            self._make_nodes()
+            self._picture = Picture(self._block_start, at, self._node, len(self._page.blocks))
 
     def _cut(self, end: i64, next_start: i64) -> None:
         """End the current block, if there is one."""
         self._block_start = next_start
-        block = self._block
-        if block.size == 0:
-            return
-        self._block = _NO_BLOCK
+        if self._block.size:
+            self._close_block(self._block, end)
+            self._block = _NO_BLOCK
+        elif self._picture is not None:
+            self._picture.end = end
+            self._page.pictures = append(self._page.pictures, self._picture)
+            self._picture = None
+
+    def _close_block(self, block: Block, end: i64) -> None:
         block.end = end
         block.elements = self._elements
         block.pictures = self._pictures
@@ -149,35 +215,39 @@ class Segmenter:
         self._elements = self._pictures = self._fields = self._rules = 0
         slots = self._page.word_slots
         block.words_end = len(slots)
-        block.digest = block.size & 0xFFFF
+        digest = block.size & 0xFFFF
         for i in range(block.words_start, block.words_end):
-            block.digest = words.mix(block.digest, i64(slots[i]))
-        self._hints.compare(block, slots)
+            digest = words.mix(digest, i64(slots[i]))
+            block.clocks += 1 if slots[i] == words.CLOCK else 0
+        block.digest = digest
+        self._head.compare(block, slots)
 
-    def _open_waiting(self) -> None:
-        if len(self._waiting) == 0:
-            return
-        window = self._page.log
-        for at in self._waiting:
-            node = self._add_node(log.tag_at(window, at), at)
-            if log.kind_at(window, at) == log.HIDDEN:
-                node.context |= page.HIDDEN
-            self._page.name_slots = read_names(node, window, self._page.name_slots)
-        while len(self._waiting):
-            self._waiting, _ = pop(self._waiting)
+    def _make_nodes(self) -> None:
+        """Make a node of every open element."""
+        current = self._page
+        while self._node_depth < self._depth:
+            self._node_depth += 1
+            at = self._starts[self._node_depth]
+            node = self._add_node(log.tag_at(current.log, at), at)
+            node.context |= self._contexts[self._node_depth]
+            node.hints = log.hints_at(current.log, at)
+            current.name_slots = words.read_names(node, current.log, current.name_slots)
+            node.names_end = len(current.name_slots)
+            if node.holder == self._node and words.is_called_overlay(node, current.name_slots):
+                current.overlays = append(current.overlays, self._node)
 
     def _add_node(self, tag: i64, at: i64) -> Node:
-        sheet = self._page
-        parent = sheet.nodes[self._node]
-        node = Node(self._node, tag, at, len(sheet.blocks))
-        self._node = len(sheet.nodes)
-        sheet.nodes = append(sheet.nodes, node)
+        current = self._page
+        parent = current.nodes[self._node]
+        node = Node(self._node, tag, at, len(current.blocks))
+        self._node = len(current.nodes)
+        current.nodes = append(current.nodes, node)
         node.depth = parent.depth + 1
-        node.context = parent.context | CONTEXTS[tag]
-        node.holder = self._node if BLOCKS[tag] else parent.holder
-        node.path = words.mix(parent.path, tag)
-        node.names_start = len(sheet.name_slots)
-        sheet.name_slots = append(sheet.name_slots, i32(tag))
+        node.context = parent.context
+        node.holder = self._node if is_block_tag(tag) else parent.holder
+        node.path = words.mix(parent.path, i64(words.TAG_SLOTS[tag]))
+        node.names_start = len(current.name_slots)
+        current.name_slots = append(current.name_slots, words.TAG_SLOTS[tag])
         return node
 
     def _link_nodes(self) -> None:
@@ -191,14 +261,3 @@ class Segmenter:
             parent = nodes[node.parent]
             wraps = parent.first == node.first and parent.last == node.last
             node.wider = parent.wider if wraps else node.parent
-
-
-_NO_BLOCK: Final = Block(0, 0)
-
-
-def _skip_blanks(data: bytes, start: i64, end: i64) -> i64:
-    """Skip spaces, those that do not break among them."""
-    start = skip_spaces(data, start, end)
-    while start < end and data[start] == 0xC2 and data[start + 1] == 0xA0:
-        start = skip_spaces(data, start + 2, end)
-    return start

@@ -1,33 +1,51 @@
-"""Measuring text, in any language, without decoding or slicing it.
+"""The words of text and of elements' names, in any language, without decoding or slicing them.
 
-A word is known only by its slot, a hash that indexes the lexicon.
+A word is known only by its slot, a hash that indexes the lexicon (feature hashing).
 """
 
-from typing import Final
+import re
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64, u8
 
-from streamdown.article import page
-from streamdown.article.page import Block
-from streamdown.base.spans import is_continuation
+from streamdown.article import log, page
+from streamdown.article.page import Block, Node
+from streamdown.base.spans import is_continuation, is_digit
+from streamdown.html import quirks, tags, traits
 
+# Some 40,000 words are worth a weight, so that few of them share a slot.
 SLOTS: Final = 2**17
-# To be copied: a byte for each slot.
-UNMARKED: Final = vec[u8](bytes(SLOTS))
-# A block is judged by its first words.
+# A block is judged by its first words: more of them cost time and tell nothing new.
 WORDS_READ: Final = 24
-HASH_MASK: Final = 2**31 - 1
+_HASH_MASK: Final = 2**31 - 1
+# A word means something else in each of these places, so its slot is XORed with the place's key.
+IN_LABEL: Final = 1
+_IN_LINK_TAG: Final = 2
+_IN_OTHER_TAG: Final = 4
+_IN_SCHEMA_TYPE: Final = 8
 
-# One addition counts a byte in five fields at once; `_STRIDE` bytes cannot overflow any.
-_BITS: Final = 12
-_FIELD: Final = 2**_BITS - 1
-_STRIDE: Final = 1024
+
+def mix(digest: i64, value: i64) -> i64:
+    return (digest * 1_000_003 + value) & _HASH_MASK
+
+
+def _slot_of(digest: i64) -> i64:
+    """Fibonacci hashing: the factor is 2 ** 32 over the golden ratio."""
+    return (digest * 2_654_435_761 >> 20) & (SLOTS - 1)
 
 
 def begins_ideograph(byte: i64) -> bool:
     """Whether this is the first byte of a Chinese, Japanese or Korean character."""
     return 0xE3 <= byte <= 0xED
+
+
+# Measuring text
+
+# One addition counts a byte in five fields of a word at once; `_STRIDE` bytes cannot overflow any.
+_BITS: Final = 12
+_FIELD: Final = 2**_BITS - 1
+_STRIDE: Final = 1024
 
 
 def _counts(byte: int) -> int:
@@ -46,17 +64,12 @@ def _letter(byte: int) -> int:
 
 _COUNTS: Final = vec[i64]([_counts(byte) for byte in range(256)])
 _LETTERS: Final = bytes([_letter(byte) for byte in range(256)])
+# The values of `Block.ending`: 0 for a letter, and then from the least final to the most.
 _ENDINGS: Final = bytes([b'0,:?!)".'.find(_letter(byte) or byte) + 1 for byte in range(256)])
+COLON: Final = 3
+_QUOTATION_MARK: Final = 7
 _FULL_STOP: Final = 8
 _ELLIPSIS: Final = 9
-
-
-def mix(digest: i64, value: i64) -> i64:
-    return (digest * 1_000_003 + value) & HASH_MASK
-
-
-def slot_of(digest: i64) -> i64:
-    return (digest * 2_654_435_761 >> 20) & (SLOTS - 1)
 
 
 def measure(block: Block, context: i64, data: bytes, start: i64, end: i64) -> None:
@@ -77,16 +90,17 @@ def measure(block: Block, context: i64, data: bytes, start: i64, end: i64) -> No
         block.stops += total >> 4 * _BITS
     block.size += max(size, 1)
     block.runs += 1
-    block.linked += size if context & page.LINK else i64(0)
-    block.bold += size if context & page.BOLD else i64(0)
-    block.italic += size if context & page.ITALIC else i64(0)
-    block.code += size if context & page.CODE else i64(0)
+    if context & (page.LINK | page.BOLD | page.ITALIC | page.CODE):
+        block.linked += size if context & page.LINK else i64(0)
+        block.linked_locally += size if context & page.LOCAL_LINK else i64(0)
+        block.bold += size if context & page.BOLD else i64(0)
+        block.italic += size if context & page.ITALIC else i64(0)
+        block.code += size if context & page.CODE else i64(0)
     block.last_context = context
     block.ending = _ending(data, start, end)
 
 
 def _ending(data: bytes, start: i64, end: i64) -> i64:
-    """A small number for the kind of the last character."""
     i = end - 1
     while i > start and (data[i] <= 32 or is_continuation(data[i])):
         i -= 1
@@ -99,26 +113,186 @@ def _ending(data: bytes, start: i64, end: i64) -> i64:
     if character == ord("。") or character == ord("।") or character == ord("！"):
         return _FULL_STOP
     if character == ord("”") or character == ord("“") or character == ord("」"):
-        return _ENDINGS[ord('"')]
-    return _ELLIPSIS if character == ord("…") else 0
+        return _QUOTATION_MARK
+    return _ELLIPSIS if character == ord("…") else COLON if character == ord("：") else 0
+
+
+# The words of text
+
+# The slot of a colon between digits. Those of `$`, `|` and `@` are their codes too.
+CLOCK: Final = 58
 
 
 def add_words(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec[i32]:
-    """Append the slots of words until there are `limit`. Two ideographs count as a word."""
+    """Append the slots of words until there are `limit`.
+
+    Each ideograph makes a word with the next, since nothing shows where their words begin.
+    """
     letters = _LETTERS
+    first = i
     while i < end and len(slots) < limit:
-        digest: i64 = letters[data[i]]
+        byte: i64 = data[i]
+        digest: i64 = letters[byte]
         i += 1
         if digest == 0:
-            if data[i - 1] == ord("$") or data[i - 1] == ord("|") or data[i - 1] == ord("@"):
-                slots = append(slots, i32(data[i - 1]))
+            is_clock = byte == CLOCK and first < i - 1 and i < end
+            is_clock = is_clock and is_digit(data[i - 2]) and is_digit(data[i])
+            if is_clock or byte == ord("$") or byte == ord("|") or byte == ord("@"):
+                slots = append(slots, i32(byte))
             continue
-        stop = min(i + 5, end) if begins_ideograph(digest) else end
-        while i < stop:
-            letter: i64 = letters[data[i]]
-            if letter == 0:
-                break
-            digest = (digest * 131 + letter) & HASH_MASK
-            i += 1
-        slots = append(slots, i32(slot_of(digest)))
+        if begins_ideograph(byte):
+            stop = i + 5 if i + 2 < end and begins_ideograph(data[i + 2]) else i + 2
+            for j in range(i, min(stop, end)):
+                digest = (digest * 131 + i64(data[j])) & _HASH_MASK
+            i += 2
+        else:
+            while i < end:
+                letter: i64 = letters[data[i]]
+                if letter == 0 or begins_ideograph(letter):
+                    break
+                digest = (digest * 131 + letter) & _HASH_MASK
+                i += 1
+        slots = append(slots, i32(_slot_of(digest)))
     return slots
+
+
+def words_of(text: bytes) -> vec[i32]:
+    return add_words(vec[i32](), len(text), text, 0, len(text))
+
+
+# The words of names
+
+# How many words are read: of the class, of the id, and of the rest of the tag. Pages whose classes
+# are generated still say a lot in `role`, `data-testid`, a custom tag or the path of a link.
+_CLASS_WORDS: Final = 12
+_ID_WORDS: Final = 4
+_OTHER_WORDS: Final = 10
+_OTHER_BYTES: Final = 120
+MOST_NAMES: Final = 1 + _CLASS_WORDS + _ID_WORDS + _OTHER_WORDS
+# Later words of a class often tell one item of a list from the next.
+_STYLE_WORDS: Final = 4
+_CLASS_OPENING: Final = len('class="')
+
+
+def _add_names(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec[i32]:
+    """Append the slots of the words in a name: `postBody-2` has `post` and `body`."""
+    while i < end and len(slots) < limit:
+        # The bit 32 makes a letter lower case.
+        digest: i64 = data[i] | 32
+        i += 1
+        if not ord("a") <= digest <= ord("z"):
+            continue
+        start = i
+        in_capitals = data[i - 1] < ord("a")
+        while i < end:
+            byte: i64 = data[i]
+            if ord("a") <= byte <= ord("z"):
+                in_capitals = False
+            elif not (in_capitals and ord("A") <= byte <= ord("Z")):
+                break
+            digest = (digest * 131 + (byte | 32)) & _HASH_MASK
+            i += 1
+        if i > start:
+            slots = append(slots, i32(_slot_of(digest)))
+    return slots
+
+
+def names_of(text: bytes) -> vec[i32]:
+    return _add_names(vec[i32](), len(text), text, 0, len(text))
+
+
+# A tag's slot comes from its name, so that tags can be added or renumbered without new weights.
+TAG_SLOTS: Final = vec[i32]([words_of(b"tag" + name)[0] for name in traits.NAMES])
+_COMMENTS: Final = names_of(b"comment comments commentlist " + quirks.COMMENT_SERVICES.encode())
+_OVERLAYS: Final = names_of(b"alertdialog consent cookie cookies dialog gdpr modal popup")
+# A Bloom filter in one word, which spares most names the search.
+_OVERLAY_FILTER: Final[i64] = sum({1 << (int(slot) & 31) for slot in _OVERLAYS})
+
+
+def read_names(node: Node, window: bytes, slots: vec[i32]) -> vec[i32]:
+    """Append a node's names to `slots`, and note its style and whether it is called a comment."""
+    node.style = i64(TAG_SLOTS[node.tag])
+    start, end = log.source_span(window, node.at)
+    if start == end:
+        return slots
+    class_start, class_end = log.name_span(window, node.at, log.CLASS_SPAN)
+    id_start, id_end = log.name_span(window, node.at, log.ID_SPAN)
+    first = len(slots)
+    slots = _add_names(slots, first + _CLASS_WORDS, window, class_start, class_end)
+    second = len(slots)
+    slots = _add_names(slots, second + _ID_WORDS, window, id_start, id_end)
+    third = len(slots)
+    for i in range(first, min(first + _STYLE_WORDS, second)):
+        node.style = mix(node.style, i64(slots[i]))
+    may_be_comment = page.is_block_tag(node.tag) and not page.is_root(node)
+    if may_be_comment and (_is_comment(slots, first) or _is_comment(slots, second)):
+        node.context |= 0 if node.context & page.CODE else page.COMMENTS
+    while node.tag != tags.OTHER and start < end and window[start] != ord(" "):
+        start += 1
+    if class_start < class_end:
+        stop = min(class_start - _CLASS_OPENING, start + _OTHER_BYTES)
+        slots = _add_names(slots, third + _OTHER_WORDS, window, start, stop)
+        start = class_end
+    slots = _add_names(slots, third + _OTHER_WORDS, window, start, min(end, start + _OTHER_BYTES))
+    for i in range(third, len(slots)):
+        slots[i] ^= _IN_LINK_TAG if node.tag == tags.A else _IN_OTHER_TAG
+    return slots
+
+
+def _is_comment(slots: vec[i32], i: i64) -> bool:
+    return i < len(slots) and slots[i] in _COMMENTS
+
+
+def is_called_overlay(node: Node, slots: vec[i32]) -> bool:
+    """Whether any part of its tag speaks of a dialog or of consent."""
+    for i in range(node.names_start + 1, node.names_end):
+        for key in range(i64(0), i64(2 * _IN_OTHER_TAG), _IN_OTHER_TAG):
+            slot = i64(slots[i]) ^ key
+            if _OVERLAY_FILTER >> (slot & 31) & 1 and i32(slot) in _OVERLAYS:
+                return True
+    return node.tag == tags.DIALOG
+
+
+# The words of the head
+
+_IN_TITLE: Final = 1
+_IN_DESCRIPTION: Final = 2
+_IN_DATA: Final = 4
+_UNMARKED: Final = vec[u8](bytes(SLOTS))
+_SCHEMA_TYPE: Final = re.compile(rb'"@type"\s{0,9}:[\s\[]{0,9}"([A-Za-z]{1,40})"')
+
+
+@final
+class Head:
+    """What a page says of itself out of sight: its title, its description and its JSON-LD."""
+
+    def __init__(self, title: bytes, description: bytes, data: bytes) -> None:
+        self.title: Final = title
+        self.data: Final = data
+        self._marks: Final = _UNMARKED[:]
+        slots = words_of(title)
+        self.title_words: Final = len(slots)
+        for slot in slots:
+            self._marks[i64(slot)] |= _IN_TITLE
+        for slot in words_of(description):
+            self._marks[i64(slot)] |= _IN_DESCRIPTION
+        # JSON-LD often holds the whole text, so that only pairs of words tell anything.
+        slots = words_of(data)
+        for i in range(i64(1), len(slots)):
+            self._marks[_pair(slots, i)] |= _IN_DATA
+        types = words_of(b" ".join(_SCHEMA_TYPE.findall(data)))
+        self.type_slots: Final = vec[i32]([slot ^ _IN_SCHEMA_TYPE for slot in types])
+
+    def compare(self, block: Block, slots: vec[i32]) -> None:
+        """Count the words of a block that echo the head."""
+        has_data = len(self.data) > 0
+        for i in range(block.words_start, block.words_end):
+            marks = self._marks[i64(slots[i])]
+            block.in_title += 1 if marks & _IN_TITLE else 0
+            block.in_description += 1 if marks & _IN_DESCRIPTION else 0
+            if has_data and i > block.words_start and self._marks[_pair(slots, i)] & _IN_DATA:
+                block.in_data += 1
+
+
+def _pair(slots: vec[i32], i: i64) -> i64:
+    return (i64(slots[i - 1]) * 31 + i64(slots[i])) & (SLOTS - 1)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Self, TypeVar
 import attrs
 
 from streamdown.article.buffer import SideBuffer
-from streamdown.article.ranker import Ranker, Verdict
 from streamdown.article.replay import Replay
+from streamdown.article.verdict import Ranker, Verdict
 from streamdown.base.failure import raise_classed
 from streamdown.base.meter import Meter
 from streamdown.errors import ConfigError
@@ -43,12 +43,12 @@ class Article:
         options: Options,
         report: Report,
         metadata: Callable[[], "Metadata"],
-        hints: tuple[bytes, bytes, bytes] = (b"", b"", b""),
+        hints: tuple[bytes, bytes, bytes],
     ) -> None:
-        self._hints = hints
         self.report = report
         self._buffer = buffer
         self._options = options
+        self._hints = hints
         self._resolve_metadata = metadata
         self._ranked: list[Verdict] | None = None
         self._closed = False
@@ -68,6 +68,24 @@ class Article:
         """The body alone, as plain text."""
         options = attrs.evolve(self._options, output="text")
         return "".join(self._play(options, Renderer, gathered=True))
+
+    @property
+    def page_type(self) -> str:
+        """`"article"`, `"documentation"`, `"forum"`, `"listing"`, `"product"` or `"service"`."""
+        return self._appraisal[0]
+
+    @property
+    def confidence(self) -> float:
+        """How far to trust the extraction: the F1 that its words should reach, from 0 to 1."""
+        return self._appraisal[1]
+
+    @cached_property
+    def _appraisal(self) -> tuple[str, float]:
+        """A long document is judged by its first window that has any text."""
+        for verdict in self._verdicts():
+            if verdict.confidence:
+                break
+        return verdict.page_type, verdict.confidence
 
     def chunks(self) -> Iterator[str]:
         """Yield `markdown` in pieces, in flat memory however long it is."""
@@ -100,7 +118,7 @@ class Article:
     def _chunks(self, gathered: bool) -> Iterator[str]:
         chunks = self._play(self._options, Renderer, gathered)
         if self._options.front_matter:
-            from streamdown.metadata.frontmatter import with_front_matter
+            from streamdown.metadata.record import with_front_matter
 
             yield with_front_matter(self.metadata, next(chunks))
         yield from chunks
@@ -109,9 +127,9 @@ class Article:
         """A document that went to disk is ranked anew each time, to keep memory flat."""
         self._require_open()
         if self._buffer.is_spooled():
-            return Ranker(self._buffer, self._options)
+            return Ranker(self._buffer, self._hints, self._options)
         if self._ranked is None:
-            self._ranked = list(Ranker(self._buffer, self._options))
+            self._ranked = list(Ranker(self._buffer, self._hints, self._options))
         return self._ranked
 
     def _play(
@@ -125,11 +143,11 @@ class Article:
         meter.keeps_output = gathered
         return self._drive(new_outlet(options, meter), options.output != "text")
 
-    def _drive(self, outlet: Outlet[Product], trimmings: bool) -> Iterator[Product]:
+    def _drive(self, outlet: Outlet[Product], with_extras: bool) -> Iterator[Product]:
         replay = Replay(outlet.sink)
         try:
             for verdict in self._verdicts():
-                winners = verdict.winners(trimmings)
+                winners = verdict.winners(with_extras)
                 del verdict  # Or two windows would be in memory while the next is ranked.
                 while replay.step(winners):
                     if product := outlet.take():

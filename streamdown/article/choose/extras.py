@@ -1,0 +1,260 @@
+"""What a reader expects beside the body: the headline, pictures, a price, and who wrote a post."""
+
+import re
+from typing import Final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from streamdown.article import log, page
+from streamdown.article.choose.choice import APART, Choice
+from streamdown.article.page import SENTENCE, Node, Page, Picture, zeros
+from streamdown.article.rank.lexicon import UNIT
+from streamdown.article.words import mix
+from streamdown.html import roles, tags
+
+
+def _tags_of(current: Page, i: i64) -> bytes:
+    """The start tags in block `i` and around it alone, in lower case."""
+    block = current.blocks[i]
+    sources: list[bytes] = []
+    index = block.node
+    while index and current.nodes[index].last - current.nodes[index].first <= 1:
+        sources.append(current.source(current.nodes[index].at)[:_LONGEST_TAG])
+        index = current.nodes[index].parent
+    at = block.start
+    while at < block.end:
+        if log.is_start(current.log, at):
+            sources.append(current.source(at)[:_LONGEST_TAG])
+        at = log.after(current.log, at)
+    return b"".join(sources).lower()
+
+
+_LONGEST_TAG: Final = 400
+
+# The headline
+
+# How many blocks may be kept before the headline: a section's name, a date, a standfirst.
+_LATEST_HEADLINE: Final = 3
+_HOME: Final = re.compile(rb"""href=["']?(?:(?:https?:)?//[^/"'\s>]+/?|/)["'\s>]|rel=["']?home""")
+
+
+def keep_headline(choice: Choice) -> None:
+    """Keep the heading that is most like the title, or failing that the `h1` before the body."""
+    current = choice.page
+    first, last = choice.span()
+    if first == last:
+        return
+    latest = first
+    for _kept in range(i64(_LATEST_HEADLINE)):
+        latest += 1
+        while latest < last and not choice.kept[latest]:
+            latest += 1
+    i = current.headline
+    if i > latest or not _is_headline(choice, i, first):
+        i = first
+        while i >= 0 and not (current.holder(i).tag == tags.H1 and _is_headline(choice, i, first)):
+            i -= 1
+    if i >= 0:
+        choice.keep(i, i + 1, "headline")
+
+
+def _is_headline(choice: Choice, i: i64, body: i64) -> bool:
+    current = choice.page
+    block = current.blocks[i]
+    if block.context & (page.HEADING | APART) != page.HEADING:
+        return False
+    if block.linked and _HOME.search(_tags_of(current, i)):
+        return False
+    is_title = 2 * block.in_title > block.words_end - block.words_start
+    if is_title and 2 * block.in_title >= current.title_words:
+        return True
+    # The name of a site stands above its menu, and a headline below.
+    for between in range(i + 1, body):
+        if current.blocks[between].context & (page.NAV | page.ARTICLE | page.MAIN) == page.NAV:
+            return False
+    return is_title or (current.holder(i).tag == tags.H1 and block.linked == 0)
+
+
+# Pictures
+
+_LONGEST_CAPTION: Final = 3
+_SIDE: Final = re.compile(rb"""\s(?:width|height)=["']?(\d{1,5})(?![\d%])""")
+# Icons, avatars and counters are smaller than this on some side, in pixels.
+_SMALLEST_SIDE: Final = 50
+# How many blocks may lie between a lead picture and the body: a byline, a date, buttons to share.
+_LEAD_REACH: Final = 12
+
+
+def keep_pictures(choice: Choice) -> vec[i64]:
+    """1 for each picture that stands in kept text, whose caption is then kept too; else 0."""
+    pictures = choice.page.pictures
+    kept = zeros(len(pictures))
+    choice.count()
+    body, _ = choice.span()
+    for index in range(len(pictures)):
+        kept[index] = 1 if _take_picture(choice, pictures[index], body) else 0
+    return kept
+
+
+def _take_picture(choice: Choice, picture: Picture, body: i64) -> bool:
+    nodes = choice.page.nodes
+    node = host = nodes[picture.node]
+    if len(choice.kept) == 0:
+        return True
+    # Its figure is all around it that has no kept text, if that is no more than a caption.
+    first = last = picture.place
+    while host.depth and not choice.kept_size(host.first, host.last):
+        if host.last - host.first > _LONGEST_CAPTION and not host.context & page.FIGURE:
+            return False
+        first, last = host.first, host.last
+        host = nodes[host.parent]
+    kept, size = choice.kept_size(host.first, host.last), choice.size(host.first, host.last)
+    if node.context & ~host.context & APART:
+        return False
+    is_inside = host.first < first and last < host.last
+    is_among_text = choice.is_kept(first - 1) and choice.is_kept(last)
+    if kept == size or (choice.document >= 0 and is_among_text):
+        return True
+    is_lead = choice.page.headline < first <= body <= first + _LEAD_REACH
+    if not (choice.is_kept(first - 1) or choice.is_kept(last) or is_lead):
+        return False
+    if 2 * kept < size and not (is_among_text and is_inside):
+        return False
+    if not _is_illustration(choice, picture, host, first, last):
+        return False
+    for i in range(first, last):
+        if not choice.page.blocks[i].context & ~host.context & (page.CONTROL | page.NAV):
+            choice.keep(i, i + 1, "caption")
+    return True
+
+
+def _is_illustration(choice: Choice, picture: Picture, host: Node, first: i64, last: i64) -> bool:
+    """As opposed to an icon, an advertisement or a teaser, whose caption is a link."""
+    current = choice.page
+    node = current.nodes[picture.node]
+    for side in _SIDE.findall(current.source(picture.at)[:_LONGEST_TAG]):
+        if 1 < int(side) < _SMALLEST_SIDE:
+            return False
+    is_player = roles.ROLES[log.tag_at(current.log, picture.at)] == roles.MEDIA
+    if node.context & page.FIGURE:
+        return True
+    for i in range(first, last):
+        if choice.is_link(i) or current.blocks[i].context & page.HEADING:
+            return False
+    if is_player and first == last and choice.is_kept(first - 1) and choice.is_kept(last):
+        return True
+    return current.nodes[node.holder].worst >= host.worst - UNIT
+
+
+# A product's price
+
+# The price is this near the product's name, in blocks; further on come those of other products.
+_PRICE_BEFORE: Final = 8
+_PRICE_AFTER: Final = 80
+# An old price, a discount or a price with tax stands right beside it.
+_PRICE_GROUP: Final = 4
+_CURRENCY: Final = (
+    r"[$£¥€₹₽₩₺₪₫฿₴円元￥]|\b(?:USD|EUR|GBP|CHF|AUD|CAD|SEK|NOK|DKK|PLN|INR|AED|RON|Rs|Rp|RM"
+    r"|kr|zł|Kč|Ft|lei|TL|руб|грн|лв)\b"
+)
+_PRICE: Final = re.compile(rf"(?:{_CURRENCY})\.? ?\d|\d(?:,-)? ?(?:{_CURRENCY})")
+_NOTHING: Final = re.compile(r"\D*(?:0[.,]?)+\D*")
+_DECLARED_PRICE: Final = re.compile(rb'"(?:lowP|p)rice"\s{0,9}:[\s"]{0,9}(\d{1,12})')
+_CALLED_STOCK: Final = re.compile(rb"stock|availab")
+_STOCK: Final = re.compile(r"(?i)\b(?:in|out of) stock|sold out")
+
+
+def keep_offer(choice: Choice, data: bytes) -> None:
+    """Keep a product's price and whether it is in stock. `data` is the page's JSON-LD."""
+    current = choice.page
+    declared = _DECLARED_PRICE.search(data) if b'"Product"' in data else None
+    if declared is None and choice.page_type != "product":
+        return
+    start = max(current.headline - _PRICE_BEFORE, 0)
+    stop = min(current.headline + _PRICE_AFTER, len(current.blocks))
+    prices = vec[i64]()
+    best = best_worth = i64(0)
+    has_stock = False
+    for i in range(start, stop):
+        block = current.blocks[i]
+        if block.size > 2 * SENTENCE or block.context & (page.NAV | page.FOOTER):
+            continue
+        text, names = current.text(i), _tags_of(current, i)
+        is_named, is_priced = b"price" in names, _PRICE.search(text) is not None
+        if block.digits and (is_named or is_priced) and not _NOTHING.fullmatch(text):
+            prices = append(prices, i)
+            is_declared = declared is not None and declared[1].decode() in re.sub(
+                r"[ ,.]", "", text
+            )
+            worth: i64 = 1 + int(is_named) + int(is_priced) + 2 * int(is_declared)
+            worth += 2 * int(i >= current.headline) + int(not choice.is_link(i))
+            if worth > best_worth:
+                best, best_worth = i, worth
+        elif not has_stock and i > current.headline and block.size < SENTENCE:
+            has_stock = not block.linked and bool(
+                _CALLED_STOCK.search(names) or _STOCK.search(text)
+            )
+            choice.keep(i, i + int(has_stock), "availability")
+    for i in prices:
+        if abs(i - best) <= _PRICE_GROUP:
+            choice.keep(i, i + 1, "price")
+
+
+# The posts of a thread
+
+_CALLED_AUTHOR: Final = re.compile(
+    rb"(?:user|member|display|screen|nick|profile)[-_]{0,2}(?:name|link)|author|poster|creator"
+)
+_PROFILE: Final = re.compile(
+    rb"""href=["']?[^"'\s>]{0,200}?\b(?:u/|(?:show)?user|member|profil|people/|mitglied|uid)"""
+)
+# How many blocks may lie between a post and its author's name.
+_AUTHOR_REACH: Final = 25
+
+
+def keep_authors(choice: Choice) -> vec[i64]:
+    """Keep the name of each post's author; return the first block of every post but the first."""
+    authors = _authors(choice)
+    starts = vec[i64]()
+    for place in range(len(authors)):
+        choice.keep(authors[place], authors[place] + 1, "author of a post")
+        if place and choice.kept_size(authors[place - 1], authors[place]):
+            post = choice.page.holder(authors[place])
+            while choice.page.nodes[post.parent].first > authors[place - 1]:
+                post = choice.page.nodes[post.parent]
+            if post.tag != tags.LI:
+                starts = append(
+                    starts, post.first if post.first > authors[place - 1] else authors[place]
+                )
+    return starts
+
+
+def _authors(choice: Choice) -> vec[i64]:
+    """Of the look-alike blocks that may be names, those that alternate best with the kept text."""
+    current = choice.page
+    choice.count()
+    first, last = choice.span()
+    members: dict[int, list[int]] = {}
+    worths: dict[int, int] = {}
+    for i in range(max(first - _AUTHOR_REACH, 0), min(last + _AUTHOR_REACH, len(current.blocks))):
+        block = current.blocks[i]
+        if block.size > 2 * SENTENCE or block.context & (page.NAV | page.QUOTE):
+            continue
+        names = _tags_of(current, i)
+        worth = 2 * int(bool(_PROFILE.search(names))) + 2 * int(bool(_CALLED_AUTHOR.search(names)))
+        if worth:
+            worth += int(block.size > 2) + int(4 * block.digits < block.size) + 2
+            holder = current.holder(i)
+            key = mix(holder.style, current.nodes[holder.parent].style)
+            group = members.setdefault(key, [])
+            is_new_post = (
+                not group
+                or choice.kept_size(group[-1], i)
+                > current.blocks[group[-1]].size * choice.kept[group[-1]]
+            )
+            worths[key] = worths.get(key, 0) + (worth if is_new_post else -1)
+            group.append(i)
+    if not worths:
+        return vec[i64]()
+    return vec[i64](members[max(worths, key=lambda key: worths[key])])

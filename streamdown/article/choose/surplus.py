@@ -1,0 +1,112 @@
+"""What scores as content but is no part of the article: repeated text, and readers' comments."""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from streamdown.article import page
+from streamdown.article.choose.choice import Choice
+from streamdown.article.page import SENTENCE, Page, zeros
+from streamdown.html import tags
+
+# A refrain is shorter than this, in characters and in blocks.
+_PASSAGE_SIZE: Final = 1000
+_PASSAGE_BLOCKS: Final = 3
+_SHORTEST_ARTICLE: Final = 300
+_NOT_COMMENTS: Final = page.FORM | page.CONTROL | page.NAV
+
+
+def drop_repeats(choice: Choice) -> None:
+    """Drop text that a page shows twice: a pull quote, or a second copy for small screens.
+
+    A page may also mean to repeat itself, in a refrain or the entries of a reference. So a copy
+    only goes if it is set differently from the original, or is in a long passage copied in order.
+    """
+    current, scores = choice.page, choice.scores
+    originals = _originals(choice)
+    if choice.document >= 0 and not _is_given_twice(choice, originals):
+        return
+    # The passage that is being copied: where its copy began, and how far the original has got.
+    start: i64 = 0
+    reached: i64 = 0
+    size: i64 = 0
+    blocks: i64 = 0
+    for i in range(len(originals)):
+        original = originals[i]
+        if original < 0:
+            continue
+        if not choice.kept[original] or current.holder(i).parent == current.holder(original).parent:
+            size = blocks = 0
+            continue
+        if blocks == 0 or original <= reached:
+            start, size, blocks = i, 0, 0
+        reached = original
+        size += current.blocks[i].size
+        blocks += 1
+        if size > _PASSAGE_SIZE and blocks >= _PASSAGE_BLOCKS:
+            choice.drop(start, i + 1, "repeat")
+            start = i + 1
+        elif _setting(current, i) != _setting(current, original):
+            is_better = scores[i] > scores[original] and not current.blocks[i].context & page.QUOTE
+            worse = original if is_better else i
+            choice.drop(worse, worse + 1, "repeat")
+
+
+def _is_given_twice(choice: Choice, originals: vec[i64]) -> bool:
+    """A manual or a filing repeats whole passages on purpose, but not a third of itself."""
+    copied: i64 = 0
+    for i in range(len(originals)):
+        copied += choice.page.blocks[i].size if 0 <= originals[i] < i else i64(0)
+    return 3 * copied > choice.size(0, len(originals))
+
+
+def _originals(choice: Choice) -> vec[i64]:
+    """For each kept paragraph the first with the same text, perhaps itself; -1 for other blocks."""
+    current, texts = choice.page, choice.layout.texts
+    originals = zeros(len(choice.kept))
+    by_text: dict[str, int] = {}
+    for i in range(len(originals)):
+        block = current.blocks[i]
+        if not choice.kept[i] or block.size < SENTENCE or block.context & (page.CODE | page.TABLE):
+            originals[i] = -1
+        elif texts.members[texts.of[i]] == 1:
+            originals[i] = i
+        else:
+            # The blocks of a group only begin alike.
+            originals[i] = by_text.setdefault(current.text(i), i)
+    return originals
+
+
+def _setting(current: Page, i: i64) -> i64:
+    holder = current.holder(i)
+    return holder.tag if holder.tag == tags.LI else current.nodes[holder.parent].style
+
+
+def keep_comments(choice: Choice) -> None:
+    first, _ = choice.span()
+    for i in range(first, len(choice.kept)):
+        block = choice.page.blocks[i]
+        is_comment = block.context & (page.COMMENTS | _NOT_COMMENTS) == page.COMMENTS
+        if is_comment and block.linked < block.size:
+            choice.keep(i, i + 1, "comment")
+
+
+def drop_comments(choice: Choice) -> None:
+    """The name is not enough: they must also come after an article that is all but complete."""
+    blocks = choice.page.blocks
+    before: i64 = 0
+    after: i64 = 0
+    first = len(blocks)
+    for i in range(len(blocks)):
+        size = choice.kept[i] * blocks[i].size
+        if blocks[i].context & page.COMMENTS:
+            first = min(first, i) if before >= _SHORTEST_ARTICLE and size else first
+        elif i < first:
+            before += size
+        else:
+            after += size
+    if 4 * after < before:
+        for i in range(first, len(blocks)):
+            if blocks[i].context & page.COMMENTS:
+                choice.drop(i, i + 1, "comment")

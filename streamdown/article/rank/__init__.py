@@ -1,0 +1,1 @@
+"""Scoring the blocks of a page with the learned model."""

@@ -1,0 +1,224 @@
+"""The ranker's model: a lexicon that gives first scores, then forests that revise them in turn.
+
+The first forest reads brief rows. Each later one reads full rows, with the scores of the round
+before summed over containers, neighbours and look-alikes, but only for blocks still in doubt.
+
+The weights file is a zlib stream of byte strings, each after its length in four bytes: the
+fingerprint, the lexicon's three tables, a forest for each round, one for each type of page, and one
+for confidence.
+"""
+
+import zlib
+from functools import cache
+from importlib.resources import files
+from typing import Final, final
+
+from librt.strings import BytesWriter
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from streamdown.article import page, words
+from streamdown.article.page import Page, between, zeros
+from streamdown.article.rank import features, forest
+from streamdown.article.rank.features import Features
+from streamdown.article.rank.forest import LANES, Rows, amount
+from streamdown.article.rank.lexicon import PAGE_TYPES, TYPE_COUNT, UNIT, Lexicon
+from streamdown.article.rank.survey import Groups, Layout, Opinion
+from streamdown.article.segmenter import Segmenter
+
+WEIGHTS: Final = "weights.bin"
+ROUNDS: Final = 3
+# A later round almost never brings a block back from beyond these log-odds, so it is spared.
+_SURELY_NOT: Final = -4 * UNIT
+_SURELY: Final = 4 * UNIT
+# The score of a block in an overlay, which no threshold lets through.
+OVERLAID: Final = -100 * UNIT
+# More blocks than this make a long table, a list or a book. There, within each stretch, blocks that
+# look alike share a score.
+_CROWD: Final = 2048
+_STRETCH: Final = 128
+
+
+@final
+class Ranking:
+    """The log-odds that each block of a page is main content, as the rounds revise them."""
+
+    def __init__(self, current: Page, lexicon: Lexicon) -> None:
+        lexicon.score(current)
+        self.layout: Final = Layout(current)
+        self.scores: Final = zeros(len(current.blocks))
+        self._types: Final = lexicon.type_scores(current)
+        self._proxies: Final = _proxies(self.layout)
+        self._rows: Final = Rows()
+        # How full rows are written, once there are scores to write them from.
+        self._features: Features | None = None
+        self._is_scored = False
+        # The blocks that the next round judges.
+        self.in_doubt = vec[i64]()
+        _rule_out_overlays(self.layout, self.scores)
+        for i in range(len(current.blocks)):
+            if self.scores[i] == OVERLAID:
+                self._proxies[i] = i
+            elif self._proxies[i] == i or self.scores[self._proxies[i]] == OVERLAID:
+                self._proxies[i] = i
+                self.in_doubt = append(self.in_doubt, i)
+
+    def revise(self, trees: bytes) -> None:
+        judged = self.in_doubt
+        self.in_doubt = vec[i64]()
+        for start in range(i64(0), len(judged), LANES):
+            end = min(start + LANES, len(judged))
+            self._put_rows(judged, start, end)
+            self._rows.walk(trees)
+            for place in range(start, end):
+                score = self.scores[judged[place]] = self._rows.score(end - 1 - place)
+                if _SURELY_NOT < score < _SURELY:
+                    self.in_doubt = append(self.in_doubt, judged[place])
+        for i in range(len(self.scores)):
+            self.scores[i] = self.scores[self._proxies[i]]
+        self._features = None
+        self._is_scored = True
+
+    def summarise(self, forests: list[bytes]) -> list[int]:
+        """The log-odds that each forest gives the page as a whole."""
+        self._put_summary()
+        found: list[int] = []
+        for trees in forests:
+            self._rows.walk(trees)
+            found.append(self._rows.score(0))
+        return found
+
+    def rows(self) -> bytes:
+        """For training: what the next round would read, as `Rows` holds each eight."""
+        out = BytesWriter()
+        for start in range(i64(0), len(self.in_doubt), LANES):
+            self._put_rows(self.in_doubt, start, min(start + LANES, len(self.in_doubt)))
+            self._rows.write(out)
+        return out.getvalue()
+
+    def summary(self) -> bytes:
+        """For training: what `summarise` would read."""
+        out = BytesWriter()
+        self._put_summary()
+        self._rows.write(out)
+        return out.getvalue()
+
+    def feature_names(self) -> list[str]:
+        """Those of a full row, which begins with a brief one, and then those of a summary."""
+        names: list[str] = []
+        self._rows.names = names
+        self._is_scored = True
+        self._put_rows(self.in_doubt, 0, 1)
+        self._put_summary()
+        return names
+
+    def _put_rows(self, blocks: vec[i64], start: i64, end: i64) -> None:
+        if self._is_scored and self._features is None:
+            opinion = Opinion(self.layout, self.scores[:])
+            self._features = Features(self._rows, self.layout, opinion, self._types)
+        full = self._features
+        for place in range(start, end):
+            self._rows.begin()
+            if full is None:
+                features.put_brief(self._rows, self.layout, blocks[place])
+            else:
+                full.put(blocks[place])
+
+    def _put_summary(self) -> None:
+        self._rows.begin()
+        features.put_summary(self._rows, self.layout, self.scores, self._types)
+
+
+def _rule_out_overlays(layout: Layout, scores: vec[i64]) -> None:
+    """A dialog or a consent notice can have more prose than the page, and would mislead the rest.
+
+    Its name is not enough. It must have a button, and stand apart from a headline and its text.
+    """
+    current = layout.page
+    done: i64 = 0
+    for index in current.overlays:
+        node = current.nodes[index]
+        if node.first < done or not between(layout.fields, node.first, node.last):
+            continue
+        headline = current.headline
+        is_apart = node.last <= headline or between(layout.prose, headline + 1, node.first) > 0
+        is_apart = is_apart and not node.context & (page.ARTICLE | page.MAIN)
+        if is_apart and current.blocks[headline].context & page.HEADING:
+            done = node.last
+            for i in range(node.first, node.last):
+                scores[i] = OVERLAID
+
+
+def _proxies(layout: Layout) -> vec[i64]:
+    """The block whose score each one takes: itself, or in a crowd a nearby block like it."""
+    blocks = layout.page.blocks
+    keys = zeros(len(blocks))
+    if len(blocks) <= _CROWD:
+        for i in range(len(blocks)):
+            keys[i] = i
+        return keys
+    for i in range(len(blocks)):
+        block = blocks[i]
+        shape = (amount(block.size) >> 3) * 4 + 3 * block.linked // block.size
+        keys[i] = words.mix(words.mix(words.mix(layout.styles.of[i], shape), i // _STRETCH), 0)
+    return Groups(keys, blocks).of
+
+
+@final
+class Model:
+    """`parts` are those of a weights file."""
+
+    def __init__(self, parts: list[bytes]) -> None:
+        if parts[0] != fingerprint():
+            raise ValueError(
+                f"{WEIGHTS} was trained on other features than this code computes; "
+                "reinstall streamdown, or after changing a feature run bench/train.py"
+            )
+        self._lexicon: Final = Lexicon(parts[1], parts[2], parts[3])
+        self._rounds: Final = parts[4 : 4 + ROUNDS]
+        self._types: Final = parts[4 + ROUNDS : -1]
+        self._confidence: Final = parts[-1]
+
+    def rank(self, current: Page) -> Ranking:
+        ranking = Ranking(current, self._lexicon)
+        for trees in self._rounds:
+            ranking.revise(trees)
+        return ranking
+
+    def appraise(self, ranking: Ranking) -> tuple[str, int]:
+        """The type of a ranked page, and the log-odds of the F1 that its article should reach."""
+        *types, confidence = ranking.summarise([*self._types, self._confidence])
+        return PAGE_TYPES[types.index(max(types))], confidence
+
+
+def fingerprint() -> bytes:
+    """A checksum of what weights rely on: the features' names, the hashing and the formats."""
+    sample = "A sample, 12:30 на 样本页".encode()
+    blank = bytes(TYPE_COUNT * words.SLOTS)
+    current = Segmenter(words.Head(sample, b"", b"")).read(sample)
+    names = Ranking(current, Lexicon(blank, blank, blank)).feature_names()
+    slots = [*words.words_of(sample), *words.names_of(b"postBody")]
+    sizes = [words.WORDS_READ, words.MOST_NAMES, forest.DEPTH, forest.LEAF_UNIT, ROUNDS]
+    facts = repr([names, features.TAG_KINDS, slots, sizes])
+    return zlib.crc32(facts.encode()).to_bytes(4, "little")
+
+
+def pack(parts: list[bytes]) -> bytes:
+    return zlib.compress(b"".join([len(part).to_bytes(4, "little") + part for part in parts]), 9)
+
+
+def unpack(packed: bytes) -> list[bytes]:
+    data = zlib.decompress(packed)
+    parts: list[bytes] = []
+    at = 0
+    while at < len(data):
+        end = at + 4 + int.from_bytes(data[at : at + 4], "little")
+        parts.append(data[at + 4 : end])
+        at = end
+    return parts
+
+
+@cache
+def trained() -> Model:
+    """The model that comes with the package."""
+    return Model(unpack(files("streamdown.article").joinpath(WEIGHTS).read_bytes()))

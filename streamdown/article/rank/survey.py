@@ -1,0 +1,282 @@
+"""Totals over a whole page, from which the features of any block are read in constant time.
+
+The `Layout` is what no score changes. An `Opinion` is what one round of scores adds for the next.
+"""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from streamdown.article import page, words
+from streamdown.article.page import SENTENCE, Block, Page, zeros
+from streamdown.article.rank.forest import TOP, belief, share
+from streamdown.html import tags
+
+# The contexts that follow an article.
+_ENDINGS: Final = page.COMMENTS | page.FOOTER | page.FORM
+_LIKELY: Final = 3 * TOP // 5
+# Enough to count the words of an article apart, and quick to clear.
+_USE_SLOTS: Final = 2**12
+
+
+@final
+class Groups:
+    """Blocks that share a key. A group's number is that of its first block."""
+
+    def __init__(self, keys: vec[i64], blocks: vec[Block]) -> None:
+        count = len(keys)
+        self.of: Final = zeros(count)
+        self.members: Final = zeros(count)
+        self.size: Final = zeros(count)
+        self.linked: Final = zeros(count)
+        mask: i64 = 63
+        while mask < 4 * count:
+            mask = 2 * mask + 1
+        # Keys that collide twice take the slot from each other, which bounds the work on any input.
+        table = zeros(mask + 1)
+        for i in range(count):
+            key = keys[i]
+            slot = key & mask
+            if table[slot] and keys[table[slot] - 1] != key:
+                slot = key >> 12 & mask
+            if table[slot] == 0 or keys[table[slot] - 1] != key:
+                table[slot] = i + 1
+            group = self.of[i] = table[slot] - 1
+            self.members[group] += 1
+            self.size[group] += blocks[i].size
+            self.linked[group] += blocks[i].linked
+
+
+@final
+class Layout:
+    """Entry `i` of a running sum is the total over the blocks before block `i`."""
+
+    def __init__(self, current: Page) -> None:
+        self.page: Final = current
+        count = len(current.blocks)
+        self.size: Final = zeros(count + 1)
+        self.linked: Final = zeros(count + 1)
+        self.prose: Final = zeros(count + 1)
+        self.word_score: Final = zeros(count + 1)
+        self.words: Final = zeros(count + 1)
+        self.in_data: Final = zeros(count + 1)
+        self.clocks: Final = zeros(count + 1)
+        self.titles: Final = zeros(count + 1)
+        self.endings: Final = zeros(count + 1)
+        self.pictures: Final = zeros(count + 1)
+        self.fields: Final = zeros(count + 1)
+        # The sizes of the text in `article` and `main` elements, in comments and in code.
+        self.in_article: i64 = 0
+        self.in_main: i64 = 0
+        self.in_comments: i64 = 0
+        self.in_code: i64 = 0
+        texts, paths, styles = zeros(count), zeros(count), zeros(count)
+        for i in range(count):
+            holder = current.holder(i)
+            style = words.mix(holder.style, current.nodes[holder.parent].style)
+            texts[i] = current.blocks[i].digest
+            paths[i] = holder.path
+            styles[i] = words.mix(style, current.nodes[holder.wider].style)
+        self.texts: Final = Groups(texts, current.blocks)
+        self.paths: Final = Groups(paths, current.blocks)
+        self.styles: Final = Groups(styles, current.blocks)
+        # For each node: how many children of its wider node look like it, and its place among them.
+        self.twins: Final = zeros(len(current.nodes))
+        self.twin_rank: Final = zeros(len(current.nodes))
+        # For each node, the innermost one that holds both it and the headline.
+        self.with_headline: Final = zeros(len(current.nodes))
+        self._add_up()
+        current.headline = _find_headline(current)
+        self._relate_nodes()
+
+    def _add_up(self) -> None:
+        blocks = self.page.blocks
+        for i in range(len(blocks)):
+            block = blocks[i]
+            context = block.context
+            plain = block.size - block.linked
+            self.size[i + 1] = self.size[i] + block.size
+            self.linked[i + 1] = self.linked[i] + block.linked
+            self.prose[i + 1] = self.prose[i] + (plain if plain >= SENTENCE else i64(0))
+            self.word_score[i + 1] = self.word_score[i] + block.word_score
+            self.words[i + 1] = self.words[i] + block.words_end - block.words_start
+            self.in_data[i + 1] = self.in_data[i] + block.in_data
+            self.clocks[i + 1] = self.clocks[i] + (1 if block.clocks else 0)
+            self.titles[i + 1] = self.titles[i] + (1 if self.page.holder(i).tag == tags.H1 else 0)
+            self.endings[i + 1] = self.endings[i] + (1 if context & _ENDINGS else 0)
+            self.pictures[i + 1] = self.pictures[i] + block.pictures
+            self.fields[i + 1] = self.fields[i] + block.fields
+            self.in_article += block.size if context & page.ARTICLE else i64(0)
+            self.in_main += block.size if context & page.MAIN else i64(0)
+            self.in_comments += block.size if context & page.COMMENTS else i64(0)
+            self.in_code += block.code
+
+    def _relate_nodes(self) -> None:
+        nodes = self.page.nodes
+        # The latest child of each node, and the first of the run of twins that each node is in.
+        latest = zeros(len(nodes))
+        leader = zeros(len(nodes))
+        for index in range(i64(1), len(nodes)):
+            node = nodes[index]
+            has_headline = node.first <= self.page.headline < node.last
+            self.with_headline[index] = index if has_headline else self.with_headline[node.parent]
+            if node.wider != node.parent:
+                leader[index] = leader[node.parent]
+                self.twin_rank[index] = self.twin_rank[node.parent]
+            elif node.last > node.first:
+                before = latest[node.parent]
+                alike = before != 0 and nodes[before].style == node.style
+                leader[index] = leader[before] if alike else index
+                self.twin_rank[index] = self.twins[leader[index]]
+                self.twins[leader[index]] += 1
+                latest[node.parent] = index
+        for index in range(i64(1), len(nodes)):
+            self.twins[index] = self.twins[leader[index]]
+
+
+def _find_headline(current: Page) -> i64:
+    """The block most like the page's title, or the first block."""
+    best: i64 = 0
+    headline: i64 = 0
+    for i in range(len(current.blocks)):
+        block = current.blocks[i]
+        if not block.in_title and not block.context & page.HEADING:
+            continue
+        # Out of 100 for the overlap with the title (Dice's coefficient), and more for a heading.
+        count = block.words_end - block.words_start
+        score = 200 * block.in_title // (count + min(current.title_words, words.WORDS_READ) + 1)
+        is_first_level = current.holder(i).tag == tags.H1
+        score += 50 if is_first_level else 20 if block.context & page.HEADING else 0
+        score -= 15 if block.context & (page.LINK | page.NAV) else 0
+        if score > best + 5:
+            best, headline = score, i
+    return headline
+
+
+@final
+class Opinion:
+    """A block's mass is its size times the belief that it is content."""
+
+    def __init__(self, layout: Layout, scores: vec[i64]) -> None:
+        blocks = layout.page.blocks
+        count = len(blocks)
+        self.scores: Final = scores
+        self.beliefs: Final = zeros(count)
+        self.mass: Final = zeros(count + 1)
+        self.path_mass: Final = zeros(count)
+        self.style_mass: Final = zeros(count)
+        # The nearest paragraph of likely content, and heading, on each side; -1 or `count` if none.
+        self.likely_before: Final = zeros(count)
+        self.likely_after: Final = zeros(count)
+        self.heading_before: Final = zeros(count)
+        self.heading_after: Final = zeros(count)
+        # The element that matches the likely content best, and the one with most as its paragraphs.
+        self.core: i64 = 0
+        self.core_fit: i64 = 0
+        self.stem: i64 = 0
+        self.paragraph_mass: Final = zeros(len(layout.page.nodes))
+        # For each node: where its path leaves that of the stem, and the first node after that.
+        self.fork: Final = zeros(len(layout.page.nodes))
+        self.branch: Final = zeros(len(layout.page.nodes))
+        # The mean word score of likely content, and in how many of its blocks each word is.
+        self.word_score: i64 = 0
+        self._slots: Final = layout.page.word_slots
+        self._uses: Final = zeros(_USE_SLOTS)
+        # The run of blocks that gains most by being kept.
+        self.run_first: i64 = 0
+        self.run_last: i64 = 0
+        self.total: i64 = 0
+        self._weigh(layout)
+        self._find_neighbours(blocks)
+        self._find_core(layout)
+        self._find_branches(layout)
+        self._find_run(blocks)
+
+    def familiarity(self, block: Block) -> i64:
+        """The share of a block's words that the likely content uses more than once."""
+        known: i64 = 0
+        for at in range(block.words_start, block.words_end):
+            known += 1 if self._uses[i64(self._slots[at]) & (_USE_SLOTS - 1)] > 1 else 0
+        return share(known, block.words_end - block.words_start)
+
+    def _weigh(self, layout: Layout) -> None:
+        blocks = layout.page.blocks
+        nodes = layout.page.nodes
+        for i in range(len(blocks)):
+            block = blocks[i]
+            self.beliefs[i] = belief(self.scores[i])
+            mass = self.beliefs[i] * block.size
+            self.total += mass
+            self.mass[i + 1] = self.total
+            if not mass:
+                continue
+            self.path_mass[layout.paths.of[i]] += mass
+            self.style_mass[layout.styles.of[i]] += mass
+            self.word_score += block.word_score * mass
+            holder = nodes[block.holder]
+            around = block.holder if holder.last - holder.first > 1 else holder.wider
+            self.paragraph_mass[around] += mass
+            if self.paragraph_mass[around] > self.paragraph_mass[self.stem]:
+                self.stem = around
+            if self.beliefs[i] >= _LIKELY:
+                for at in range(block.words_start, block.words_end):
+                    self._uses[i64(self._slots[at]) & (_USE_SLOTS - 1)] += 1
+        self.word_score //= self.total + 1
+
+    def _find_neighbours(self, blocks: vec[Block]) -> None:
+        count = len(blocks)
+        likely: i64 = -1
+        heading: i64 = -1
+        for i in range(count):
+            self.likely_before[i] = likely
+            self.heading_before[i] = heading
+            if self.beliefs[i] >= _LIKELY and blocks[i].size >= SENTENCE:
+                likely = i
+            if blocks[i].context & page.HEADING:
+                heading = i
+        i = count - 1
+        next_likely = next_heading = count
+        while i >= 0:
+            self.likely_after[i] = next_likely
+            self.heading_after[i] = next_heading
+            if i == likely:
+                next_likely, likely = i, self.likely_before[i]
+            if i == heading:
+                next_heading, heading = i, self.heading_before[i]
+            i -= 1
+
+    def _find_core(self, layout: Layout) -> None:
+        nodes = layout.page.nodes
+        for index in range(len(nodes)):
+            node = nodes[index]
+            mass = self.mass[node.last] - self.mass[node.first]
+            if 8 * mass >= self.total:
+                size = layout.size[node.last] - layout.size[node.first]
+                fit = share(2 * mass, size * TOP + self.total)
+                if fit >= self.core_fit:
+                    self.core, self.core_fit = index, fit
+
+    def _find_branches(self, layout: Layout) -> None:
+        nodes = layout.page.nodes
+        index = self.stem
+        while index:
+            self.fork[index] = self.branch[index] = index
+            index = nodes[index].parent
+        for index in range(i64(1), len(nodes)):
+            parent = nodes[index].parent
+            if self.fork[index] != index:
+                self.fork[index] = self.fork[parent]
+                self.branch[index] = index if self.fork[parent] == parent else self.branch[parent]
+
+    def _find_run(self, blocks: vec[Block]) -> None:
+        """Kadane's algorithm for the range with the greatest sum."""
+        first: i64 = 0
+        best: i64 = 0
+        gain: i64 = 0
+        for i in range(len(blocks)):
+            if gain <= 0:
+                first, gain = i, 0
+            gain += (2 * self.beliefs[i] - TOP) * blocks[i].size
+            if gain > best:
+                best, self.run_first, self.run_last = gain, first, i + 1
