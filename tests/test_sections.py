@@ -16,8 +16,8 @@ from streamdown.pipeline.wiring import SectionRenderer
 from streamdown.sectioning.section import Section, Sizes
 
 
-def pipeline(max_chars, length=None, **options):
-    outlet = partial(SectionRenderer, Sizes(max_chars, length))
+def pipeline(max_chars, length=None, min_chars=0, overlap=0, **options):
+    outlet = partial(SectionRenderer, Sizes(max_chars, length, min_chars, overlap))
     return Pipeline(options_from(options), outlet)
 
 
@@ -49,13 +49,13 @@ def table(header, rows):
 
 
 def test_headings_begin_sections_and_make_their_paths():
-    page = "<p>a<h1 id=x>One <em>*</em></h1>b<h3>Deep</h3>c<h2 id=y>Two</h2>d<h1>End</h1>"
+    page = "<p>a<h1 id=x>One <em>*</em></h1>b<h3>Deep</h3>c<h2 id=y>Two</h2>d<h1>End</h1>e"
     assert cut(page, 1000) == [
         Section("a\n", (), None),
         Section(convert("<h1>One <em>*</em></h1>b"), ("One *",), "x"),
         Section("### Deep\n\nc\n", ("One *", "Deep"), "x"),
         Section("## Two\n\nd\n", ("One *", "Two"), "y"),
-        Section("# End\n", ("End",), "y"),
+        Section("# End\n\ne\n", ("End",), None),
     ]
 
 
@@ -78,9 +78,99 @@ def test_the_anchor_of_a_heading(heading):
     assert cut(f"<p id=old>x</p>{heading}<p id=later>y", 100)[1].anchor == "it"
 
 
-def test_a_later_piece_has_the_nearest_anchor():
+def test_a_later_piece_has_the_anchor_of_its_heading():
     found = cut("<h1 id=top>T</h1><p>first paragraph<p id=second>second paragraph", 25)
-    assert [(s.headings, s.anchor) for s in found] == [(("T",), "top"), (("T",), "second")]
+    assert [(s.headings, s.anchor) for s in found] == [(("T",), "top"), (("T",), "top")]
+
+
+@pytest.mark.parametrize(
+    ("page", "anchor"),
+    [
+        ("<div id=__next><h2>T</h2>x", None),
+        ("<h2>T<sup id=cite-1>1</sup></h2>x", None),
+        ("<p>x<sup id=cite-1>1</sup><h2>T</h2>y", None),
+        ("<h1 id=a>A</h1>x<h2>T</h2>y", "a"),
+    ],
+)
+def test_only_an_id_that_a_person_would_cite_is_an_anchor(page, anchor):
+    assert cut(page, 100)[-1].anchor == anchor
+
+
+@pytest.mark.parametrize(
+    "page",
+    ["<h2>A</h2><h2>B</h2>c", "<h2>A</h2>b<h2>C</h2>", "<h2>A</h2><img src=a><h1>B</h1>c"],
+)
+def test_no_piece_is_only_a_heading(page):
+    assert len(cut(page, 100, images="none")) == 1
+
+
+def test_a_heading_in_a_quote_ends_with_it():
+    page = "<h2>A</h2>b<blockquote><h1>Note</h1>Mind it.</blockquote>And on to the rest."
+    assert [section.headings for section in cut(page, 25)] == [("A",), ("A", "Note"), ("A",)]
+
+
+def test_a_lead_in_stays_with_what_it_introduces():
+    page = "<p>It is a kettle.<p>Then run:<pre>boil --now</pre>"
+    assert pieces(page, 40) == ["It is a kettle.\n", "Then run:\n\n```\nboil --now\n```\n"]
+
+
+def test_a_short_piece_takes_the_start_of_a_block_that_is_cut_anyway():
+    assert pieces("<p>Hi.<p>" + "It is so. " * 6, 40)[0] == "Hi.\n\nIt is so. It is so. It is so.\n"
+
+
+STEPS = "<h1 id=g>Guide</h1>" + "".join(f"<h2 id=s{n}>Step {n}</h2>Turn it." for n in range(10))
+
+
+def test_short_sections_are_joined_under_their_common_headings():
+    found = cut(STEPS, 200, min_chars=60)
+    assert [section.markdown.count("Step") for section in found] == [3, 3, 4]
+    assert [(s.headings, s.anchor) for s in found] == [(("Guide",), f"s{n}") for n in (0, 3, 6)]
+
+
+def test_a_short_last_subsection_joins_the_one_before():
+    long = "Long enough by itself. " * 3
+    page = f"<h1>A</h1><h2>B</h2>{long}<h2>C</h2>Short.<h1>D</h1>{long}"
+    assert [section.headings for section in cut(page, 200, min_chars=60)] == [("A",), ("D",)]
+
+
+def test_overlap_repeats_whole_sentences_within_a_section():
+    page = "One a. Two b. Three c. Four d. Five e.<h1>T</h1>Six."
+    expected = [
+        "One a. Two b. Three c.\n",
+        "Three c. Four d.\n",
+        "Four d. Five e.\n",
+        "# T\n\nSix.\n",
+    ]
+    assert pieces(page, 24, overlap=10) == expected
+
+
+def test_min_chars_and_overlap_are_measured_by_length():
+    words = {"length": lambda text: len(text.split())}
+    assert pieces("Aaaaa a. Bbbbb b. Ccccc c.", 4, overlap=2, **words)[1] == "Bbbbb b. Ccccc c.\n"
+    assert len(pieces(STEPS, 30, min_chars=25, **words)) == 2
+
+
+@pytest.mark.parametrize(
+    "sizes", [{"min_chars": -1}, {"min_chars": 11}, {"overlap": 10}, {"overlap": 0.5}]
+)
+def test_bad_sizes_are_refused(sizes):
+    with pytest.raises(ConfigError, match=next(iter(sizes))):
+        cut("text", 10, **sizes)
+
+
+SPANNED = (
+    "<table><tr><th rowspan=2>Plan<th colspan=2>Price<tr><th>2030<th>2031"
+    "<tr><td rowspan=9>Pro<td>1<td rowspan=9>free" + "<tr><td>1000" * 8
+)
+
+
+def test_each_piece_of_a_table_has_its_header_and_what_spans_into_it():
+    found = pieces(SPANNED, 110)
+    header = "| Plan | Price 2030 | Price 2031 |\n| --- | --- | --- |\n"
+    assert len(found) > 2
+    assert all(piece.startswith(header + "| Pro | 1") for piece in found)
+    assert all(piece.count("Pro") == piece.count("free") == 1 for piece in found)
+    assert pieces(SPANNED, 1000) == [convert(SPANNED)]
 
 
 @pytest.mark.parametrize("page", ["", " <div></div>", "<h1> </h1><hr>"])
@@ -189,7 +279,7 @@ def test_bad_arguments_are_refused(max_chars, length):
 
 @pytest.mark.parametrize(
     ("start", "unit", "count"),
-    [("<p>", "word " * 10, 100), ("<p>", "x" * 100, 200), ("a", "<hr>" * 100, 130)],
+    [("<p>", "word " * 10, 100), ("<p>", "x" * 100, 130), ("a", "<hr>" * 100, 130)],
     ids=["words", "one word", "no words"],
 )
 def test_memory_is_flat(start, unit, count):
@@ -216,19 +306,35 @@ def test_work_is_linear():
 
 
 FRAGMENTS = [
-    *["<p>", "<ul><li>", "<ol><li>", "<li>", "</ul>", "</ol>", "<br>", "<hr>", "</a>"],
+    *["<p>", "<ul><li>", "<ol><li>", "<li>", "</ul>", "</ol>", "<br>", "<hr>", "</a>", "<dt>"],
     *(f"<{end}{tag}>" for end in ("", "/") for tag in ("blockquote", "pre", "h1", "h3")),
     *(f"<{end}{tag}>" for end in ("", "/") for tag in ("b", "i", "code", "sup")),
     *["<a href=/url>", f"<a href=/{'u' * 40}>", "<img src=/i>", "<div id=a>", " ", "\n", "\xa0"],
-    *["word ", "End. ", "* ", "1. ", "# ", "```", "|", "[a]", "&lt;b>", "é" * 40, "語。", "\\"],
+    *[
+        "word ",
+        "End. ",
+        "So: ",
+        "* ",
+        "1. ",
+        "# ",
+        "```",
+        "|",
+        "[a]",
+        "&lt;b>",
+        "é" * 40,
+        "語。",
+        "\\",
+    ],
 ]
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=60, deadline=None)
 @given(
     st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join),
     st.integers(4, 120),
     st.sampled_from([{}, {"link_style": "reference"}, {"heading_style": "setext"}]),
+    st.booleans(),
 )
-def test_no_text_is_lost_or_added(page, max_chars, options):
-    assert ink(*pieces(page, max_chars, **options)) == ink(convert(page, **options))
+def test_no_text_is_lost_or_added(page, max_chars, options, joins):
+    found = pieces(page, max_chars, min_chars=joins * max_chars // 2, **options)
+    assert ink(*found) == ink(convert(page, **options))

@@ -17,9 +17,9 @@ class Section:
 
     Attributes:
         markdown: The piece, ending in one newline.
-        headings: The plain text of the headings that it is under, outermost first. If it begins
-            with headings, they are included.
-        anchor: The id of its heading or else the nearest id before it, or `None`.
+        headings: The plain text of the headings that all of it is under, outermost first. If it
+            begins with headings, they are included.
+        anchor: The id of the heading or the term that it begins with or is under, or `None`.
     """
 
     markdown: str
@@ -39,6 +39,16 @@ class Sizes:
     def __attrs_post_init__(self) -> None:
         if type(self.max_chars) is not int or self.max_chars < 1:
             raise ConfigError(f"max_chars must be a whole number from 1 up, not {self.max_chars!r}")
+        if type(self.min_chars) is not int or not 0 <= self.min_chars <= self.max_chars:
+            raise ConfigError(
+                f"min_chars must be a whole number from 0 to max_chars, which is {self.max_chars}, "
+                f"not {self.min_chars!r}"
+            )
+        if type(self.overlap) is not int or not 0 <= self.overlap < self.max_chars:
+            raise ConfigError(
+                f"overlap must be a whole number from 0 up, and less than max_chars, which is "
+                f"{self.max_chars}, not {self.overlap!r}"
+            )
         if self.length is not None and not callable(self.length):
             raise ConfigError(f"length must be a function of a string, not {self.length!r}")
 

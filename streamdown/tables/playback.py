@@ -21,6 +21,7 @@ HTML: Final = 3
 
 # For sections, a row repeats this much of the cells that span into it: twice a usual piece.
 _REPEATS_IN_ROW: Final = 4096
+_CELL_COST: Final = 64
 # The cells that span from one batch of rows into the next may take this much memory.
 _CARRIED_BUDGET: Final = 2**18
 # Indented HTML is this many times the size of its output, so repeats are counted at that rate.
@@ -274,7 +275,7 @@ class Playback:
 
     def _may_repeat(self, cell: Cell) -> bool:
         """Whether sections get a copy of a cell from above, for a piece that begins at this row."""
-        self._repeated_in_row += cell.size()
+        self._repeated_in_row += cell.size() + _CELL_COST
         return self._is_cut and self._repeated_in_row <= _REPEATS_IN_ROW
 
     def _count_repeat(self, cell: Cell) -> None:
