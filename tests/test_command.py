@@ -156,6 +156,9 @@ class TestResults:
         result = json.loads(run(page, "--json", *words).out)
         assert result["markdown"] == run(page, *words).out
         assert result["metadata"]["title"] == "Harbour"
+        article = extract(PAGE)
+        verdict = (article.page_type, article.confidence) if words else (None, None)
+        assert (result.get("page_type"), result.get("confidence")) == verdict
 
     @pytest.mark.parametrize("words", [[], ["--main"]])
     def test_sections(self, run, page, words):

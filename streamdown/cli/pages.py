@@ -102,6 +102,8 @@ def _json_object(
         opening = ""
     assert result.report.metadata is not None
     rest: dict[str, object] = {"metadata": attrs.asdict(result.report.metadata)}
+    if not isinstance(result, streamdown.Stream):
+        rest |= {"page_type": result.page_type, "confidence": result.confidence}
     yield f'{opening}", {_json(rest)[1:]}\n'
 
 
