@@ -30,10 +30,10 @@ def convert(html, **options):
         f"<table><tr><th>a<tr><td>b<table><tr><td>{LONG}<td>c</table>d<tr><td>e</table>",
         f"<table>{ROWS}</tr>stray<tr><td>c<td>d</table>",
         "<table><tr>" + "<td>a" * 5000 + "<tr><td>b",
-        f"<span class=math>{LONG}</span><math><mi>{LONG}</mi></math><button>{LONG}</button>",
         f"<div class=note><p>{LONG}</div><span class=sidenote>{LONG}</span>",
         f"<div role=tablist><span role=tab>{LONG}</span></div><div role=tabpanel>a</div>",
         f"<p class=hidden-xs>{LONG}<p class=visible-xs>{LONG}<p><font face=Symbol>{LONG}",
+        f"<span class=math>{LONG}</span><span class=katex>{LONG}</span><button>{LONG}</button>",
     ],
     ids=lambda html: html[:30],
 )

@@ -67,8 +67,8 @@ _FILTER: Final = _filter()
 
 
 def hints_of(element: Element) -> i64:
-    """The hints of its class and its role."""
-    hints: i64 = 0
+    """The hints of its class, its role and any TeX that it names."""
+    hints: i64 = quirks.TEX if element.has(attributes.TEX) else i64(0)
     data = element.data
     i, end = element.span(attributes.ROLE)
     if i < end and _FILTER[_slot(word_at(data, i), end - i)] & _ROLE:

@@ -11,7 +11,7 @@ from streamdown.flow import ops
 FORMULA: Final = 1 << 0  # One formula, given in several forms.
 RENDERED_FORMULA: Final = 1 << 1  # The same, but its TeX may follow in a script.
 DISPLAY: Final = 1 << 2
-TEX: Final = 1 << 3  # May hold TeX between delimiters, for a script to typeset.
+TEX: Final = 1 << 3  # May hold TeX for a script to typeset, or name it in an attribute.
 GUTTER: Final = 1 << 4
 CODE_BLOCK: Final = 1 << 5
 CODE_LINE: Final = 1 << 6
@@ -65,6 +65,8 @@ CELL: Final = 1 << 53
 HEADER_CELL: Final = 1 << 54
 TASK: Final = 1 << 55  # A paragraph that is an item. It is also `CHECKED` or `UNCHECKED`.
 CAPTIONED: Final = 1 << 61  # A child of `CAPTION_CLASS` is its caption.
+EQUATION: Final = 1 << 56  # May set formulas beside their numbers.
+FORMULA_IMAGE: Final = 1 << 57  # Its alt text may be TeX.
 
 
 def _at_breakpoints(*patterns: str) -> str:
@@ -78,9 +80,15 @@ CLASSES: Final = {
     "MathJax_SVG MathJax_SVG_Display MJXc-display",
     PREVIEW: "MathJax_Preview",
     DISPLAY: "katex-display MathJax_Display MathJax_SVG_Display MJXc-display math-display "
-    "mwe-math-mathml-display",
+    "mwe-math-mathml-display mwe-math-mathml-block mwe-math-fallback-image-display formulaDsp "
+    "js-display-math math-block ql-img-displayed-equation",
     TEX: "arithmatex js-display-math js-inline-math math math-container math-display math-inline "
-    "math-tex",
+    "math-tex math-block mathjax-tex ql-formula tex",
+    EQUATION: "c-article-equation disp-formula displaymath equation equation-star formula "
+    "informalequation ltx_eqn_table numblk",
+    FORMULA_IMAGE: "equation_image formulaDsp formulaInl latex latex-img latexcenter ltx_Math "
+    "mwe-math-fallback-image-display mwe-math-fallback-image-inline ql-img-displayed-equation "
+    "ql-img-inline-formula tex-img texrender",
     GUTTER: "blob-num CodeMirror-gutter-wrapper CodeMirror-linenumber cm-gutters crayon-nums gl "
     "gutter hljs-ln-numbers line-num line-number line-numbers line-numbers-rows "
     "line-numbers-wrapper lineNumber linenodiv lineno linenos linenumber line_numbers ln lnt "
@@ -298,6 +306,28 @@ PERMALINK_LABEL: Final = (
     rb"anchor|link|perma(?:nent )?link(?: to .*)?|(?:direct )?link to (?:this|the) \w+"
     rb"|section titled .*"
 )
+
+# Attributes that give an element's TeX, and those that do so only beside a class for `TEX`.
+TEX_ATTRIBUTES: Final = frozenset(
+    b"data-equation data-equation-content data-formula data-latex data-math data-tex".split()
+)
+TEX_ATTRIBUTES_WITH_CLASS: Final = (b"data-expr", b"data-value")
+# What Kramdown, for XHTML, and Wikipedia put around TeX.
+TEX_WRAPPERS: Final[tuple[tuple[bytes, bytes], ...]] = (
+    (b"% <![CDATA[", b"%]]>"),
+    (b"{\\displaystyle ", b"}"),
+    (b"{\\textstyle ", b"}"),
+)
+# Parts of the address of a script or a style sheet that typesets TeX. Each has an "x".
+TYPESETTERS: Final = (b"mathjax", b"katex", b"tex-chtml", b"tex-mml", b"tex-svg")
+# An image's address up to the TeX that it asks a service to draw, and what else the query may hold.
+TEX_SERVICE: Final = (
+    rb"(?:codecogs\.com/[\w.]++|(?:mime|math)tex\.cgi)\?"
+    rb"|(?:/latex\.php|/equation|/render/math|/chart(?=\?cht=tx))\?(?:cht=tx.{0,99}?&)?"
+    rb"(?:latex|tex|math|chl)="
+)
+TEX_SERVICE_WORDS: Final[tuple[bytes, ...]] = (b"tex", b"math=", b"cht=tx")  # One is in each.
+TEX_SERVICE_OPTIONS: Final = rb"&space;|\\(?:inline|dpi\{\d+\}|(?:bg|fn)(?:_[a-z]+|\{\w+\}))"
 
 # Where lazy loaders keep an image's address until it scrolls into view, best first.
 LAZY_SOURCES: Final = (

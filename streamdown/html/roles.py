@@ -8,6 +8,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from streamdown.base.spans import find_either, starts_with
 from streamdown.flow import ops
 from streamdown.html import attributes, quirks, tags
 from streamdown.html.element import Element
@@ -150,3 +151,22 @@ def is_formula(element: Element) -> bool:
 
 def is_tex_script(element: Element) -> bool:
     return element.tag == tags.SCRIPT and element.get(attributes.TYPE).startswith(b"math/tex")
+
+
+_TYPESETTERS: Final = [(name, name.index(b"x")) for name in quirks.TYPESETTERS]
+
+
+def loads_typesetter(element: Element) -> bool:
+    """Whether it is a script or a style sheet that sets the TeX in the page's text."""
+    if element.tag != tags.SCRIPT and element.tag != tags.LINK:
+        return False
+    start, end = element.span(attributes.SRC if element.tag == tags.SCRIPT else attributes.HREF)
+    if start == end:
+        start, end = element.span(attributes.TYPE)
+    # Pages have dozens of these, so names are only compared where their rarest letter is.
+    while (x := find_either(element.data, ord("x"), ord("X"), start, end)) < end:
+        for name, offset in _TYPESETTERS:
+            if x >= offset and starts_with(element.data, x - offset, end, name):
+                return True
+        start = x + 1
+    return False

@@ -29,7 +29,7 @@ _CLICK_LEVEL: Final = 1 << 6
 _CLICK_REACH: Final = 4
 
 _STYLED: Final = 1 << attributes.STYLE | 1 << attributes.HIDDEN
-_HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
+_HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE | 1 << attributes.TEX
 _TELLING_ROLES: Final = (
     1 << roles.UNSEEN
     | 1 << roles.MEDIA
@@ -113,12 +113,17 @@ def informs_reader(element: Element) -> bool:
         return element.is_set_to(attributes.ROLE, b"img") or element.find(b"aria-label") is not None
     if element.tag == tags.TITLE:
         return element.sight & IN_UNSEEN != 0  # That of such an `svg`.
-    return is_style_sheet(element) or roles.is_tex_script(element)
+    return is_style_sheet(element) or roles.is_tex_script(element) or sets_up_page(element)
 
 
 def is_style_sheet(element: Element) -> bool:
     """Whether it is a `style` whose text the reader needs, whatever part of the page is chosen."""
     return element.sight & _SHEET != 0
+
+
+def sets_up_page(element: Element) -> bool:
+    """Whether it changes how the whole page is read, so that no selection may leave it out."""
+    return element.tag == tags.BASE or roles.loads_typesetter(element)
 
 
 def detach(element: Element) -> None:

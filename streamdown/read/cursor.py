@@ -20,6 +20,7 @@ IN_NOSCRIPT: Final = 1 << 4
 IN_QUOTATION: Final = 1 << 5
 IN_FORMULA: Final = 1 << 6
 KEEPS_LINES: Final = 1 << 7
+HOLDS_TEX: Final = 1 << 8  # `TexFinder` holds some of its text, until the next tag.
 IN_NOTE_TABLE: Final = 1 << 9  # A table that only sets a note beside its mark.
 BETWEEN_LINES: Final = 1 << 10  # In code that is no `pre`, where blanks only indent the HTML.
 IN_IMPLIED_LIST: Final = 1 << 11  # In an element that has had `implied_lists`.

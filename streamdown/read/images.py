@@ -13,6 +13,7 @@ from streamdown.html import attributes, quirks, tags
 from streamdown.html.element import Element
 from streamdown.html.references import attribute_value
 from streamdown.read.cursor import IN_NOSCRIPT, Cursor
+from streamdown.read.maths import show_formula_image
 from streamdown.read.provisional import provisional, withdraw
 
 # Twins are at most this many nodes apart, with a `<picture>` and its sources between them.
@@ -73,6 +74,8 @@ class Pictures:
         cursor.fill()
         if _is_emoji(element, image):
             cursor.flow.say(image.text)
+            return
+        if show_formula_image(cursor.flow, element, image):
             return
         self._last_position = position
         self._last_in_noscript = in_noscript

@@ -29,6 +29,7 @@ from streamdown.read.cursor import (
     HAS_CAPTION,
     HAS_SIGNATURES,
     HAS_TABS,
+    HOLDS_TEX,
     HOSTS,
     IN_ARIA_ROW,
     IN_ARIA_TABLE,
@@ -51,12 +52,13 @@ from streamdown.read.cursor import (
 from streamdown.read.headings import ClaimedHeading
 from streamdown.read.images import Pictures
 from streamdown.read.links import open_link
-from streamdown.read.maths import DelimitedTex, Formula, open_formula, open_in_formula
+from streamdown.read.maths import Formula, hold_equation, open_formula, open_in_formula
 from streamdown.read.provisional import withdraw
 from streamdown.read.tabs import follow_tabs
+from streamdown.read.tex import TexFinder
 
 # The contexts in which an element's end, its start, or text needs a closer look.
-_UNUSUAL_END: Final = IN_FORMULA | IN_IMPLIED_LIST
+_UNUSUAL_END: Final = HOLDS_TEX | IN_FORMULA | IN_IMPLIED_LIST
 _IN_ARIA: Final = IN_ARIA_TABLE | IN_ARIA_ROW
 _UNUSUAL_START: Final = (
     _UNUSUAL_END | _IN_ARIA | IN_CALLOUT | IN_CODE_BLOCK | IN_HIDDEN | IN_NOTE | IN_TAB_LIST
@@ -102,6 +104,7 @@ class Reader(Sink):
         self._notes = footnotes.Notes(urls)
         # Once a document has shown that it has footnotes, any element may be one.
         self._has_notes = False
+        self._tex: Final = TexFinder(self._cursor)
         self._formula: Formula | None = None
         # How many of the open elements are being skipped, and whether the first is an icon.
         self._skipped: i64 = 0
@@ -125,7 +128,7 @@ class Reader(Sink):
         else:
             if cursor.empty and skip_blank(data, start, end) < end:
                 cursor.fill()
-            cursor.flow.text(data, start, end)
+            self._tex.text(data, start, end)
 
     def start(self, element: Element) -> None:
         role = roles.ROLES[element.tag]
@@ -149,6 +152,12 @@ class Reader(Sink):
             elif element.tag == tags.TITLE and self._skips_icon:
                 self._unseen_room = _LONGEST_ICON_NAME
             return
+        if cursor.top.context & HOLDS_TEX:
+            is_break = element.tag == tags.BR and new_hold is None and not element.sight
+            if is_break and self._tex.takes_break():
+                self._skipped = 1
+                return
+            self._tex.flush()
         if visibility.is_style_sheet(element):
             self._skipped = 1
             self._unseen_room = self._class_rules.room
@@ -185,6 +194,7 @@ class Reader(Sink):
 
     def retire(self, depth: i64) -> None:
         if depth < self._cursor.depth:
+            self._tex.flush()
             self._cursor.retire(depth + 1)
 
     def checkpoint(self) -> None:
@@ -201,6 +211,7 @@ class Reader(Sink):
         self._class_rules.restart()
         self._urls.restart()
         self._pictures.restart()
+        self._tex.restart()
         self._cursor.restart()
 
     def _end_skipped(self) -> None:
@@ -220,6 +231,7 @@ class Reader(Sink):
             self._cursor.finish_holds()
 
     def _end_unusual(self) -> None:
+        self._tex.flush()
         formula = self._formula
         if formula is not None:
             formula.leave(self._cursor.depth)
@@ -310,8 +322,8 @@ class Reader(Sink):
         elif hints & quirks.HEADING and (is_plain or role == roles.LINK):
             if not in_code and not frame.context & IN_HEADING:
                 cursor.hold(ClaimedHeading(cursor.flow, element.find(b"aria-level") or b""))
-        elif hints & quirks.TEX and is_plain:
-            cursor.hold(DelimitedTex(cursor.flow))
+        elif hints & (quirks.TEX | quirks.EQUATION):
+            hold_equation(cursor, element, role, hints, self._tex.expects_tex)
         elif in_code:
             return role
         elif hints & quirks.COPY_BUTTON and (is_plain or role == roles.LINK):
@@ -413,7 +425,9 @@ class Reader(Sink):
             withdraw(self._cursor, quirks.RENDERED_FORMULA)
             withdraw(self._cursor, quirks.PREVIEW)
             return self._enter_formula(element, 0)
-        if element.tag == tags.SOURCE:
+        if roles.loads_typesetter(element):
+            self._tex.expects_tex = True
+        elif element.tag == tags.SOURCE:
             self._pictures.offer(element)
         elif element.tag == tags.SELECT:
             self._cursor.flow.say(b" ")
@@ -455,7 +469,7 @@ class Reader(Sink):
         if first < end:
             is_tag = frame.context & BEGINS_NOSCRIPT != 0 and data[first] == ord("<")
             if is_tag and frame.tag == tags.NOSCRIPT and cursor.can_hold():
-                _say_lines(cursor, data, start, first)
+                self._say_lines(data, start, first)
                 start = first
                 cursor.hold(furniture.Furniture(cursor.flow, furniture.ESCAPED_TAGS))
             frame.context &= ~(BEGINS_NOSCRIPT | BETWEEN_LINES)
@@ -465,14 +479,13 @@ class Reader(Sink):
         if frame.context & IN_DRAWN_CODE:
             cursor.flow.say(data[start:end].replace(_NO_BREAK_SPACE, b" "))
         else:
-            _say_lines(cursor, data, start, end)
+            self._say_lines(data, start, end)
 
-
-def _say_lines(cursor: Cursor, data: bytes, start: i64, end: i64) -> None:
-    has_breaks = cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES
-    while start < end:
-        stop = find_before(data, ord("\n"), start, end) if has_breaks else end
-        cursor.flow.text(data, start, stop)
-        if stop < end:
-            cursor.flow.mark(ops.BREAK, 0)
-        start = stop + 1
+    def _say_lines(self, data: bytes, start: i64, end: i64) -> None:
+        has_breaks = self._cursor.top.context & (KEEPS_LINES | IN_CODE_BLOCK) == KEEPS_LINES
+        while start < end:
+            stop = find_before(data, ord("\n"), start, end) if has_breaks else end
+            self._tex.text(data, start, stop)
+            if stop < end and not self._tex.takes_break():
+                self._cursor.flow.mark(ops.BREAK, 0)
+            start = stop + 1
