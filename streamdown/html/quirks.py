@@ -64,9 +64,9 @@ ROW: Final = 1 << 52
 CELL: Final = 1 << 53
 HEADER_CELL: Final = 1 << 54
 TASK: Final = 1 << 55  # A paragraph that is an item. It is also `CHECKED` or `UNCHECKED`.
-CAPTIONED: Final = 1 << 61  # A child of `CAPTION_CLASS` is its caption.
 EQUATION: Final = 1 << 56  # May set formulas beside their numbers.
 FORMULA_IMAGE: Final = 1 << 57  # Its alt text may be TeX.
+CAPTIONED: Final = 1 << 58  # A child of `CAPTION_CLASS` is its caption.
 
 
 def _at_breakpoints(*patterns: str) -> str:

@@ -132,13 +132,6 @@ def detach(element: Element) -> None:
         element.sight |= HIDDEN
 
 
-def recall(element: Element, is_hidden: bool) -> None:
-    """Give an element that has been read again from a log what `judge` gave it."""
-    element.hints = _hints_of(element)
-    element.style = _style_of(element)
-    element.sight = HIDDEN if is_hidden else 0
-
-
 def _hints_of(element: Element) -> i64:
     hints = hints_of(element) if element.present & _HINTED else i64(0)
     return hints | attribute_hints(element) if element.has(attributes.OTHER) else hints
