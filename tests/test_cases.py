@@ -10,7 +10,7 @@ from conversion import converted, rendered
 LINES = Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8").splitlines()
 PENDING = """tex-in-data-attribute-a raw-tex-escaped sphinx-numbered-equation latexml-align
 equation-image math-alttext-over-mathml mathml-to-tex redundant-titles row-indent
-text-superscript-joins-number page-furniture infer-heading-levels""".split()
+text-superscript-joins-number""".split()
 
 
 @pytest.mark.parametrize("case", [json.loads(line) for line in LINES], ids=lambda case: case["id"])

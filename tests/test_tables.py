@@ -78,7 +78,7 @@ def test_spacer_grids_read_as_they_look(html, markdown):
     ),
     ("<table><tr><td>Item 1A.<td>Risks</table>", "Item 1A. Risks"),
     ("<table><tr><td>(1)<td>a<tr><td>(2)<td>b</table>", "(1) a\n\n(2) b"),
-    ("<table><tr><td><math display=block alttext=x></math><td>(1)</table>", "$$x$$\n\n(1)"),
+    ("<table><tr><td><math display=block><mi>x</math><td>(1)</table>", "$$x$$\n\n(1)"),
     (
         "<table><tr><td>a<td><h1>b</h1><p>c<p>d<tr><td colspan=2>e</table>",
         "a\n\n# b\n\nc\n\nd\n\ne",

@@ -10,6 +10,7 @@ from streamdown.base.spans import copy
 from streamdown.flow import ops
 from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.tape import Tape
+from streamdown.html import quirks
 
 # Every section repeats these, so a page must not be able to make them long.
 _LONGEST_HEADING: Final = 1024
@@ -17,7 +18,6 @@ _LONGEST_ANCHOR: Final = 1024
 # A heading in a quote is below any outside it.
 _LEVELS: Final = 6
 NO_TASK: Final = -1
-ROOT_IDS: Final = frozenset(b"root app __next __nuxt ___gatsby gatsby-focus-wrapper".split())
 
 
 @final
@@ -172,4 +172,4 @@ class Outline:
             self.anchor = b"" if heading is None else heading.anchor
 
     def _cited(self) -> bytes:
-        return b"" if self.pending.lower() in ROOT_IDS else self.pending
+        return b"" if self.pending.lower() in quirks.ROOT_IDS else self.pending

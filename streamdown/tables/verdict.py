@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from streamdown.flow import ops
 from streamdown.flow.stage import Flow, Operand
+from streamdown.html import quirks
 from streamdown.tables.table import AMOUNT, DATE, Cell, Table
 
 DATA: Final = 0
@@ -15,10 +16,10 @@ LINES: Final = 2  # Each row is one line.
 BULLETS: Final = 3  # Each row is a list item.
 
 _BULLETS: Final = frozenset(
-    [sign.encode() for sign in "•●·▪■◦○‣⁃–—➢►▶♦◆❖❑\x95" + "§Øü\uf0b7\uf0a7"]
+    [sign.encode() for sign in "•●·▪■◦○‣⁃–—➢►▶♦◆❖❑\x95" + quirks.SYMBOL_BULLETS]
 )
 _NOTE_MARK: Final = re.compile(r"\(\w{1,4}\)|\*+|†|‡".encode())
-_LABEL: Final = re.compile(rb"(?i)\w{1,3}[.)]|(?:item|note|part|section) [\dIVX][\w.]{0,5}:?")
+_LABEL: Final = re.compile(rb"(?i)\w{1,3}[.)]|(?:item|note|part|section) [\dIVX][\w.()]{0,6}:?")
 # The most ink, in bytes, that a cell of each kind usually has.
 _VALUE: Final = 24
 _SENTENCE: Final = 200
