@@ -109,9 +109,35 @@ def test_a_heading_in_a_quote_ends_with_it():
     assert [section.headings for section in cut(page, 25)] == [("A",), ("A", "Note"), ("A",)]
 
 
-def test_a_lead_in_stays_with_what_it_introduces():
-    page = "<p>It is a kettle.<p>Then run:<pre>boil --now</pre>"
-    assert pieces(page, 40) == ["It is a kettle.\n", "Then run:\n\n```\nboil --now\n```\n"]
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "<p>Then run:<pre>boil --now --twice</pre>",
+        "<p>Modes:" + table("AB", ["12"]),
+        "<p><b>See also</b><ul><li>The pot and the urn</ul>",
+        "<table><caption>Modes</caption><tr><th>A<th>B<tr><td>1<td>2</table>",
+    ],
+)
+def test_a_lead_in_stays_with_what_it_introduces(rest):
+    first = "<p>It is a kettle, made of tin."
+    assert pieces(first + rest, 50) == [convert(first), convert(rest)]
+
+
+def test_an_entry_begins_a_piece_rather_than_be_cut():
+    entry = "<dt id={0}>{0}<dd><p>Heats the water.<p>New in 2.0."
+    found = cut("<dl>" + entry.format("a") + entry.format("b"), 65)
+    assert [(s.markdown[:5], s.anchor) for s in found] == [("**a**", "a"), ("**b**", "b")]
+
+
+def test_an_index_of_terms_is_cut_between_them():
+    found = pieces("<h1>T</h1>Index<dl>" + "<dt>term" * 40 + "</dl>It ends with a sentence.", 220)
+    assert found[0].startswith("# T\n\nIndex\n\n**term**")
+    assert found[-1].endswith("**term**\n\nIt ends with a sentence.\n")
+
+
+def test_a_first_row_of_data_is_not_repeated():
+    rows = "".join(f"<tr><td>Loan {n}<td>1,00{n}" for n in range(9))
+    assert "".join(pieces(f"<table>{rows}</table>", 100)).count("Loan 0") == 1
 
 
 def test_a_short_piece_takes_the_start_of_a_block_that_is_cut_anyway():

@@ -211,6 +211,7 @@ BORDERED: Final = 2
 HEADLESS: Final = 4  # For a writer: its first row is not its header.
 # For a writer: its cells are a page's, with spans, none left out, and any blocks or tables in them.
 AS_HTML: Final = 8
+BEGINS_WITH_DATA: Final = 16  # For sections: its first row heads it only because one must.
 
 # Row groups
 HEAD: Final = 0

@@ -22,13 +22,14 @@ IN_WORD: Final = 0
 IN_PHRASE: Final = 1  # Between the words of a link, or of a lead.
 AFTER_LEAD: Final = 2  # It would part a lead from what that is about.
 WORD: Final = 3
-AFTER_COLON: Final = 4  # It would part "as follows:" from what follows.
+AFTER_LEAD_IN: Final = 4  # It would part "as follows:", or a bold line, from what follows.
 SENTENCE: Final = 5
 LINE: Final = 6  # Or between cells.
 BLOCK: Final = 7  # Or between items or rows.
 OUTER_BLOCK: Final = 8  # Outside any list, quote or table.
-SECTION: Final = 9  # Cut, unless that leaves a piece shorter than `min_chars`.
-DROPPED: Final = 10  # The gap was too long to keep, so nothing can be joined across it.
+ENTRY: Final = 9  # Before a term.
+SECTION: Final = 10  # Cut, unless that leaves a piece shorter than `min_chars`.
+DROPPED: Final = 11  # The gap was too long to keep, so nothing can be joined across it.
 
 # About what an atom takes in memory beside its stretch of tape, and in Markdown beside its text.
 _OBJECT_COST: Final = 200

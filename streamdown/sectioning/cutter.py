@@ -26,7 +26,7 @@ _BUDGET_FOR_EACH: Final = 1024
 _LOOK_AHEAD: Final = 1.5
 # If weights have misled it this often, it goes on by halving.
 _GUESSES: Final = 3
-# A list or table is kept for the next piece only if this one is already so full.
+# An entry, a list or a table is kept for the next piece only if this one is already so full.
 _FULL_ENOUGH: Final = 0.5
 # A piece that is emptier than this takes the start of a block that must be cut anyway.
 _NEARLY_EMPTY: Final = 0.25
@@ -203,8 +203,10 @@ class Cutter:
         cut = search.furthest(atoms.OUTER_BLOCK, self._repeated)
         if cut and search.is_end(cut):
             return self._with_last_section(cut) if self._least and not omitted else cut
-        if cut and search.draft(cut)[1] >= max(_FULL_ENOUGH * self._most, self._least):
-            return cut
+        for rank in (atoms.ENTRY, atoms.OUTER_BLOCK):
+            cut = search.furthest(rank, self._repeated)
+            if cut and search.draft(cut)[1] >= max(_FULL_ENOUGH * self._most, self._least):
+                return cut
         for rank in (atoms.BLOCK, atoms.LINE):
             cut = search.furthest(rank, self._repeated)
             if cut and self._is_enough(cut, search.draft(cut)[1]):
@@ -256,7 +258,7 @@ class Cutter:
         if self._repeated:
             self._drop(self._repeated)
             return _AGAIN
-        cut = search.furthest(atoms.AFTER_COLON, 0)
+        cut = search.furthest(atoms.AFTER_LEAD_IN, 0)
         if cut:
             return cut
         if self._divide(0, search.reach(), atoms.IN_PHRASE):
@@ -342,7 +344,7 @@ class Cutter:
         for i in range(cut - 1, 0, -1):
             if not _is_prose(held[i]) or held[i + 1].rank >= atoms.SECTION:
                 break
-            if held[i].rank >= atoms.AFTER_COLON or held[i - 1].is_lead:
+            if held[i].rank >= atoms.AFTER_LEAD_IN or held[i - 1].is_lead:
                 starts.append(i)
         low: i64 = 0
         high: i64 = len(starts) - 1
@@ -375,7 +377,7 @@ def _is_prose(atom: Atom) -> bool:
 
 def _may_overlap(following: Atom) -> bool:
     """What begins with a lead, or in the middle of a sentence, gains nothing from the last ones."""
-    return atoms.AFTER_COLON <= following.rank < atoms.SECTION and not following.is_lead
+    return atoms.AFTER_LEAD_IN <= following.rank < atoms.SECTION and not following.is_lead
 
 
 def _section(markdown: str, held: list[Atom], start: i64, end: i64) -> Section:

@@ -32,6 +32,8 @@ _LONGEST_GAP: Final = 100 * _STRETCH
 _LONGEST_TAPE: Final = 2**14
 # A header that takes this much tape for each unit of a piece's length will never be repeated.
 _HEADER_BUDGET: Final = 128
+# More terms in a row than this are an index, and share no description.
+_MOST_TERMS: Final = 12
 _WIDE_COLON: Final = "：".encode()
 
 
@@ -56,7 +58,9 @@ class Recorder(Divider):
         self._has_shown = False
         # The first of the leads that came last, and what else the latest atom ended in.
         self._first_lead: Atom | None = None
+        self._terms: i64 = 0
         self._after_colon = False
+        self._after_bold_line = False
         self._after_picture = False
         self._callouts: i64 = 0
         self._tables: i64 = 0
@@ -157,7 +161,9 @@ class Recorder(Divider):
         last = _ink_end(data, start, end)
         if last > start and self.atom is not None:
             is_wide = starts_with(data, max(last - len(_WIDE_COLON), start), last, _WIDE_COLON)
-            self._after_colon = is_wide or data[last - 1] == ord(":")
+            is_prose = not self._tables and not self.in_code
+            self._after_colon = is_prose and (is_wide or data[last - 1] == ord(":"))
+            self._after_bold_line &= self.styles & ops.STRONG != 0
             self._after_picture = False
             if len(self._outline.pending):
                 self._outline.pending = b""
@@ -172,8 +178,13 @@ class Recorder(Divider):
                 not self._tables and (self._level > 0 or (self._kind != 0 and not is_legend))
             )
         atom.level, atom.kind, atom.is_lead = self._level, self._kind, self.in_lead
+        if is_new:
+            self._terms = self._terms + 1 if self._kind == ops.TERM else i64(0)
+            if self._terms > _MOST_TERMS:
+                self._first_lead = None
         if atom.rank != atoms.DROPPED and atom.rank >= atoms.LINE:
             atom.rank = self._rank_after_latest(atom.rank, is_new and is_legend)
+        self._after_bold_line = is_new and self.top is None and not self.in_lead
         if not self.in_lead:
             self._first_lead = None
         elif self._first_lead is None:
@@ -197,7 +208,9 @@ class Recorder(Divider):
         """The rank of an edge, given what is on its two sides."""
         if self._first_lead is not None or is_legend:
             return atoms.AFTER_LEAD if rank >= atoms.BLOCK else atoms.IN_PHRASE
-        return atoms.AFTER_COLON if self._after_colon else rank
+        if self._after_colon or (self._after_bold_line and rank >= atoms.BLOCK):
+            return atoms.AFTER_LEAD_IN
+        return atoms.ENTRY if self._kind == ops.TERM and rank == atoms.OUTER_BLOCK else rank
 
     def _enter_in_outline(self, first_lead: Atom) -> None:
         if self._level:
@@ -244,8 +257,6 @@ class Recorder(Divider):
                 if is_outer
                 else atoms.BLOCK
             )
-        # In code and in cells a colon introduces nothing.
-        self._after_colon &= not self._tables and operation != ops.CODE_BLOCK_END
         self._edge = operation
         self._edge_size = self.tape.size
 
@@ -277,7 +288,7 @@ class Recorder(Divider):
             self._tables += 1
             if self._tables == 1 and not number & ops.HEADLESS:
                 self._in_header = True
-                self._header = Tape()
+                self._header = None if number & ops.BEGINS_WITH_DATA else Tape()
                 self._header_end = None
         elif operation == ops.TABLE_END:
             self._tables -= 1
@@ -357,7 +368,7 @@ class Recorder(Divider):
         self.record_object(operation, operand, self._least())
         is_picture = operation == ops.IMAGE or operation == ops.MEDIA
         self._after_picture = is_picture
-        self._after_colon = False
+        self._after_colon = self._after_bold_line = False
         self._outline.pending = b""
         if self._level and not self._tables:
             words = operand.text + b" " if is_picture else operand.text

@@ -46,7 +46,8 @@ class Playback:
         self._columns: Final = Columns()
         self._has_begun = False
         self._is_html = False
-        self._is_headless = False
+        # The flag that says how the table begins, if that is not with a header.
+        self._opening: i64 = 0
         self._in_table = False
         self._in_row = False
         self._in_cell = False
@@ -137,10 +138,10 @@ class Playback:
 
     def end_table(self) -> None:
         self._leave_table()
-        self._has_begun = self._is_html = self._is_headless = False
+        self._has_begun = self._is_html = False
         self._columns.restart()
         self._spanning.clear()
-        self._width = self._repeated = 0
+        self._width = self._repeated = self._opening = 0
 
     def _leave_table(self) -> None:
         self.end_row()
@@ -195,7 +196,10 @@ class Playback:
         )
         if self._is_html and not verdict.is_own_group(rows, headers):
             headers = 0
-        self._is_headless = headers == 0 and (len(rows) > 0 or self._is_html)
+        if headers == 0 and (len(rows) > 0 or self._is_html):
+            self._opening = ops.HEADLESS
+        elif headers == 1 and self._is_cut and verdict.is_data(rows[0]):
+            self._opening = ops.BEGINS_WITH_DATA
         return headers
 
     def _with_spanning(self, row: list[Cell]) -> list[Cell]:
@@ -286,9 +290,10 @@ class Playback:
     def _begin_row(self, group: i64) -> None:
         if not self._in_table:
             flags: i64 = ops.AS_HTML if self._is_html else 0
-            self._onward.mark(ops.TABLE, flags | ops.HEADLESS if self._is_headless else flags)
+            self._onward.mark(ops.TABLE, flags | self._opening)
+            self._in_table = True
             # If it has to be left and begun again, that part has no header.
-            self._in_table = self._is_headless = True
+            self._opening = ops.HEADLESS
         if not self._in_row:
             self._onward.mark(ops.ROW, group if self._is_html else self._width)
             self._in_row = True

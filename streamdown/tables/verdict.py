@@ -137,6 +137,13 @@ def header_rows(rows: list[list[Cell]]) -> i64:
     return count if count < len(rows) else 1
 
 
+def is_data(row: list[Cell]) -> bool:
+    """Whether nothing sets a row apart as a header, and it holds amounts or prose."""
+    if row[-1].is_header or _is_bold(row) or row[0].place > 0:
+        return False
+    return _has_amounts(row) or any(Shape(cell).size > _SENTENCE for cell in row)
+
+
 def is_own_group(rows: list[list[Cell]], headers: i64) -> bool:
     """Whether the page shows these rows to be a header, and no span leads out of them."""
     if headers == 0 or not (headers > 1 or _is_marked(rows[0])):
