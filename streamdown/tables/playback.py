@@ -101,7 +101,7 @@ class Playback:
         """Play `rows`, and then `cell` up to where it has got; return where its rest goes."""
         self._strays(self._table.count - 1)
         if self._form == HTML_IF_NEEDED and not self._has_begun and not cell.is_stray:
-            self._is_html = verdict.Shape(cell).has_structure
+            self._is_html = cell.has_structure
         goes_on = len(rows) > 0 and rows[-1][0].row == cell.row
         self._rows(rows, False, cell)
         if not goes_on:

@@ -90,6 +90,7 @@ class Tables(Flow):
         cell = self._cell or self._begin(self._table.add_stray())
         if ops.is_object(operation):
             self._fill(cell)
+            cell.has_structure |= operation == ops.DISPLAY_MATH
         self._target.put(operation, operand)
         self._check_size()
 
@@ -140,6 +141,7 @@ class Tables(Flow):
             return
         if operation == ops.TABLE or operation == ops.TABLE_END:
             self._open_inner += 1 if operation == ops.TABLE else -1
+        cell.has_structure |= ops.is_structure(operation)
         if operation == ops.CHECKBOX and not cell.is_stray:
             self._fill(cell)
         if ops.is_tabular(operation) and cell.is_stray:

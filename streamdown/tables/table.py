@@ -48,6 +48,8 @@ class Cell:
         self.text_start: i64 = 0
         self.text_end: i64 = 0
         self.is_filled = False
+        # Whether it holds more than lines of text: a list, a heading, code and so on.
+        self.has_structure = False
         # The styles of the first thing that it shows, and how many points that is set in by.
         self.styles: i64 = 0
         self.inset: i64 = 0
@@ -185,6 +187,6 @@ class Table:
         cell.row = self._row
         cell.start = self.tape.position()
         cell.text_start = self.tape.text_size()
-        cell.is_filled = False
+        cell.is_filled = cell.has_structure = False
         cell.inset = 0
         return cell

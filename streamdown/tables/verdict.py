@@ -32,13 +32,12 @@ _NARROW: Final = 3
 
 
 @final
-class Shape(Flow):
+class _Shape(Flow):
     """How much is in a cell."""
 
     def __init__(self, cell: Cell) -> None:
         self.size: i64 = 0
         self.blocks: i64 = 0
-        self.has_structure = False
         self.has_code = False
         self.has_heading = False
         self._in_block = False
@@ -53,12 +52,10 @@ class Shape(Flow):
 
     def mark(self, operation: i64, number: i64) -> None:
         self._in_block &= not ops.ends_block(operation)
-        self.has_structure |= ops.is_structure(operation)
         self.has_heading |= operation == ops.HEADING
         self.has_code |= operation == ops.CODE_BLOCK
 
     def put(self, operation: i64, operand: Operand) -> None:
-        self.has_structure |= operation == ops.DISPLAY_MATH
         if ops.is_object(operation):
             self._fill()
 
@@ -78,33 +75,36 @@ def judge(table: Table, rows: list[list[Cell]], in_layout: bool) -> i64:
         return LAYOUT
     if all(len(row) == 2 and row[0].sign() in _BULLETS for row in rows):
         return BULLETS
-    shapes = [Shape(cell) for row in rows for cell in row]
-    longest = max([shape.size for shape in shapes])
-    has_blocks = any(shape.has_structure or shape.blocks > 1 for shape in shapes)
-    if len(shapes) == len(rows):
-        is_padded = sum([not table.cells[i].is_stray for i in range(table.count)]) > len(rows)
-        is_plain = 0 < longest <= _SENTENCE and not (has_blocks or is_padded or in_layout)
-        is_box = len(rows) == 1 and not rows[0][0].is_header and longest > _VALUE
-        return DATA if is_plain and not is_box else LAYOUT
+    wide_rows = len([row for row in rows if len(row) > 1])
+    if wide_rows == 0:
+        return _judge_column(table, rows, in_layout)
     if all(_is_note(row) for row in rows):
-        return LAYOUT if has_blocks else LINES
+        return LAYOUT if _has_blocks(rows) else LINES
     if len(rows) == 1:
-        if len(shapes) == 2 and _LABEL.fullmatch(rows[0][0].sign()):
-            return LAYOUT if has_blocks else LINES
-        if has_blocks or longest > _PARAGRAPH:
+        if len(rows[0]) == 2 and _LABEL.fullmatch(rows[0][0].sign()):
+            return LAYOUT if _has_blocks(rows) else LINES
+        if _has_blocks(rows) or any(_is_longer(cell, _PARAGRAPH) for cell in rows[0]):
             return LAYOUT
         return LINES if in_layout and not table.flags & ops.BORDERED else DATA
     # A banner, a menu beside an article, and a footer.
-    is_frame = sum([len(row) > 1 for row in rows]) == 1
-    is_page = is_frame and any(shape.has_heading and shape.blocks > 2 for shape in shapes)
-    return LAYOUT if is_page or _is_mostly_heavy(shapes) else DATA
+    is_page = wide_rows == 1 and any(_is_article(cell) for row in rows for cell in row)
+    return LAYOUT if is_page or _is_mostly_heavy(rows) else DATA
+
+
+def _judge_column(table: Table, rows: list[list[Cell]], in_layout: bool) -> i64:
+    is_padded = sum([not table.cells[i].is_stray for i in range(table.count)]) > len(rows)
+    if is_padded or in_layout or _has_blocks(rows):
+        return LAYOUT
+    longest = max([_Shape(row[0]).size for row in rows])
+    is_box = len(rows) == 1 and not rows[0][0].is_header and longest > _VALUE
+    return DATA if 0 < longest <= _SENTENCE and not is_box else LAYOUT
 
 
 def judge_outer(table: Table, rows: list[list[Cell]]) -> i64:
     """The verdict on a table in which another has just begun."""
     if table.cells[table.count - 1].is_stray:
         return LAYOUT
-    if _is_mostly_heavy([Shape(cell) for row in rows for cell in row]):
+    if _is_mostly_heavy(rows):
         return LAYOUT
     current = table.cells[table.count - 1].row
     full_rows = sum([len(row) > 1 and row[0].row != current for row in rows])
@@ -119,7 +119,9 @@ def has_title(rows: list[list[Cell]]) -> bool:
     title = rows[0][0]
     if title.place > 0 or title.spans_into(rows[1][0].row):
         return False
-    if title.width <= rows[1][-1].place or (title.width <= _NARROW and Shape(title).size <= _VALUE):
+    if title.width <= rows[1][-1].place or (
+        title.width <= _NARROW and not _is_longer(title, _VALUE)
+    ):
         return False
     return _is_marked(rows[1]) or (_is_bold(rows[1]) and not _has_amounts(rows[1]))
 
@@ -141,7 +143,7 @@ def is_data(row: list[Cell]) -> bool:
     """Whether nothing sets a row apart as a header, and it holds amounts or prose."""
     if row[-1].is_header or _is_bold(row) or row[0].place > 0:
         return False
-    return _has_amounts(row) or any(Shape(cell).size > _SENTENCE for cell in row)
+    return _has_amounts(row) or any(_is_longer(cell, _SENTENCE) for cell in row)
 
 
 def is_own_group(rows: list[list[Cell]], headers: i64) -> bool:
@@ -159,7 +161,7 @@ def needs_html(rows: list[list[Cell]]) -> bool:
     for i in range(len(rows)):
         below = rows[min(i + 1, len(rows) - 1)][0].row
         for cell in rows[i]:
-            if cell.width > 1 or cell.spans_into(below) or Shape(cell).has_structure:
+            if cell.width > 1 or cell.spans_into(below) or cell.has_structure:
                 return True
     return False
 
@@ -176,7 +178,7 @@ def _is_headed_sideways(rows: list[list[Cell]]) -> bool:
 def _stacks(rows: list[list[Cell]], index: i64, is_numeric: bool) -> bool:
     """Whether a row goes on with the header above it. Without `th`, its looks must say so."""
     above, row = rows[index - 1], rows[index]
-    if any(cell.width > 1 and Shape(cell).size > _SENTENCE for cell in above):
+    if any(cell.width > 1 and _is_longer(cell, _SENTENCE) for cell in above):
         return False
     # A lone cell at the left names the rows that follow.
     if len(row) == 1 and row[0].place == 0:
@@ -238,6 +240,24 @@ def _has_header(table: Table) -> bool:
     return headers and others
 
 
-def _is_mostly_heavy(shapes: list[Shape]) -> bool:
-    heavy = sum([shape.size for shape in shapes if shape.is_heavy()])
-    return 2 * heavy > sum([shape.size for shape in shapes])
+def _is_longer(cell: Cell, ink: i64) -> bool:
+    return cell.text_end - cell.text_start > ink and _Shape(cell).size > ink
+
+
+def _has_blocks(rows: list[list[Cell]]) -> bool:
+    return any(cell.has_structure or _Shape(cell).blocks > 1 for row in rows for cell in row)
+
+
+def _is_article(cell: Cell) -> bool:
+    shape = _Shape(cell)
+    return shape.has_heading and shape.blocks > 2
+
+
+def _is_mostly_heavy(rows: list[list[Cell]]) -> bool:
+    heavy: i64 = 0
+    for row in rows:
+        for cell in row:
+            if cell.has_structure or _is_longer(cell, _PARAGRAPH):
+                shape = _Shape(cell)
+                heavy += shape.size if shape.is_heavy() else 0
+    return heavy > 0 and 2 * heavy > sum([_Shape(cell).size for row in rows for cell in row])
