@@ -126,6 +126,10 @@ def grid(header, *rows):
         table("<th colspan=4>Tides", HEAD * 2, "<td>1<td>2<td>3<td>4"),
         "Tides\n\n" + grid("a|b|a|b", "1|2|3|4"),
     ),
+    (
+        table("<td colspan=3>Dues of the northern harbours", "<td>a<td>b<td>c", "<td>d<td>1<td>2"),
+        "Dues of the northern harbours\n\n" + grid("a|b|c", "d|1|2"),
+    ),
 )
 def test_stacked_header_rows_become_one(html, markdown):
     assert converted(html) == markdown
@@ -147,6 +151,7 @@ def test_data_stays_out_of_the_header(html, markdown):
 @examples(
     (table("<th>a<td>1", "<th>b<td>2"), grid("|", "a|1", "b|2")),
     (table("<td><b>a</b><td>1", "<td><b>b</b><td>2"), grid("|", "**a**|1", "**b**|2")),
+    (table("<td>Port:<td>Oban", "<td>Built:<td>1880"), grid("|", "Port:|Oban", "Built:|1880")),
     (table("<td><th>a", "<th>b<td>2"), grid("|a", "b|2")),
 )
 def test_headers_down_the_side_leave_the_header_row_empty(html, markdown):

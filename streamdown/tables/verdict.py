@@ -123,7 +123,10 @@ def has_title(rows: list[list[Cell]]) -> bool:
         title.width <= _NARROW and not _is_longer(title, _VALUE)
     ):
         return False
-    return _is_marked(rows[1]) or (_is_bold(rows[1]) and not _has_amounts(rows[1]))
+    if _is_marked(rows[1]):
+        return True
+    heads_amounts = len(rows[1]) > 2 and _has_amounts(rows[2])
+    return (_is_bold(rows[1]) or heads_amounts) and not _has_amounts(rows[1])
 
 
 def header_rows(rows: list[list[Cell]]) -> i64:
@@ -172,7 +175,15 @@ def _is_headed_sideways(rows: list[list[Cell]]) -> bool:
         return False
     if top[0].is_header:
         return len(rows) == 1 or any(row[0].is_header for row in rows[1:])
-    return len(rows) > 1 and all(row[0].styles & ops.STRONG != 0 for row in rows)
+    if len(rows) == 1:
+        return False
+    if all(row[0].styles & ops.STRONG != 0 for row in rows):
+        return True
+    return len(top) == 2 and _ends_in_colon(top[0]) and _ends_in_colon(rows[1][0])
+
+
+def _ends_in_colon(cell: Cell) -> bool:
+    return cell.sign().decode().endswith((":", "："))
 
 
 def _stacks(rows: list[list[Cell]], index: i64, is_numeric: bool) -> bool:
