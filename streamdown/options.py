@@ -88,7 +88,9 @@ class Options:
         None, lambda value: value is None or callable(value), "a function"
     )
 
-    output: Literal["markdown", "text"] = _choice("markdown", "text", help="What to write.")
+    output: Literal["markdown", "text", "html"] = _choice(
+        "markdown", "text", "html", help="What to write."
+    )
     heading_style: Literal["atx", "setext"] = _choice(
         "atx", "setext", help="Mark headings with #, or underline the first two levels."
     )
@@ -106,12 +108,20 @@ class Options:
         *("markdown", "filled", "html"),
         help="Write a merged cell once, or in every place that it covers, or its table as HTML.",
     )
-    math: Literal["dollars", "brackets", "text"] = _choice(
-        "dollars", "brackets", "text", help=r"Write TeX as $x$, as \(x\), or as plain text."
+    math: Literal["dollars", "brackets", "github", "text"] = _choice(
+        *("dollars", "brackets", "github", "text"),
+        help=r"Write TeX as $x$, as \(x\), as $`x`$, or as plain text.",
     )
     whitespace_mode: Literal["normalized", "strict"] = _choice(
         "normalized", "strict", help="Collapse spaces and newlines inside a block, or keep them."
     )
+    wrap: int | None = _option(
+        None,
+        lambda value: value is None or (type(value) is int and value > 0),
+        "a positive whole number",
+        help="Wrap paragraphs at this many columns.",
+    )
+    anchors: bool = _switch(help="Keep the page's ids as targets for links.")
 
     escape: bool = _switch(True, help="Escape text that would be read as Markdown.")
     escape_misc: bool = _switch(help="Always escape \\ & < > ` [ ] ~ # = + | and -.")

@@ -19,6 +19,7 @@ from streamdown.parse.selectors.matcher import Matcher
 from streamdown.parse.sink import Sink
 from streamdown.read.reader import Reader
 from streamdown.tables.stage import Tables
+from streamdown.write.literals import printable
 
 # A tape takes about this many bytes for each that it counts, with its copy for playing.
 _OVERHEAD: Final = 2
@@ -114,7 +115,7 @@ class Ruled(Hold):
         elif text and is_space(text[0]):
             onward.say(b" ")
         if markdown:
-            onward.put(ops.RAW, preview.as_raw(markdown))
+            onward.put(ops.RAW, preview.as_raw(printable(markdown)))
         if is_block:
             onward.mark(ops.end_of(content.opener) if keeps_place else ops.BLOCK, 0)
         elif text and is_space(text[-1]):

@@ -1,4 +1,4 @@
-"""The options of the Markdown stage as native values, worked out once for many conversions."""
+"""The options of reading and writing as native values, worked out once for many conversions."""
 
 from functools import lru_cache
 from string import punctuation
@@ -6,29 +6,32 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.flow import ops
 from streamdown.options import Options
 
-# What a byte of text asks of the writer. A run is copied until two neighbours add up to 2.
-PLAIN: Final = 0
+# What a byte of text asks of a writer, as bits. A run of text is copied up to a byte that has
+# `STOP`, or that shares a bit with the byte before it.
 SPACE: Final = 1
-BLANK: Final = 2
-WIDE: Final = 3  # It may begin a wide or zero-width space.
-DOUBTFUL: Final = 4  # Its context decides whether it needs a backslash.
-FORCED: Final = 5
-# `byte_kinds` is four tables in a row: for text, and at these offsets and their sum.
-IN_CELL: Final = 256
-IN_CODE: Final = 512
+LETTER_W: Final = 2  # Three of them begin an address.
+STOP: Final = 4
+DOUBTFUL: Final = 8 | STOP  # Its context decides whether it needs escaping.
+FORCED: Final = 16 | STOP
 
-_DOUBTFUL: Final = b"\\`*_~[]<&$!#^"
+# Controls, and the first bytes of the other controls and of wide and zero-width spaces.
+_MAYBE_BLANK: Final = bytes(range(32)) + b"\x7f\xc2\xe1\xe2\xe3\xef"
+_DOUBTFUL: Final = b"\\`*_~[]<&$!#^:{}"
 _MISC: Final = b"\\&<>`[]~#=+|-"
+_ALL_STYLES: Final = -1
+# No line is this long, and it fits a native integer.
+_WIDEST: Final = 2**40
 
 
-def _byte_kinds(doubtful: bytes, forced: bytes, space: int) -> bytes:
+def byte_kinds(doubtful: bytes = b"", forced: bytes = b"", in_code: bool = False) -> bytes:
     kinds = bytearray(256)
     for kind, members in [
-        (space, b" "),
-        (BLANK, bytes(range(32))),
-        (WIDE, b"\xc2\xe1\xe2\xe3\xef"),
+        (STOP if in_code else SPACE, b" "),
+        (LETTER_W if doubtful else 0, b"w"),
+        (STOP, _MAYBE_BLANK),
         (DOUBTFUL, doubtful),
         (FORCED, forced),
     ]:
@@ -39,28 +42,36 @@ def _byte_kinds(doubtful: bytes, forced: bytes, space: int) -> bytes:
 
 @final
 class Settings:
-    """Never changed once made, so converters may share one."""
+    """Never changed once made, so converters may share one. What an output lacks is off in it."""
 
     def __init__(self, options: Options) -> None:
+        plain = options.output == "text"
+        is_html = options.output == "html"
         self.options: Final = options
-        self.infer_headings = options.infer_headings
-        self.plain = options.output == "text"
-        self.setext = options.heading_style == "setext"
-        self.bullet: i64 = ord(options.bullet)
-        self.underscores = options.emphasis == "_"
-        self.fence: i64 = ord(options.fence[0])
-        self.links = options.link_style != "text"
-        self.references = options.link_style == "reference"
-        self.images: str = options.images
-        self.fills_spans = options.tables == "filled"
-        # Whether a table that Markdown cannot say goes to the writer as the page has it.
-        self.html_tables = options.tables == "html" and not self.plain
-        self.math: str = options.math
-        self.strict = options.whitespace_mode == "strict"
-        self.escape = options.escape
+        self.infer_headings: Final = options.infer_headings
         self.base_url: Final = (options.base_url or "").encode("utf-8", "replace")
         self.rewrite_url = options.rewrite_url
 
+        self.plain: Final = plain
+        self.is_markdown: Final = options.output == "markdown"
+        self.styles: Final[i64] = ops.SUPERSCRIPT | ops.SUBSCRIPT if plain else _ALL_STYLES
+        self.links: Final = options.link_style != "text" and not plain
+        self.anchors: Final = options.anchors and not plain
+        self.images: Final[str] = "none" if plain and options.images != "alt" else options.images
+        math = "brackets" if is_html and options.math != "text" else options.math
+        self.math: Final[str] = "text" if plain else math
+        self.fills_spans: Final = options.tables == "filled" and not is_html
+        # Whether a table that Markdown cannot say goes to the writer as the page has it.
+        self.html_tables: Final = is_html or (options.tables == "html" and not plain)
+        self.strict: Final = options.whitespace_mode == "strict"
+        self.wrap: Final[i64] = min(options.wrap or 0, _WIDEST)
+
+        self.setext: Final = options.heading_style == "setext"
+        self.bullet: Final[i64] = ord(options.bullet)
+        self.underscores: Final = options.emphasis == "_"
+        self.fence: Final[i64] = ord(options.fence[0])
+        self.references: Final = options.link_style == "reference"
+        self.escape: Final = options.escape
         forced = b"".join(
             [
                 _MISC if options.escape_misc else b"",
@@ -72,13 +83,11 @@ class Settings:
             ]
         )
         doubtful = _DOUBTFUL if self.escape else b""
-        self.has_plain_prose = not options.escape_ascii and not options.escape_misc
-        self.byte_kinds: Final = (
-            _byte_kinds(doubtful, forced, SPACE)
-            + _byte_kinds(doubtful, forced + b"|", SPACE)
-            + _byte_kinds(b"", b"", BLANK)
-            + _byte_kinds(b"", b"|", BLANK)
-        )
+        self.has_plain_prose: Final = not options.escape_ascii and not options.escape_misc
+        self.kinds_in_text: Final = byte_kinds(doubtful, forced)
+        self.kinds_in_cell: Final = byte_kinds(doubtful, forced + b"|")
+        self.kinds_in_code: Final = byte_kinds(in_code=True)
+        self.kinds_in_cell_code: Final = byte_kinds(forced=b"|", in_code=True)
 
 
 @lru_cache(maxsize=64)

@@ -12,10 +12,12 @@ from streamdown.write.literals import write_target
 
 # Past this many bytes the definitions go out; until they can, links go inline.
 _BUDGET: Final = 2**18
+# About what a dictionary and an operand add to each.
 _ENTRY_SIZE: Final = 64
 # A link is written again in each block that it spans, so a longer one is not read each time.
 _LONG_TARGET: Final = 256
-_MENTION: Final = re.compile(rb"\[(\^?[\w-]{1,40})\](:?)")
+# A link's number or a footnote's label, and the colon that makes it a definition.
+_MENTION: Final = rb"\[(\^?[\w-]{1,40})\](:?)"
 
 
 @final
@@ -110,7 +112,7 @@ class Citations:
         """What to `record` when a rule's answer to this writer's output is written instead."""
         kept: list[tuple[int, Operand]] = []
         if self._links or self._cited_notes or self._defined_notes:
-            for name, colon in _MENTION.findall(markdown):
+            for name, colon in re.findall(_MENTION, markdown):
                 label = name[1:]
                 if name in self._links:
                     kept.append((ops.LINK, self._links[name]))

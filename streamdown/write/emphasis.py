@@ -1,18 +1,28 @@
 """Deciding whether `*`, `**` and `~~` will render where they stand, or must become HTML tags.
 
-Delimiters are written hopefully and judged afterwards, when both sides of each are known.
+Delimiters are written hopefully and judged afterwards, when both sides of each are known. What
+lies on a side decides whether a delimiter opens or closes. Renderers disagree about some
+characters, so a side is the set of the classes that it might have.
 """
 
 from typing import Final, final
+from unicodedata import category
 
 from librt.strings import BytesWriter
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
+from streamdown.base.characters import is_punctuation
+from streamdown.base.spans import is_continuation, is_space
 from streamdown.flow import ops
-from streamdown.write import flanking
-from streamdown.write.flanking import may_flank, surely_flanks
 
+SPACE: Final = 1
+PUNCTUATION: Final = 2
+WORD: Final = 4
+ANY_CLASS: Final = SPACE | PUNCTUATION | WORD
+
+# A tag changes its neighbours' sides, and chasing that could take a round for each delimiter.
+_MOST_ROUNDS: Final = 3
 _UNPAIRED: Final = -1
 
 
@@ -41,13 +51,6 @@ class Delimiter:
     def end(self) -> i64:
         return self.position + self.width()
 
-    def tag(self) -> bytes:
-        if self.style == ops.STRONG:
-            return b"<strong>" if self.opens else b"</strong>"
-        if self.style == ops.EMPHASIS:
-            return b"<em>" if self.opens else b"</em>"
-        return b"<del>" if self.opens else b"</del>"
-
 
 @final
 class Emphasis:
@@ -74,8 +77,7 @@ class Emphasis:
         `beyond` is the class of what will follow the buffer.
         """
         needs_tags = self._pair()
-        # A tag changes its neighbours' sides. Chasing that could take a round for each delimiter.
-        for _round in range(3):
+        for _round in range(_MOST_ROUNDS):
             self._measure(buffer, base, beyond)
             if not self._demote_failures():
                 return needs_tags
@@ -92,7 +94,7 @@ class Emphasis:
                 continue
             closer = self.delimiters[opener.partner]
             if opener.run_length == opener.width() == closer.run_length and not (
-                may_flank(opener.before, opener.after) or may_flank(closer.after, closer.before)
+                _may_flank(opener.before, opener.after) or _may_flank(closer.after, closer.before)
             ):
                 for offset in range(opener.width()):
                     buffer[base + opener.position + offset] = ord("_")
@@ -131,8 +133,8 @@ class Emphasis:
                 last += 1
             start = self.delimiters[first].position
             end = self.delimiters[last].end()
-            before = flanking.before(buffer, base + start)
-            after = flanking.at(buffer, base + end) if base + end < len(buffer) else beyond
+            before = class_before(buffer, base + start)
+            after = class_at(buffer, base + end) if base + end < len(buffer) else beyond
             # cmark-gfm looks past tildes, to a character that may be anything.
             if base + start and buffer[base + start - 1] == ord("~"):
                 before |= self._past_tildes(first - 1, start, buffer, base, beyond)
@@ -150,17 +152,17 @@ class Emphasis:
         self, index: i64, edge: i64, buffer: BytesWriter, base: i64, beyond: i64
     ) -> i64:
         if not 0 <= index < self.count or self.delimiters[index].style != ops.DELETED:
-            return flanking.UNKNOWN
+            return ANY_CLASS
         tildes = self.delimiters[index]
         if tildes.end() == edge:
             position = base + tildes.position
             if position and buffer[position - 1] == ord("~"):
-                return flanking.UNKNOWN
-            return flanking.before(buffer, position)
+                return ANY_CLASS
+            return class_before(buffer, position)
         position = base + tildes.end()
         if tildes.position != edge or (position < len(buffer) and buffer[position] == ord("~")):
-            return flanking.UNKNOWN
-        return flanking.at(buffer, position) if position < len(buffer) else beyond
+            return ANY_CLASS
+        return class_at(buffer, position) if position < len(buffer) else beyond
 
     def _same_run(self, index: i64) -> bool:
         left = self.delimiters[index]
@@ -178,14 +180,14 @@ class Emphasis:
 
     def _renders(self, opener: Delimiter) -> bool:
         closer = self.delimiters[opener.partner]
-        if not surely_flanks(opener.after, opener.before):
+        if not _surely_flanks(opener.after, opener.before):
             return False
-        if not surely_flanks(closer.before, closer.after):
+        if not _surely_flanks(closer.before, closer.after):
             return False
         if opener.style == ops.DELETED:
             return opener.run_length == 2 and closer.run_length == 2
-        could_close = may_flank(opener.before, opener.after)
-        if (could_close or may_flank(closer.after, closer.before)) and _repel(opener, closer):
+        could_close = _may_flank(opener.before, opener.after)
+        if (could_close or _may_flank(closer.after, closer.before)) and _repel(opener, closer):
             return False
         if opener.outer == _UNPAIRED or not could_close:
             return True
@@ -196,3 +198,48 @@ class Emphasis:
 def _repel(left: Delimiter, right: Delimiter) -> bool:
     """CommonMark's rule of three, which holds if either run could both open and close."""
     return (left.run_length + right.run_length) % 3 == 0 and left.run_length % 3 != 0
+
+
+def class_before(buffer: BytesWriter, position: i64) -> i64:
+    """The classes of the character that ends at `position`."""
+    if position == 0:
+        return SPACE
+    position -= 1
+    while position and is_continuation(i64(buffer[position])):
+        position -= 1
+    return class_at(buffer, position)
+
+
+def class_at(buffer: BytesWriter, position: i64) -> i64:
+    """The classes of the character that begins at `position`."""
+    byte = i64(buffer[position])
+    if byte < 0x80:
+        return PUNCTUATION if is_punctuation(byte) else SPACE if is_space(byte) else WORD
+    # The first byte of a UTF-8 character has 5, 4 or 3 bits of it, and each later one has 6.
+    code = byte & (0x1F if byte < 0xE0 else 0x0F if byte < 0xF0 else 0x07)
+    position += 1
+    while position < len(buffer) and is_continuation(i64(buffer[position])):
+        code = code << 6 | i64(buffer[position]) & 0x3F
+        position += 1
+    # Latin letters with accents, but for the signs of multiplication and division among them.
+    if 0xC0 <= code <= 0x2AF and code != 0xD7 and code != 0xF7:
+        return WORD
+    kind = category(chr(code))
+    if kind[0] in "LNM":
+        return WORD
+    if kind == "Zs":
+        return SPACE
+    if kind[0] == "Z" or code == 0xFEFF:
+        return SPACE | WORD
+    # Symbols count as punctuation since CommonMark 0.31, and old Unicode tables lack some marks.
+    is_settled = kind[0] == "P" and (code < 0x2E00 or 0x3000 <= code <= 0xFFFF)
+    return PUNCTUATION if is_settled else PUNCTUATION | WORD
+
+
+def _surely_flanks(inside: i64, outside: i64) -> bool:
+    """Whether every renderer lets a delimiter with these sides apply to its inside."""
+    return not inside & SPACE and not (inside & PUNCTUATION and outside & WORD)
+
+
+def _may_flank(inside: i64, outside: i64) -> bool:
+    return inside & WORD != 0 or (inside & PUNCTUATION != 0 and outside != WORD)

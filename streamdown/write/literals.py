@@ -1,29 +1,104 @@
-"""Writing the parts of Markdown that have their own rules: URLs, titles, alt text, code and TeX.
+"""Writing the parts of output that have their own rules: URLs, titles, alt text, code and TeX.
 
 Each function takes text from the page, and makes sure that it cannot end its construct early.
+Patterns are compiled when they are first used, which keeps the import quick.
 """
 
 import re
 from typing import Final
 
 from librt.strings import BytesWriter, read_u64_le
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
 from streamdown.base.characters import is_punctuation
 from streamdown.base.spans import copy, is_alphanumeric, write_byte
-from streamdown.base.swar import HIGH_BITS, ONES, lanes_between
+from streamdown.base.swar import HIGH_BITS, ONES, lanes_between, lanes_equal, word_at
+from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 
 # Shows nothing, and keeps two code spans apart.
 SEAM: Final = b"<em></em>"
+DELETE: Final = 0x7F
+# What HTML must escape where it may be read as Markdown too.
+IN_MARKDOWN: Final = b"&<[`{"
+# The first byte of the C1 controls, in UTF-8, and the first second byte that is not one's.
+_C1_LEAD: Final = 0xC2
+_C1_END: Final = 0xA0
+_CONTROL: Final = rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]"
 # Renderers limit how deeply parentheses may nest in a destination.
 _DEEPEST_PARENTHESES: Final = 3
+# The lengths of the runs in a code span are kept as the bits of one integer.
 _LONGEST_BACKTICKS: Final = 62
-_URL_STOPS: Final = bytes([byte <= 32 or byte in b"\x7f<>()\\&|" for byte in range(256)])
+_URL_STOPS: Final = bytes([byte <= 32 or byte in b"\x7f\xc2<>()\\&|`" for byte in range(256)])
 _ALT_STOPS: Final = bytes([byte <= 32 or byte in b"\\`*_~[]<&$|" for byte in range(256)])
-_TEX_COMMENT: Final = re.compile(rb"(\\.|%[^\n]*+\Z)|%[^\n]*\n", re.DOTALL)
-_TEX_DOLLAR: Final = re.compile(rb"\\.|\\$|\$", re.DOTALL)
-_TEX_MARKUP: Final = re.compile(rb"<(?=\S)|\](?=[(\[:])|!(?=\[)|\[(?=\^)")
+_ADDRESS: Final = rb"(?:https?|ftp)://[^\x00-\x20<>\\`\[\]|$]++"
+_MAIL_ADDRESS: Final = rb"[\w.+-]++@[A-Za-z0-9]++(?:(?:\.|-++)[A-Za-z0-9]++)++"
+_TEX_COMMENT: Final = rb"(?s)(\\.|%[^\n]*+\Z)|%[^\n]*\n|\\\Z"
+_TEX_DOLLAR: Final = rb"(?s)(\\.)|\$"
+# What a space must follow: the start of a tag, a link, an image, a footnote or a bare address, and
+# the end of emphasis before braces that Python-Markdown might take for harmful attributes.
+_TEX_MARKUP: Final = (
+    rb"""(?i)<(?=\S)|\](?=[(\[:])|!(?=\[)|\[(?=\^)|:(?=//)|www(?=\.)"""
+    rb"""|[*_](?=\{(?:(?!(?:\bon\w{1,30}|style)=|=["'])[^}]){0,200}+(?!\}))"""
+)
+_ENTITIES: Final = {ord("<"): b"&lt;", ord(">"): b"&gt;", ord("&"): b"&amp;", ord('"'): b"&quot;"}
+_TAG_NAMES: Final = {
+    ops.STRONG: b"strong",
+    ops.EMPHASIS: b"em",
+    ops.DELETED: b"del",
+    ops.SUBSCRIPT: b"sub",
+    ops.SUPERSCRIPT: b"sup",
+    ops.MARKED: b"mark",
+    ops.KEYBOARD: b"kbd",
+    ops.CODE: b"code",
+}
+
+
+def style_tag(style: i64, opens: bool) -> bytes:
+    return (b"<" if opens else b"</") + _TAG_NAMES[style] + b">"
+
+
+def is_control(data: bytes, i: i64) -> bool:
+    """Whether the character at `i` is one of the controls that lie above the printable ASCII."""
+    return data[i] == DELETE or (data[i] == _C1_LEAD and data[i + 1] < _C1_END)
+
+
+def printable(text: bytes) -> bytes:
+    """`text` with a space for each control, which a terminal would obey. Tabs and lines stay."""
+    size: i64 = len(text)
+    i: i64 = 0
+    while i < size:
+        word = word_at(text, i)
+        if i + 8 > size:
+            # Fill the lanes past the end with spaces.
+            lanes = (u64(1) << u64(8 * (size - i))) - 1
+            word |= ONES * 0x20 & ~lanes
+        low = lanes_between(word, 0, 0x1F) & ~lanes_between(word, ord("\t"), ord("\n"))
+        if low | lanes_equal(word, DELETE) | lanes_equal(word, _C1_LEAD):
+            return re.sub(_CONTROL, b" ", text.replace(b"\r", b"\n"))
+        i += 8
+    return text
+
+
+def write_escaped(out: BytesWriter, byte: i64) -> None:
+    """Write an ASCII character so that it is text, by an entity if a backslash may not do."""
+    if byte in b"<&:=" or not is_punctuation(byte):
+        out.write(_entity(byte))
+    else:
+        out.append(ord("\\"))
+        write_byte(out, byte)
+
+
+def escaped_html(text: bytes, special: bytes) -> bytes:
+    """`text` with an entity for each byte of `special`, which begins with `&`."""
+    for i in range(len(special)):
+        if special[i] in text:
+            text = text.replace(special[i : i + 1], _entity(special[i]))
+    return text
+
+
+def _entity(byte: i64) -> bytes:
+    return _ENTITIES.get(byte) or b"&#%d;" % byte
 
 
 def write_target(out: BytesWriter, operand: Operand, in_cell: bool) -> None:
@@ -47,11 +122,16 @@ def write_target(out: BytesWriter, operand: Operand, in_cell: bool) -> None:
             _write_ampersand(out, url, i)
         elif byte == ord("\\") or byte == ord("|"):
             _write_escaped(out, byte, in_cell or byte == ord("\\"))
-        else:
+        elif byte != _C1_LEAD:
             out.write(b"%%%02X" % byte)
+        elif is_control(url, i):
+            out.write(b"%%C2%%%02X" % url[i + 1])
+            done += 1
+        else:
+            done = i
     copy(out, url, done, size)
     if len(operand.title):
-        _write_title(out, operand.title, in_cell)
+        _write_title(out, printable(operand.title), in_cell)
 
 
 def _plain_url_end(url: bytes) -> i64:
@@ -75,16 +155,22 @@ def _write_title(out: BytesWriter, title: bytes, in_cell: bool) -> None:
         if byte == ord("&"):
             _write_ampersand(out, title, i)
         # cmark reads a final `\\"` as an escaped quote if another quote follows in the block.
-        elif byte == ord("\n") or byte == ord("\r") or (byte == ord("\\") and i + 1 == size):
+        elif byte == ord("\n") or (byte == ord("\\") and i + 1 == size):
             out.write(b"&#%d;" % byte)
+        elif byte == ord(")"):
+            # Python-Markdown ends a link at `")`, whatever comes before that.
+            _write_escaped(out, byte, i == 0 or title[i - 1] in b"\"' ")
         else:
-            is_syntax = byte == ord('"') or byte == ord("\\") or byte == ord("<")
+            is_syntax = (
+                byte == ord('"') or byte == ord("\\") or byte == ord("<") or byte == ord("`")
+            )
             _write_escaped(out, byte, is_syntax or (in_cell and byte == ord("|")))
     out.append(ord('"'))
 
 
 def write_label(out: BytesWriter, text: bytes, in_cell: bool) -> None:
-    """Write the alt text of an image, or any other text between brackets, on one line."""
+    """Write the alt text of an image, on one line."""
+    text = printable(text)
     size: i64 = len(text)
     stops = _ALT_STOPS
     for i in range(size):
@@ -101,6 +187,19 @@ def write_label(out: BytesWriter, text: bytes, in_cell: bool) -> None:
             _write_ampersand(out, text, i)
         else:
             _write_escaped(out, byte, in_cell or byte != ord("|"))
+
+
+def is_autolink(text: bytes, url: bytes) -> bool:
+    """Whether every renderer makes of `<text>` a link to `url` that reads `text`."""
+    if text == url:
+        return re.fullmatch(_ADDRESS, text) is not None and not (b"&" in text and b";" in text)
+    return url == b"mailto:" + text and re.fullmatch(_MAIL_ADDRESS, text) is not None
+
+
+def code_span(code: bytes) -> bytes:
+    out = BytesWriter()
+    _write_between_backticks(out, code)
+    return out.getvalue()
 
 
 def write_code_span(out: BytesWriter, code: bytes, in_link: bool) -> None:
@@ -130,27 +229,30 @@ def _write_between_backticks(out: BytesWriter, code: bytes) -> None:
         _write_escaped(out, byte, is_punctuation(byte))
 
 
-def inert_tex(tex: bytes, in_cell: bool, in_link: bool) -> bytes:
+def uncommented_tex(tex: bytes) -> bytes:
+    """TeX without what would swallow a closing delimiter: comments, and a last backslash."""
+    tex = printable(tex).strip()
+    if b"%" in tex or tex.endswith(b"\\"):
+        return re.sub(_TEX_COMMENT, rb"\1", tex).strip()
+    return tex
+
+
+def inert_tex(tex: bytes, in_link: bool) -> bytes:
     """TeX on one line, changed in ways that TeX ignores so that Markdown finds nothing in it."""
-    tex = b" ".join(_TEX_COMMENT.sub(rb"\1", tex).split())
-    if b"$" in tex or tex.endswith(b"\\"):
-        tex = _TEX_DOLLAR.sub(_escaped_dollar, tex).rstrip()
+    tex = b" ".join(tex.split())
+    if b"$" in tex:
+        tex = re.sub(_TEX_DOLLAR, lambda match: match[1] or b"\\$", tex)
     if in_link:
         tex = tex.replace(b"[", b"\\lbrack ").replace(b"]", b"\\rbrack{}")
     # TeX sets a backtick as an opening quote.
-    tex = _TEX_MARKUP.sub(rb"\g<0> ", tex).replace(b"`", "‘".encode())
-    return tex.replace(b"|", b"\\|") if in_cell else tex
-
-
-def _escaped_dollar(match: re.Match[bytes]) -> bytes:
-    found = match.group()
-    return b"\\$" if found == b"$" else b"" if found == b"\\" else found
+    return re.sub(_TEX_MARKUP, rb"\g<0> ", tex).replace(b"`", "‘".encode())
 
 
 def _write_escaped(out: BytesWriter, byte: i64, escaped: bool) -> None:
     if escaped:
-        out.append(ord("\\"))
-    write_byte(out, byte)
+        write_escaped(out, byte)
+    else:
+        write_byte(out, byte)
 
 
 def _write_ampersand(out: BytesWriter, data: bytes, i: i64) -> None:
@@ -162,6 +264,9 @@ def _write_ampersand(out: BytesWriter, data: bytes, i: i64) -> None:
 
 
 def _is_balanced(url: bytes) -> bool:
+    """Whether its parentheses need no escapes. Python-Markdown loses count of them at a quote."""
+    if b"'" in url or b'"' in url:
+        return False
     depth: i64 = 0
     for i in range(len(url)):
         depth += 1 if url[i] == ord("(") else -1 if url[i] == ord(")") else 0
