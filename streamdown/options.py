@@ -13,7 +13,7 @@ from streamdown.limits import Limits
 from streamdown.parse.events import Start
 
 if TYPE_CHECKING:
-    from streamdown.parse.selectors.steps import Selector
+    from streamdown.parse.selectors.matcher import Selector
 
 MAX_CHARS = 2000  # The default length of a section.
 

@@ -13,8 +13,7 @@ from mypy_extensions import i64
 from streamdown.base.meter import Meter
 from streamdown.html import roles, tags, traits, visibility
 from streamdown.html.element import Element
-from streamdown.parse.selectors.matcher import Matcher
-from streamdown.parse.selectors.steps import Selector
+from streamdown.parse.selectors.matcher import Matcher, Selector
 from streamdown.parse.sink import Sink
 
 _NONE: Final = -1

@@ -12,12 +12,12 @@ from typing import NoReturn
 from cssselect.parser import SelectorSyntaxError, Token, tokenize
 
 from streamdown.errors import LimitError, SelectorError
-from streamdown.parse.selectors import steps
-from streamdown.parse.selectors.steps import Attribute, Name, Position, Relative, Selector, Test
+from streamdown.parse.selectors import matcher
+from streamdown.parse.selectors.matcher import Attribute, Name, Position, Relative, Selector, Test
 
 _MAX_NESTING = 32
 _ANY_ELEMENT = 0  # The first step of every selector has no tests.
-_COMBINATORS = {">": steps.PARENT, "+": steps.PREVIOUS_SIBLING, "~": steps.EARLIER_SIBLING}
+_COMBINATORS = {">": matcher.PARENT, "+": matcher.PREVIOUS_SIBLING, "~": matcher.EARLIER_SIBLING}
 _SERIES = re.compile(r"([+-]?)([0-9]{0,15})n(?: *([+-]) *([0-9]{1,15}))?|([+-]?[0-9]{1,15})")
 _NAMED_SERIES = {"odd": "2n+1", "even": "2n"}
 _LOOKS_AHEAD = re.compile(r"has|empty|contains|(nth-last|last|only)-(child|of-type)")
@@ -63,7 +63,7 @@ class _Reader:
         self._nesting = 0
 
     def read(self) -> Selector:
-        self._add([Relative(steps.SELF, self._list())])
+        self._add([Relative(matcher.SELF, self._list())])
         if self._next.type != "EOF":
             self._expected("a comma or a combinator")
         return Selector(self._steps)
@@ -83,7 +83,7 @@ class _Reader:
                 self._skip_spaces()
             elif not spaced or self._next.type == "EOF" or self._next.is_delim(",", ")"):
                 return step
-            relative = Relative(_COMBINATORS.get(combinator, steps.ANCESTOR), [step])
+            relative = Relative(_COMBINATORS.get(combinator, matcher.ANCESTOR), [step])
             step = self._add([relative, *self._compound()])
 
     def _compound(self) -> list[Test]:
@@ -133,9 +133,9 @@ class _Reader:
             self._refuse("pseudo-elements are not supported", colon)
         name = self._name("the name of a pseudo-class").lower().decode()
         if name in ("is", "where", "not"):
-            return Relative(steps.SELF, self._nested_list(colon), name == "not")
+            return Relative(matcher.SELF, self._nested_list(colon), name == "not")
         if name == "root":
-            return Relative(steps.PARENT, [_ANY_ELEMENT], True)
+            return Relative(matcher.PARENT, [_ANY_ELEMENT], True)
         if name in ("first-child", "nth-child"):
             counted = _ANY_ELEMENT
         elif name in ("first-of-type", "nth-of-type"):
