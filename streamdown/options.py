@@ -1,5 +1,6 @@
 """Every option of a conversion, validated once. The command derives its flags from these fields."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
@@ -122,6 +123,14 @@ class Options:
         help="Wrap paragraphs at this many columns.",
     )
     anchors: bool = _switch(help="Keep the page's ids as targets for links.")
+    label_prefix: str = _option(
+        "",
+        lambda value: (
+            isinstance(value, str) and re.fullmatch("[A-Za-z0-9-]{0,16}", value) is not None
+        ),
+        "at most 16 ASCII letters, digits and hyphens",
+        help="Begin the labels of footnotes and reference links with this, to join pages.",
+    )
 
     escape: bool = _switch(True, help="Escape text that would be read as Markdown.")
     escape_misc: bool = _switch(help="Always escape \\ & < > ` [ ] ~ # = + | and -.")

@@ -10,10 +10,11 @@ from streamdown.base.meter import UNLIMITED, Meter
 from streamdown.base.spans import is_space
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold
+from streamdown.flow.settings import Settings
 from streamdown.flow.stage import Flow, Operand, Writer
 from streamdown.html import roles
 from streamdown.html.element import Element
-from streamdown.options import Options, Rule
+from streamdown.options import Rule
 from streamdown.parse.recorder import start_event
 from streamdown.parse.selectors.matcher import Matcher
 from streamdown.parse.sink import Sink
@@ -29,21 +30,22 @@ _OVERHEAD: Final = 2
 class Rules(Sink):
     """Stands before the reader, and has it hold each element that a rule's selector matches."""
 
-    def __init__(self, options: Options, reader: Reader, writer: Writer, meter: Meter) -> None:
+    def __init__(self, settings: Settings, reader: Reader, writer: Writer, meter: Meter) -> None:
+        options = settings.options
         rules = options.rules or {}
         self._functions: Final = list(rules.values())
         self._matcher: Final = Matcher([options.selector(text) for text in rules], meter)
         self._reader: Final = reader
-        self._writer: Final = writer
-        self._meter: Final = meter
+        self.settings: Final = settings
+        self.writer: Final = writer
+        self.meter: Final = meter
 
     def start(self, element: Element) -> None:
         index = self._matcher.enter(element)
         if index < 0:
             self._reader.start(element)
         else:
-            new_hold = partial(Ruled, self._functions[index], element, self._writer, self._meter)
-            self._reader.start_held(element, new_hold)
+            self._reader.start_held(element, partial(Ruled, self, self._functions[index], element))
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         self._reader.text(data, start, end)
@@ -69,16 +71,15 @@ class Rules(Sink):
 class Ruled(Hold):
     """An element that a rule matches. It has no budget; what it holds counts as memory."""
 
-    def __init__(
-        self, rule: Rule, element: Element, writer: Writer, meter: Meter, onward: Flow
-    ) -> None:
+    def __init__(self, rules: Rules, rule: Rule, element: Element, onward: Flow) -> None:
         super().__init__(onward, UNLIMITED)
         self._rule: Final = rule
         self._element: Final = start_event(element)
         self._role: Final = roles.ROLES[element.tag]
         self._own_styles: Final = roles.STYLES[element.tag]
-        self._writer: Final = writer
-        self._meter: Final = meter
+        self._settings: Final = rules.settings
+        self._writer: Final = rules.writer
+        self._meter: Final = rules.meter
         self._charged: i64 = 0
 
     def check_size(self) -> None:
@@ -92,7 +93,8 @@ class Ruled(Hold):
 
     def settle(self) -> bool:
         preview = self._writer.preview()
-        content = Content(Tables(preview, self._meter), self._role, self.styles | self._own_styles)
+        tables = Tables(preview, self._meter, self._settings)
+        content = Content(tables, self._role, self.styles | self._own_styles)
         self.tape.play_all(content)
         preview.close()
         replacement = call_hook(self._rule, self._element, preview.take()[:-1])

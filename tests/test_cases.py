@@ -8,15 +8,10 @@ import pytest
 from conversion import converted, rendered
 
 LINES = Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8").splitlines()
-PENDING = """tex-in-data-attribute-a raw-tex-escaped sphinx-numbered-equation latexml-align
-equation-image math-alttext-over-mathml mathml-to-tex redundant-titles row-indent
-text-superscript-joins-number""".split()
 
 
 @pytest.mark.parametrize("case", [json.loads(line) for line in LINES], ids=lambda case: case["id"])
-def test_renders_as_the_page_did(case, request):
-    if case["id"] in PENDING:
-        request.applymarker(pytest.mark.xfail)
+def test_renders_as_the_page_did(case):
     markdown = converted(case["html"], **case.get("options", {}))
     root = lxml.html.fromstring(f"<div>{rendered(markdown)}</div>")
     holds = {

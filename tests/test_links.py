@@ -70,6 +70,11 @@ def test_players_become_links(html, markdown):
 MARK = "<sup><a href=#fn{0}>{1}</a></sup>".format
 
 
+def noted(html, **options):
+    """Without the guard that a note of one word has, which test_text.py is about."""
+    return converted(html, **options).replace(" &#32;\n", "\n")
+
+
 @examples(
     (f"a{MARK(1, 1)}{MARK(1, 1)}<p id=fn1>b <a href=#fnref1>↩</a>", "a[^1][^1]\n\n[^1]: b"),
     (
@@ -80,7 +85,7 @@ MARK = "<sup><a href=#fn{0}>{1}</a></sup>".format
         f"a{MARK('a', 1)}{MARK('b', 1)}{MARK('c', '*')}<p id=fna>b<p id=fnb>c<p id=fnc>d",
         "a[^1][^note-2][^note-3]\n\n[^1]: b\n\n[^note-2]: c\n\n[^note-3]: d",
     ),
-    (f"{MARK(1, 1)}: a{MARK(1, 1)}(b)<p id=fn1>c", "[^1]\\: a[^1]\\(b)\n\n[^1]: c"),
+    (f"{MARK(1, 1)}: a{MARK(1, 1)}(b)<p id=fn1>c", "[^1]&#58; a[^1]\\(b)\n\n[^1]: c"),
     (
         "a<sup class=reference><a href=#cite_note-7>[7]</a></sup><ol><li id=cite_note-7>"
         "<span class=mw-cite-backlink><a href=#cite_ref-7>^</a></span> b",
@@ -89,7 +94,7 @@ MARK = "<sup><a href=#fn{0}>{1}</a></sup>".format
     ("<a href=#fn.main>main</a>", "[main](#fn.main)"),
 )
 def test_footnotes(html, markdown):
-    assert converted(html) == markdown
+    assert noted(html) == markdown
 
 
 @examples(
@@ -108,7 +113,7 @@ def test_footnotes(html, markdown):
     (f"a{MARK(1, 1)}{MARK(1, 2)}", "a[^1]<sup>[2](#fn1)</sup>\n\n[^1]: [1](#fn1)"),
 )
 def test_a_reference_may_point_at_the_label_of_its_note(html, markdown):
-    assert converted(html) == markdown
+    assert noted(html) == markdown
 
 
 @examples(
@@ -117,7 +122,7 @@ def test_a_reference_may_point_at_the_label_of_its_note(html, markdown):
     (f"a{MARK(2, 2)}<p id=fn2><b class=label>New</b> <a href=#r>↩</a>", "a[^2]\n\n[^2]: **New**"),
 )
 def test_a_note_loses_only_its_own_mark_and_its_way_back(html, markdown):
-    assert converted(html) == markdown
+    assert noted(html) == markdown
 
 
 @examples(
@@ -129,7 +134,7 @@ def test_a_note_loses_only_its_own_mark_and_its_way_back(html, markdown):
     (f"a{MARK(1, 1)}<div hidden><p id=fn1>b</p><p>x</p>x</div>c", "a[^1]\n\n[^1]: b\n\nc"),
 )
 def test_a_hidden_note_is_shown_if_it_is_referred_to(html, markdown):
-    assert converted(html) == markdown
+    assert noted(html) == markdown
 
 
 @examples(
@@ -140,12 +145,12 @@ def test_a_hidden_note_is_shown_if_it_is_referred_to(html, markdown):
     ),
 )
 def test_notes_in_a_data_table_follow_it(html, markdown):
-    assert converted(html) == markdown
+    assert noted(html) == markdown
 
 
 def test_a_note_too_long_to_move_stays_in_its_cell():
     html = f"<table><tr><th>a{MARK(1, 1)}<tr><td><p id=fn1><a href=/x>{'b' * 70_000}</a></table>"
-    assert f"| 1. [{'b' * 70_000}](/x) |" in converted(html, step=4099)
+    assert f"| 1. [{'b' * 70_000}](/x) |" in noted(html, step=4099)
 
 
 @examples(
@@ -156,7 +161,7 @@ def test_a_note_too_long_to_move_stays_in_its_cell():
     ),
 )
 def test_a_reference_to_an_earlier_note_stays_a_link(html, markdown):
-    assert converted(html) == markdown
+    assert noted(html) == markdown
 
 
 @examples(
@@ -169,13 +174,13 @@ def test_a_reference_to_an_earlier_note_stays_a_link(html, markdown):
     ),
 )
 def test_a_reference_without_a_definition_gets_its_link_as_one(html, markdown):
-    assert converted(html) == markdown
+    assert noted(html) == markdown
 
 
 def test_only_the_whole_markdown_document_defines_missing_notes():
     html = f"<p>a{MARK(1, 1)}"
-    assert converted(html, output="text") == "a[1]\n"
-    assert converted(html, rules={"p": lambda _, text: text + "!"}) == "a[^1]!\n\n[^1]: [1](#fn1)\n"
+    assert noted(html, output="text") == "a[1]\n"
+    assert noted(html, rules={"p": lambda _, text: text + "!"}) == "a[^1]!\n\n[^1]: [1](#fn1)\n"
 
 
 def test_a_placeholder_yields_to_the_source_set():
@@ -197,7 +202,7 @@ def test_a_placeholder_yields_to_the_source_set():
     ("<p>a<span class=sidenote> </span>b", "a b"),
 )
 def test_sidenotes_are_defined_after_their_block(html, markdown):
-    assert converted(html) == markdown
+    assert noted(html) == markdown
 
 
 def test_a_reference_may_give_the_whole_address_of_its_own_page():
@@ -205,5 +210,5 @@ def test_a_reference_may_give_the_whole_address_of_its_own_page():
         "a<sup><a href=http://a.test/p#fn1>1</a></sup>"
         "<p id=fn1>b <a href=http://a.test/p#fnref1>back</a>"
     )
-    assert converted(html, base_url="http://a.test/p") == converted(html) == "a[^1]\n\n[^1]: b\n"
-    assert "[^" not in converted(html, base_url="http://a.test/other")
+    assert noted(html, base_url="http://a.test/p") == noted(html) == "a[^1]\n\n[^1]: b\n"
+    assert "[^" not in noted(html, base_url="http://a.test/other")

@@ -3,7 +3,7 @@
 import pytest
 from conversion import converted
 
-from streamdown import ConfigError, LimitError, Limits, convert
+from streamdown import ConfigError, Limits, convert
 
 IMAGES = "<img src=a.png alt=a> <img src='data:image/png;base64,AA' alt=b>"
 FORMULA = "<script type=math/tex>a*b*</script>"
@@ -22,6 +22,12 @@ FORMULA = "<script type=math/tex>a*b*</script>"
             "<a href=/a>b</a> [1] <a href=/a><img src=/c title=d></a>",
             '[b][1] \\[1\\] [![][2]][1]\n\n[1]: /a\n[2]: /c "d"',
         ),
+        (
+            {"link_style": "reference", "label_prefix": "p2-"},
+            "<a href=/a>b</a><sup><a href=#fn1>1</a></sup><p id=fn1>c d",
+            "[b][p2-1][^p2-1]\n\n[^p2-1]: c d\n\n[p2-1]: /a",
+        ),
+        ({"anchors": True}, "<h2 id='a b'>c</h2>", '## <a id="a%20b"></a>c'),
         ({"images": "linked"}, IMAGES, "![a](a.png) b"),
         ({"images": "alt"}, IMAGES, "a b"),
         ({"images": "none"}, IMAGES, ""),
@@ -58,57 +64,14 @@ def test_effect(options, html, markdown):
     assert converted(html, **options) == markdown + "\n"
 
 
-def bracket(element, markdown):
-    return f"{element.tag}{{{markdown}}}"
-
-
-@pytest.mark.parametrize(
-    ("selector", "html", "markdown"),
-    [
-        ("b", "a<b> b <i>c</i> </b>d", "a b{b *c*} d"),
-        ("a", "<a href=/x>a</a>", "a{a}"),
-        ("span", "<b>a <span>b <span>c</span></span></b>", "**a span{b span{c}}**"),
-        ("h2", "a<h2>b</h2>c", "a\n\nh2{b}\n\nc"),
-        ("div", "<blockquote><div><p>a<p>b", "> div{a\n>\n> b}"),
-        ("li", "<ol><li>a<li>b", "1. li{a}\n2. li{b}"),
-        ("td", "<table><tr><th>a<tr><td>b|", "| a |\n| --- |\n| td{b\\|} |"),
-        ("pre", "<pre>*a*</pre>", "pre{```\n*a*\n```}"),
-        ("img", "a<img src=b>c", "aimg{![](b)}c"),
-        ("svg", "<svg><title>a</title></svg>", "svg{}"),
-        ("p", "<p hidden>a", ""),
-    ],
-)
-def test_a_rule_replaces_its_element(selector, html, markdown):
-    assert converted(html, rules={selector: bracket}) == markdown + "\n"
-
-
-def test_a_rule_may_decline():
-    html = "<ul><li>a <b>b</b><li><a href=/x>c</a></ul><table><tr><th>d<tr><td>e</table>"
-    assert converted(html, rules={"*": lambda element, markdown: None}) == convert(html)
-
-
-def test_what_a_rule_holds_counts_as_memory():
-    with pytest.raises(LimitError, match="max_memory"):
-        convert(
-            "<div>" + "a " * 10**5, rules={"div": lambda *_: ""}, limits=Limits(max_memory=10**5)
-        )
-
-
-@pytest.mark.parametrize("hook", ["rules", "rewrite_url"])
-def test_the_error_of_a_hook_passes_through(hook):
-    def fail(*arguments):
-        raise KeyError("mine")
-
-    with pytest.raises(KeyError, match="mine"):
-        convert("<a href=/a>b</a>", **{hook: {"a": fail} if hook == "rules" else fail})
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"bulet": "-"}, "did you mean 'bullet'"),
         ({"bullet": "x"}, "one of '-'"),
         ({"bullet": ["-"]}, "one of '-'"),
+        ({"label_prefix": "a]"}, "ASCII letters"),
+        ({"wrap": 0}, "positive"),
         ({"escape": 1}, "True or False"),
         ({"encoding": "nonsense"}, "text encoding"),
         ({"base_url": "//[x"}, "a URL"),

@@ -40,6 +40,7 @@ VALUES = {
     "rules": [{"b": lambda _, markdown: markdown.upper()}],
     "rewrite_url": [str.upper],
     "wrap": [20],
+    "label_prefix": ["p2-"],
 }
 
 

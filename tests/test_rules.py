@@ -1,12 +1,57 @@
-"""Links and footnotes lead to the right place, whatever rules do to the content around them."""
+"""The caller's hooks, and the links, footnotes and tables in what a rule is given."""
 
 import pytest
-from conversion import tree
+from conversion import converted, tree
 
-from streamdown import convert, sections
+from streamdown import LimitError, Limits, convert, sections
 
 NOTED = "<p>Built<sup><a href=#fn1>1</a></sup></p><ol><li id=fn1>Records differ.</ol>"
 LINKS = "<p><a href=/one>one</a></p><div><a href=/two>two</a><b><a href=/one>again</a></b></div>"
+
+
+def bracket(element, markdown):
+    return f"{element.tag}{{{markdown}}}"
+
+
+@pytest.mark.parametrize(
+    ("selector", "html", "markdown"),
+    [
+        ("b", "a<b> b <i>c</i> </b>d", "a b{b *c*} d"),
+        ("a", "<a href=/x>a</a>", "a{a}"),
+        ("span", "<b>a <span>b <span>c</span></span></b>", "**a span{b span{c}}**"),
+        ("h2", "a<h2>b</h2>c", "a\n\nh2{b}\n\nc"),
+        ("div", "<blockquote><div><p>a<p>b", "> div{a\n>\n> b}"),
+        ("li", "<ol><li>a<li>b", "1. li{a}\n2. li{b}"),
+        ("td", "<table><tr><th>a<tr><td>b|", "| a |\n| --- |\n| td{b\\|\\} |"),
+        ("pre", "<pre>*a*</pre>", "pre{```\n*a*\n```}"),
+        ("img", "a<img src=b>c", "aimg{![](b)}c"),
+        ("svg", "<svg><title>a</title></svg>", "svg{}"),
+        ("p", "<p hidden>a", ""),
+    ],
+)
+def test_a_rule_replaces_its_element(selector, html, markdown):
+    assert converted(html, rules={selector: bracket}) == markdown + "\n"
+
+
+def test_a_rule_may_decline():
+    html = "<ul><li>a <b>b</b><li><a href=/x>c</a></ul><table><tr><th>d<tr><td>e</table>"
+    assert converted(html, rules={"*": lambda element, markdown: None}) == convert(html)
+
+
+def test_what_a_rule_holds_counts_as_memory():
+    with pytest.raises(LimitError, match="max_memory"):
+        convert(
+            "<div>" + "a " * 10**5, rules={"div": lambda *_: ""}, limits=Limits(max_memory=10**5)
+        )
+
+
+@pytest.mark.parametrize("hook", ["rules", "rewrite_url"])
+def test_the_error_of_a_hook_passes_through(hook):
+    def fail(*arguments):
+        raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        convert("<a href=/a>b</a>", **{hook: {"a": fail} if hook == "rules" else fail})
 
 
 def same(_, markdown):
@@ -37,12 +82,18 @@ def test_links_under_a_rule_work_in_sections():
 @pytest.mark.parametrize(
     ("rules", "markdown"),
     [
-        ({"ol": drop}, "Built[^1]\n\n[^1]: [1](#fn1)\n"),
+        ({"ol": drop}, "Built[^1]\n\n[^1]: [1](#fn1) &#32;\n"),
         ({"p, ol": same}, "Built[^1]\n\n[^1]: Records differ.\n"),
         ({"body": same}, "Built[^1]\n\n[^1]: Records differ.\n"),
-        ({"p": same, "ol": drop}, "Built[^1]\n\n[^1]: [1](#fn1)\n"),
+        ({"p": same, "ol": drop}, "Built[^1]\n\n[^1]: [1](#fn1) &#32;\n"),
         ({"p, ol": drop}, "\n"),
     ],
 )
 def test_a_note_is_defined_once_if_it_is_cited(rules, markdown):
     assert convert(NOTED, rules=rules) == markdown
+
+
+@pytest.mark.parametrize("options", [{"tables": "filled"}, {"tables": "html"}, {"output": "html"}])
+def test_a_table_under_a_rule_is_written_as_the_options_say(options):
+    html = "<div><table><tr><th>a<th>b<tr><td rowspan=2>c<td>d<tr><td>e</table></div>"
+    assert converted(html, rules={"div": same}, **options) == convert(html, **options)

@@ -52,7 +52,7 @@ def test_emphasis(html, markdown):
     ("AT&amp;T, a &lt; b, a[0], C#, ~5, $5, C:\\dir!", "AT&T, a < b, a[0], C#, ~5, $5, C:\\dir!"),
     ("Terms* apply", "Terms* apply"),
     ("[1] Smith", "[1] Smith"),
-    ("<p>1.5 litres<p>-4 degrees<p>#hashtag", "1.5 litres\n\n-4 degrees\n\n#hashtag"),
+    ("<p>1.5 litres<p>-4 degrees", "1.5 litres\n\n-4 degrees"),
 )
 def test_harmless_punctuation_is_left_alone(html, markdown):
     assert converted(html) == markdown
@@ -61,7 +61,8 @@ def test_harmless_punctuation_is_left_alone(html, markdown):
 @examples(
     ("*a* _b_ ~c~", "\\*a\\* \\_b\\_ \\~c\\~"),
     ("$5 or $6", "\\$5 or \\$6"),
-    ("&lt;b&gt; &amp;amp; &lt;1@b.c&gt;", "\\<b> \\&amp; \\<1@b.c>"),
+    ("&lt;b&gt; &amp;amp; &lt;1@b.c&gt;", "&lt;b> &amp;amp; &lt;1@b.c>"),
+    ("#hashtag", "\\#hashtag"),
     ("[a](b) [^1]", "[a\\](b) \\[^1]"),
     ("[a]: /b", "\\[a]: /b"),
     ("Look!<a href=/a>b</a>", "Look\\![b](/a)"),
@@ -116,8 +117,8 @@ def test_a_role_makes_a_heading(html, markdown):
 
 @examples(
     ("a<noscript> &lt;div>&lt;img src=t.gif> &lt;/div></noscript>b", "a b"),
-    ("a <noscript>&lt;b>Hello&lt;/b></noscript>", "a \\<b>Hello\\</b>"),
-    ("a <noscript>Use &lt;b></noscript>", "a Use \\<b>"),
+    ("a <noscript>&lt;b>Hello&lt;/b></noscript>", "a &lt;b>Hello&lt;/b>"),
+    ("a <noscript>Use &lt;b></noscript>", "a Use &lt;b>"),
     ("a <noscript><code>&lt;b></code></noscript>", "a `<b>`"),
 )
 def test_tags_that_were_escaped_in_noscript_are_not_text(html, markdown):

@@ -57,6 +57,7 @@ class Settings:
         self.styles: Final[i64] = ops.SUPERSCRIPT | ops.SUBSCRIPT if plain else _ALL_STYLES
         self.links: Final = options.link_style != "text" and not plain
         self.anchors: Final = options.anchors and not plain
+        self.label_prefix: Final = options.label_prefix.encode()
         self.images: Final[str] = "none" if plain and options.images != "alt" else options.images
         math = "brackets" if is_html and options.math != "text" else options.math
         self.math: Final[str] = "text" if plain else math

@@ -18,7 +18,7 @@ from streamdown.parse.sink import NullSink, Outlet, Sink, Tee
 from streamdown.read.headings import HeadingFinder
 from streamdown.read.reader import Reader
 from streamdown.tables.stage import Tables
-from streamdown.write.choice import new_writer
+from streamdown.write.normaliser import new_writer
 
 if TYPE_CHECKING:
     from streamdown.article.buffer import SideBuffer
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 
 # The options under which every stage can `restart`. With any other set, stages are not reused.
 RESTARTABLE: Final = frozenset(
-    "base_url bullet emphasis encoding errors escape escape_ascii escape_asterisks escape_misc "
-    "escape_underscores fence heading_style images keep_hidden limits link_style math output "
-    "rewrite_url tables transport_encoding whitespace_mode".split()
+    "anchors base_url bullet emphasis encoding errors escape escape_ascii escape_asterisks "
+    "escape_misc escape_underscores fence heading_style images keep_hidden label_prefix limits "
+    "link_style math output rewrite_url tables transport_encoding whitespace_mode wrap".split()
 )
 
 
@@ -89,7 +89,7 @@ class SectionRenderer(Outlet["list[Section]"]):
         settings = settings_for(options)
         urls = Urls(settings.base_url, settings.rewrite_url)
         recorder = Recorder(settings, urls, meter, sizes)
-        super().__init__(_reading(recorder, settings, urls, meter))
+        super().__init__(_reading(recorder, settings, urls, meter, is_cut=True))
         self._recorder: Recorder = recorder
 
     def take(self) -> "list[Section]":
@@ -153,16 +153,16 @@ class WithFrontMatter(Outlet[str]):
         return with_front_matter(resolve(self._collector, self._base_url, head_only=True), output)
 
 
-def _reading(writer: Writer, settings: Settings, urls: Urls, meter: Meter) -> Sink:
+def _reading(
+    writer: Writer, settings: Settings, urls: Urls, meter: Meter, is_cut: bool = False
+) -> Sink:
     """Put the stages that read a document in front of `writer`."""
     blocks: Flow = HeadingFinder(writer) if settings.infer_headings else writer
-    reader = Reader(
-        Tables(blocks, meter, settings, writer.wants_anchors()), urls, meter, writer.wants_anchors()
-    )
+    reader = Reader(Tables(blocks, meter, settings, is_cut), urls, meter, writer.wants_anchors())
     if settings.options.rules:
         from streamdown.rules import Rules
 
-        return Rules(settings.options, reader, writer, meter)
+        return Rules(settings, reader, writer, meter)
     return reader
 
 

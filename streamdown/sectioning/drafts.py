@@ -16,7 +16,7 @@ from streamdown.flow.urls import Urls
 from streamdown.sectioning.atoms import Atom, weight_of
 from streamdown.sectioning.context import Frame, columns_of, outermost
 from streamdown.sectioning.section import Sizes
-from streamdown.write.choice import new_writer
+from streamdown.write.normaliser import new_writer
 
 # The markup that a piece can omit, when it would leave too little room for the text.
 _SPANS: Final = 1

@@ -17,14 +17,15 @@ _ENTRY_SIZE: Final = 64
 # A link is written again in each block that it spans, so a longer one is not read each time.
 _LONG_TARGET: Final = 256
 # A link's number or a footnote's label, and the colon that makes it a definition.
-_MENTION: Final = rb"\[(\^?[\w-]{1,40})\](:?)"
+_MENTION: Final = rb"\[(\^?[\w-]{1,64})\](:?)"
 
 
 @final
 class LinkNumbers:
     """The numbers of `link_style="reference"`, which a writer shares with its previews."""
 
-    def __init__(self) -> None:
+    def __init__(self, prefix: bytes) -> None:
+        self._prefix: Final = prefix
         self._by_target: Final[dict[bytes, Operand]] = {}
         self._by_link: Final[dict[Operand, Operand]] = {}
         self._count: i64 = 0
@@ -43,7 +44,7 @@ class LinkNumbers:
         if target not in self._by_target:
             self._count += 1
             self.size += len(target) + _ENTRY_SIZE
-            self._by_target[target] = Operand(b"%d" % self._count, target)
+            self._by_target[target] = Operand(b"%b%d" % (self._prefix, self._count), target)
         if len(target) > _LONG_TARGET:
             self.size += len(target)
             self._by_link[link] = self._by_target[target]

@@ -11,12 +11,19 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.base.characters import ends_in_zero_width, skip_blank, wide_space, zero_width
+from streamdown.base.meter import Meter
 from streamdown.base.spans import character_end, copy, skip_controls
 from streamdown.flow import ops
+from streamdown.flow.settings import Settings
 from streamdown.flow.stage import Operand, Writer
 from streamdown.flow.urls import Urls, is_embedded
+from streamdown.write.citations import LinkNumbers
+from streamdown.write.html import Html
 from streamdown.write.literals import DELETE, is_control, printable, uncommented_tex
+from streamdown.write.markdown import Markdown
 from streamdown.write.notation import LINKED, Notation
+from streamdown.write.output import Output
+from streamdown.write.plain import PlainText
 from streamdown.write.styles import Styles
 
 # Nobody counts more blanks in a row than this, so the rest need no memory.
@@ -27,6 +34,18 @@ _ANCHOR_BUDGET: Final = 2**14
 _CODE_BUDGET: Final = 2**16
 _BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
 _CELL_INDENT: Final = b"\xc2\xa0\xc2\xa0"
+
+
+def new_writer(settings: Settings, urls: Urls, meter: Meter, is_preview: bool = False) -> Writer:
+    """A preview made here belongs to no one writer, so it has no numbers to give its links."""
+    output = Output(meter)
+    if settings.is_markdown:
+        is_numbered = settings.references and not is_preview
+        numbers = LinkNumbers(settings.label_prefix) if is_numbered else None
+        return Normaliser(Markdown(settings, output, is_preview, numbers), urls)
+    if settings.plain:
+        return Normaliser(PlainText(settings, output, is_preview), urls)
+    return Normaliser(Html(settings, output, is_preview), urls)
 
 
 @final
@@ -150,10 +169,10 @@ class Normaliser(Writer):
             self._math(operand, operation == ops.DISPLAY_MATH)
         elif operation == ops.NOTE_REFERENCE:
             self._begin_object(ops.CODE | ops.SUPERSCRIPT | LINKED)
-            self._notation.note_reference(operand)
+            self._notation.note_reference(self._labelled(operand))
         elif operation == ops.NOTE:
             self._end_block()
-            self._nesting.open(ops.NOTE, 0, operand)
+            self._nesting.open(ops.NOTE, 0, self._labelled(operand))
         elif operation == ops.LANGUAGE:
             self._code.language = printable(operand.text)
         elif operation == ops.ANCHOR:
@@ -169,7 +188,7 @@ class Normaliser(Writer):
         self._write_anchors_alone()
         for note in self._notation.undefined_notes():
             # Its definition is the link that its reference was.
-            self.put(ops.NOTE, note)
+            self._nesting.open(ops.NOTE, 0, note)
             self._link(Operand(b"", note.url), note.title)
             self.mark(ops.NOTE_END, 0)
         self._notation.close()
@@ -328,6 +347,10 @@ class Normaliser(Writer):
             self.say(b" " + formula.title)
         if stands_alone:
             self._end_block()
+
+    def _labelled(self, note: Operand) -> Operand:
+        prefix = self._settings.label_prefix
+        return Operand(prefix + note.text, note.url, note.title or note.text) if prefix else note
 
     def _raw(self, raw: Operand) -> None:
         if self._notation.is_block(raw):
