@@ -25,7 +25,8 @@ HEADING: Final = 1
 SUBHEADING: Final = 2
 AUTHOR: Final = 3
 DATE: Final = 4
-_KINDS: Final = 5
+WRAPPER: Final = 5  # It sets the direction of its text.
+_KINDS: Final = 6
 
 # What the transcript has in place of a run of tags. Joined by `|`, a block's edge wins.
 INLINE_EDGE: Final = 0
@@ -48,6 +49,7 @@ _LONGEST_HINT: Final = 512  # A sentence or two.
 _NEAR_HEADING: Final = 40
 
 _DECLARES: Final = traits.by_tag({1: "base body html link meta script title"})
+_WRAPS: Final = traits.by_tag({1: "article div main section table td"})
 _NAME_PROPERTIES: Final = (b"name", b"givenName", b"familyName")
 _PROFILE: Final = re.compile(rb"/(?:authors?|autor|contributors?|members?|profile|u|users?)/[^?]")
 
@@ -102,6 +104,8 @@ def _kind_of(element: Element, near_heading: bool) -> i64:
         return SUBHEADING
     if tag == tags.TIME:
         return DATE
+    if element.has(attributes.DIR) and _WRAPS[tag] and not element.is_set_to(attributes.DIR, b"auto"):
+        return WRAPPER
     kind: i64 = NO_CLUE
     if element.has(attributes.ITEMPROP):
         kind = _named_kind(element, attributes.ITEMPROP)
@@ -132,7 +136,7 @@ class Clue:
             label = b"author " + label
         self.label = label[:_LONGEST_LABEL]
         # What it says to machines.
-        self.value = b""
+        self.value = element.get(attributes.DIR)[:_LONGEST_LABEL] if kind == WRAPPER else b""
         if kind == DATE or element.tag == tags.META:
             value = element.find(b"datetime") or element.find(b"content")
             self.value = (value or element.get(attributes.TITLE))[:_LONGEST_LABEL]
@@ -199,7 +203,8 @@ class Declarations:
 class MetadataCollector(Sink):
     """Takes every event of a document. `resolve` makes `Metadata` of what it kept."""
 
-    def __init__(self, meter: Meter) -> None:
+    def __init__(self, meter: Meter, head_only: bool = False) -> None:
+        self._head_only: Final = head_only
         self.head = Declarations()
         self.body = Declarations()
         self.head_done = False
@@ -312,8 +317,11 @@ class MetadataCollector(Sink):
             self._declare(b"<base>", element.get(attributes.HREF))
         else:
             self.head_done |= tag == tags.BODY
+            if self.head_done and self._head_only:
+                self._unseen_depth = self._depth
+                self._reading = _NOTHING
             self._declare(b"<lang>", element.find(b"lang") or element.find(b"xml:lang"))
-            self._declare(b"<dir>", element.find(b"dir"))
+            self._declare(b"<dir>", element.get(attributes.DIR))
 
     def _read_meta(self, element: Element) -> None:
         name = element.find(b"property") or element.find(b"name")
