@@ -128,6 +128,8 @@ def test_tex_cannot_break_out(html, markdown):
     ("<span class='math display'>\\frac12</span>", "$$\\frac12$$"),
     ("<span class='math inline'><em>x</em><sup>2</sup></span>", "*x*<sup>2</sup>"),
     ("<span data-formula='=A1+A2'>5</span> <span data-math=true></span>", "5"),
+    ("<div class=katex-display>x^2</div>", "$$x^2$$"),
+    ("<div class=stemblock><div>\\[a+b\\]</div></div>", "$$a+b$$"),
     ("<p data-formula='x^2'>Squares are large.", "Squares are large."),
 )
 def test_tex_is_found_in_wrappers_and_attributes(html, markdown):
@@ -139,6 +141,7 @@ def test_tex_is_found_in_wrappers_and_attributes(html, markdown):
     ("<img alt='\\[ x_1 \\]' src=a.png>", "$$x_1$$"),
     ("<img src='//latex.codecogs.com/svg.latex?\\dpi{99}a&space;+%20b'>", "$a + b$"),
     ("<img alt=[formula] src='/equation?tex=a+%2B+b&amp;s=1'>", "$a + b$"),
+    ("<img alt='\\frac{a}{b}' src=a.png>", "$\\frac{a}{b}$"),
     ("<img class=math alt='A maths class' src=a.png>", "![A maths class](a.png)"),
     ("<img alt='$5 off' src=a.png?tex=1>", "![\\$5 off](a.png?tex=1)"),
 )
@@ -150,6 +153,7 @@ def test_a_picture_of_a_formula_gives_its_tex(html, markdown):
     (r"so $\alpha$, $n$th and \(y\)", "so $\\alpha$, $n$th and $y$"),
     (r"a $$x^2$$ b \[E = mc\]", "a\n\n$$x^2$$\n\nb\n\n$$E = mc$$"),
     (r"$\text{if $x$}$", r"$\text{if \$x\$}$"),
+    (r"of \(n + 1\) and \(f(x)\)", "of $n + 1$ and $f(x)$"),
     (r"$5 for $x_i$", r"\$5 for $x_i$"),
     (r"\begin{align}a\\<br>b\end{align}", r"$$\begin{align}a\\ b\end{align}$$"),
     ("<p style=white-space:pre-wrap>$$\n\\pi\n$$", "$$\\pi$$"),
@@ -181,7 +185,9 @@ def test_prices_variables_and_code_are_not(html):
     assert convert(html, output="text").count("$") == html.count("$")
 
 
-@pytest.mark.parametrize("text", ["$a$", r"\(a\|b\) \[\w\]", r"C$\Users\x$", r"\begin{document}"])
+@pytest.mark.parametrize(
+    "text", ["$a$", r"\(a\|b\) \[\w\] \(2020\) file\(s\)", r"C$\Users\x$", r"\begin{document}"]
+)
 def test_without_a_typesetter_tex_must_be_plain(text):
     assert converted(text, output="text") == text + "\n"
 

@@ -81,9 +81,10 @@ CLASSES: Final = {
     PREVIEW: "MathJax_Preview",
     DISPLAY: "katex-display MathJax_Display MathJax_SVG_Display MJXc-display math-display "
     "mwe-math-mathml-display mwe-math-mathml-block mwe-math-fallback-image-display formulaDsp "
-    "js-display-math math-block ql-img-displayed-equation",
+    "js-display-math math-block ql-img-displayed-equation katex--display",
     TEX: "arithmatex js-display-math js-inline-math math math-container math-display math-inline "
-    "math-tex math-block mathjax-tex ql-formula tex",
+    "math-tex math-block mathjax-tex ql-formula tex katex-eq katex--inline katex--display "
+    "stemblock wp-katex-eq",
     EQUATION: "c-article-equation disp-formula displaymath equation equation-star formula "
     "informalequation ltx_eqn_table numblk",
     FORMULA_IMAGE: "equation_image formulaDsp formulaInl latex latex-img latexcenter ltx_Math "

@@ -104,7 +104,11 @@ def _kind_of(element: Element, near_heading: bool) -> i64:
         return SUBHEADING
     if tag == tags.TIME:
         return DATE
-    if element.has(attributes.DIR) and _WRAPS[tag] and not element.is_set_to(attributes.DIR, b"auto"):
+    if (
+        element.has(attributes.DIR)
+        and _WRAPS[tag]
+        and not element.is_set_to(attributes.DIR, b"auto")
+    ):
         return WRAPPER
     kind: i64 = NO_CLUE
     if element.has(attributes.ITEMPROP):

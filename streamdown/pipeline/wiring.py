@@ -48,7 +48,7 @@ class Stages:
         if options.include is not None or options.exclude is not None:
             sink = _selection(options, sink, meter)
         if options.article or options.metadata or options.front_matter:
-            self.collector = _collector(meter)
+            self.collector = _collector(meter, not (options.article or options.metadata))
             sink = Tee(sink, self.collector)
             if options.front_matter and isinstance(outlet, Renderer):
                 outlet = WithFrontMatter(outlet, self.collector, options.base_url)
@@ -172,10 +172,10 @@ def _side_buffer(meter: Meter) -> "SideBuffer":
     return SideBuffer(meter)
 
 
-def _collector(meter: Meter) -> "MetadataCollector":
+def _collector(meter: Meter, head_only: bool) -> "MetadataCollector":
     from streamdown.metadata.collector import MetadataCollector
 
-    return MetadataCollector(meter)
+    return MetadataCollector(meter, head_only)
 
 
 def _selection(options: Options, sink: Sink, meter: Meter) -> Sink:

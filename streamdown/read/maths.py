@@ -77,6 +77,7 @@ class Formula(Hold):
         self._description = b""
         self._mathml: MathML | None = None
         self._is_display = False
+        self._elements: i64 = 0
         # The depth of the element whose text is TeX, and of the first `math`; 0 before them.
         self._tex_depth: i64 = 0
         self._math_depth: i64 = 0
@@ -98,6 +99,7 @@ class Formula(Hold):
     def enter(self, cursor: Cursor, element: Element, hints: i64) -> bool:
         """Read an element of the formula, or the one that is it; return False to skip it."""
         tag = _tag_of(element)
+        self._elements += 1
         self._is_display |= hints & quirks.DISPLAY != 0
         if tag == tags.MATH or tag == tags.MJX_CONTAINER:
             self._is_display |= element.find(b"display") in (b"block", b"true")
@@ -144,6 +146,8 @@ class Formula(Hold):
 
     def settle(self) -> bool:
         tex = self._tex.getvalue().strip() or self._alternative.strip()
+        if not tex and self._elements == 1 and is_plainly_tex(self.words()):
+            tex = self.words()  # It has yet to be typeset.
         if tex:
             _put(self.onward, tex, self._is_display)
         elif not self._write_mathml():
@@ -225,7 +229,7 @@ def open_in_formula(cursor: Cursor, formula: Formula, element: Element, hints: i
 def show_formula_image(flow: Flow, element: Element, image: Operand) -> bool:
     """Write the TeX of an image that is a picture of a formula; return whether it is one."""
     alt = image.text
-    is_named = element.hints & (quirks.TEX | quirks.FORMULA_IMAGE) != 0
+    is_named = element.hints & (quirks.TEX | quirks.FORMULA_IMAGE | quirks.EQUATION) != 0
     is_delimited = len(alt) > 2 and (alt[0] == ord("$") or alt[0] == ord("\\"))
     if not is_named and not is_delimited and ord("?") not in image.url:
         return False
@@ -233,7 +237,8 @@ def show_formula_image(flow: Flow, element: Element, image: Operand) -> bool:
     if not source:
         source = _bounded(alt)
         tex, operation = unwrapped(source)
-        if not (is_named or operation != ops.NONE) or not may_be_tex(tex):
+        is_bare = is_delimited and source.endswith(b"}") and is_plainly_tex(source)
+        if not (is_named or is_bare or operation != ops.NONE) or not may_be_tex(tex):
             return False
     _put(flow, source, element.hints & quirks.DISPLAY != 0)
     return True

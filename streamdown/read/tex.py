@@ -6,7 +6,7 @@ from typing import Final, final
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
-from streamdown.base.spans import character_end, copy, find_either, is_digit, is_letter
+from streamdown.base.spans import character_end, copy, find, find_either, is_digit, is_letter
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.html import quirks, tags
@@ -67,6 +67,8 @@ _COMMAND: Final = rb"\\([a-zA-Z]+)"
 _MARKUP: Final = rb"\\[a-zA-Z]|[_^]\{"
 _SCRIPT: Final = rb"[a-zA-Z0-9)}]\^[-a-zA-Z0-9]|(?<![\w.])[a-zA-Z]_[a-zA-Z0-9](?!\w)"
 _RELATION: Final = rb"[\w)] ?[=<>] ?[-\w(]"
+# Letters that stand alone, numbers and signs. A year or a plural's "s" is an escaped bracket's.
+_ALGEBRA: Final = rb"(?![ 0-9,-]*+$|s$)(?:[a-zA-Z](?![a-zA-Z]{2})|[-+/ ,'()0-9])++"
 # Four letters; fewer that stand alone, away from any operator; or the first byte of a letter of
 # a script that maths does not use, from Cyrillic to Hangul.
 _WORD: Final = (
@@ -81,7 +83,8 @@ _ENVIRONMENT: Final = (
     rb"\\begin\{(?:equation|align(?:at|ed)?|flalign|gather(?:ed)?|multline|eqnarray|split"
     rb"|displaymath|[bBpvV]?matrix|cases|array|CD)\*?\}"
 )
-_DELIMITERS: Final = ((b"$$", b"$$"), (b"\\[", b"\\]"), (b"\\(", b"\\)"), (b"$", b"$"))
+_LONG_OPENER: Final = rb"\\[\[(b]"  # Like `$$`, these begin formulas that may have several lines.
+_DELIMITERS: Final = [(b"$$", b"$$"), (b"\\[", b"\\]"), (b"\\(", b"\\)"), (b"$", b"$")]
 
 # A page of dense TeX. Text is held up to twice this, so a formula that begins in the first half
 # is seen whole.
@@ -103,11 +106,19 @@ def may_be_tex(text: bytes) -> bool:
 
 def is_plainly_tex(text: bytes) -> bool:
     """For where nothing says that it is: whether it could hardly be anything else."""
+    if not _has_tex_sign(text):
+        return False
     if b"^{" in text or b"_{" in text:
         return True
     if any(name.decode() in _TELLING_COMMANDS for name in re.findall(_COMMAND, text)):
         return True
     return re.search(_SCRIPT, text) is not None and re.search(_WORD, text) is None
+
+
+def _has_tex_sign(text: bytes) -> bool:
+    """A quick test that all plain TeX passes, and prices do not."""
+    size: i64 = len(text)
+    return find_either(text, ord("\\"), ord("^"), 0, size) < size or find(text, ord("_"), 0) < size
 
 
 def unwrapped(source: bytes) -> tuple[bytes, i64]:
@@ -151,7 +162,10 @@ class TexFinder:
     def takes_break(self) -> bool:
         """Hold a line break too if it may be inside a formula; if not, write what is held."""
         if not self._spans_lines and len(self._held):
-            self._spans_lines = re.search(rb"\$\$|\\[\[(b]", self._held.getvalue()) is not None
+            text = self._held.getvalue()
+            self._spans_lines = _has_double_dollar(text) or (
+                _has_tex_sign(text) and re.search(_LONG_OPENER, text) is not None
+            )
         if self._spans_lines:
             self._hold(_BREAK, 0, 1)
             return True
@@ -187,7 +201,8 @@ class TexFinder:
         text = self._held.getvalue()
         limit = character_end(text, limit, len(text))
         written: i64 = 0
-        i = _next_sign(text, 0, limit)
+        may_have_formula = self.expects_tex or _has_tex_sign(text) or _has_double_dollar(text)
+        i = _next_sign(text, 0, limit) if may_have_formula else limit
         while i < limit:
             opener, closer = _delimiters_at(text, i)
             end = _formula_end(text, i, opener, closer) if len(opener) else i64(0)
@@ -214,13 +229,16 @@ class TexFinder:
         if not tex.strip():
             return False
         is_plain = is_plainly_tex(tex)
+        is_expected = is_plain or self.expects_tex
+        if opener == b"$" and not is_expected:
+            return False
         if opener.startswith(b"$") and not _suits_dollars(tex, opener, after, is_plain):
             return False
-        if is_plain or self.expects_tex:
+        if is_expected:
             return True
-        return (
-            opener != b"$" and re.search(_RELATION, tex) is not None and not re.search(_WORD, tex)
-        )
+        # A page may load its typesetter last, and `\(` is hardly ever anything else.
+        is_algebra = opener == b"\\(" and re.fullmatch(_ALGEBRA, tex) is not None
+        return (is_algebra or re.search(_RELATION, tex) is not None) and not re.search(_WORD, tex)
 
     def _say(self, data: bytes, start: i64, end: i64) -> None:
         flow = self._cursor.flow
@@ -253,6 +271,14 @@ def _suits_dollars(tex: bytes, opener: bytes, after: i64, is_plain: bool) -> boo
 
 def _next_sign(data: bytes, start: i64, end: i64) -> i64:
     return find_either(data, ord("$"), ord("\\"), start, end)
+
+
+def _has_double_dollar(text: bytes) -> bool:
+    last: i64 = len(text) - 1
+    i = find(text, ord("$"), 0)
+    while i < last and text[i + 1] != ord("$"):
+        i = find(text, ord("$"), i + 1)
+    return i < last
 
 
 def _delimiters_at(text: bytes, i: i64) -> tuple[bytes, bytes]:
