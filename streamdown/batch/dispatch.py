@@ -13,8 +13,8 @@ import attrs
 
 from streamdown.batch.ledger import GONE, WAITING, Ledger, unit_of
 from streamdown.batch.pools import Pool
-from streamdown.batch.work import Receipt, Recipe, Step, Task, Unit
-from streamdown.batch.worker import NO_PAGE, abandon, perform, stops_the_job
+from streamdown.batch.work import Receipt, Recipe, Step, Task, Unit, stops_the_job
+from streamdown.batch.worker import NO_PAGE, abandon, perform
 from streamdown.limits import MIB
 
 _TASKS_FOR_EACH_WORKER = 2

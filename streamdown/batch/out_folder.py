@@ -6,6 +6,7 @@ a job stops, the ledger knows both what may be there.
 """
 
 import errno
+import io
 import os
 import shutil
 import stat
@@ -16,20 +17,20 @@ from pathlib import Path
 
 from streamdown.batch.ledger import Ledger
 from streamdown.batch.staging import StagedFile, digest_of, staged_path
-from streamdown.batch.work import Recipe
-from streamdown.batch.worker import stops_the_job
+from streamdown.batch.work import Recipe, stops_the_job
 from streamdown.saving.atomic import move_over
 
+# A commit for each file would cost more than moving it, and an archive may give millions.
 _FILES_IN_A_COMMIT = 1024
-# A power cut can leave a new file empty, or full of zeros.
-_BLANK_SAMPLE = 4096
 
 
 class OutFolder:
+    """A `name` is relative to OUT, with `/` between its parts; a `path` is absolute."""
+
     def __init__(self, out: Path, ledger: Ledger) -> None:
         self._out = out
         self._ledger = ledger
-        self._sound_folder = out
+        self._checked_folder = out
 
     def is_free(self, name: str) -> bool:
         return not os.path.lexists(self._out / name)
@@ -77,7 +78,8 @@ class OutFolder:
             moves = []
             for file in some:
                 try:
-                    moves += [file] if self._expect(file, folder.name) else []
+                    if self._expect(file, folder.name):
+                        moves.append(file)
                 except OSError as error:
                     yield _refused(file, error)
             self._ledger.commit()
@@ -137,7 +139,7 @@ class OutFolder:
         return os.fsencode(path[len(top) :].replace(os.sep, "/")) if path.startswith(top) else None
 
     def _make_folder(self, folder: Path) -> None:
-        if folder == self._sound_folder:
+        if folder == self._checked_folder:
             return
         self._require_inside(folder)
         missing = [path for path in (folder, *folder.parents) if not path.is_dir()]
@@ -145,11 +147,11 @@ class OutFolder:
             path.mkdir()
             insert = "INSERT OR IGNORE INTO folders VALUES (:name)"
             self._ledger.query(insert, name=self._name_of(str(path)))
-        self._sound_folder = folder
+        self._checked_folder = folder
 
     def _remove_empty_folders(self, folder: Path) -> None:
         """Only those that streamdown made. One that is not empty raises."""
-        self._sound_folder = self._out
+        self._checked_folder = self._out
         for path in (folder, *folder.parents):
             name = self._name_of(str(path))
             if not self._ledger.count("SELECT count(*) FROM folders WHERE name = :name", name=name):
@@ -192,10 +194,11 @@ def _digest_at(path: Path) -> str:
 
 
 def _is_blank(path: Path) -> bool:
+    """A power cut can leave a new file empty, or full of zeros."""
     if not stat.S_ISREG(path.lstat().st_mode):
         return False
     with path.open("rb", buffering=0) as file:
-        while data := file.read(_BLANK_SAMPLE):
+        while data := file.read(io.DEFAULT_BUFFER_SIZE):
             if data.strip(b"\0"):
                 return False
     return True

@@ -61,7 +61,8 @@ class Results:
         remade = set(receipt.remade)
         for file, error in self._folder.install(receipt.folder, self._files(receipt.folder)):
             is_whole = file.name == file.output
-            remade -= {file.output} if is_whole else set()
+            if is_whole:
+                remade.discard(file.output)
             for outcome in by_output[file.output]:
                 outcome.is_final = False
                 outcome.converted = 0 if is_whole else outcome.converted - 1

@@ -1,5 +1,6 @@
 """What the parent and its workers tell each other. All of it is small, and can be pickled."""
 
+import errno
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -31,6 +32,7 @@ FOLDER = ".pages"
 PAGE_SUFFIXES = {"markdown": ".md", "text": ".txt", "html": ".html"}
 # Endings and media types come from the input, which may have any number of them.
 _MOST_REASONS = 100
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 class Kind(StrEnum):
@@ -190,6 +192,11 @@ class Receipt:
     outcomes: list[Outcome]
     remade: list[str] = attrs.field(factory=list)
     fields: set[str] = attrs.field(factory=set)
+
+
+def stops_the_job(error: BaseException) -> bool:
+    """Whether every other document would meet this error too."""
+    return isinstance(error, OSError) and error.errno in _NO_ROOM
 
 
 def failure_line(unit: Unit, kind: str, message: str, page: Page | None = None) -> str:

@@ -34,6 +34,7 @@ from streamdown.batch.work import (
     Unit,
     failure_line,
     printable,
+    stops_the_job,
 )
 from streamdown.errors import ConfigError, InvalidInputError, SpoolError, StreamdownError
 from streamdown.limits import MIB
@@ -44,20 +45,14 @@ from streamdown.sources.body import Body
 from streamdown.sources.streams import file_body
 
 NO_PAGE = -1
-WORKER_LOST = "WorkerLost"
+_WORKER_LOST = "WorkerLost"
 # These tell of the worker's machine, not of the document: a missing extra, a full TMPDIR.
 _PASSING = (ConfigError, SpoolError)
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 _REPLACEMENT = "invalid-bytes"
 _CRAWL_DEFAULTS = {"errors": "replace", "encoding": "detect"}
 
 Rewrite = Callable[[str], str | None]
 Write = Callable[[Page, Unit], None]
-
-
-def stops_the_job(error: BaseException) -> bool:
-    """Whether every other document would meet this error too."""
-    return isinstance(error, OSError) and error.errno in _NO_ROOM
 
 
 def perform(recipe: Recipe, task: Task) -> Receipt:
@@ -71,7 +66,7 @@ def abandon(recipe: Recipe, task: Task, error: BaseException) -> Receipt:
         units = [unit for unit in task.units if unit.step != Step.KEEP]
         for unit in units:
             message = f"no worker could finish {printable(unit.output)}: {error!r}"
-            staging.note(Failure(unit.key, failure_line(unit, WORKER_LOST, message)))
+            staging.note(Failure(unit.key, failure_line(unit, _WORKER_LOST, message)))
     return Receipt(staging.folder, [Outcome(u, is_final=False, began=u.began) for u in units])
 
 
@@ -116,7 +111,7 @@ class _Worker:
                     "its worker died while converting it, perhaps for want of memory; "
                     "run again, or with a lower max_memory"
                 )
-                self._note_failure(outcome, WORKER_LOST, message, page)
+                self._note_failure(outcome, _WORKER_LOST, message, page)
                 continue
             self._leave_trail(number)
             try:

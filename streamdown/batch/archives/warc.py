@@ -106,7 +106,7 @@ def _page(record: Record) -> Page | PassedOver:
         media = (fields.get("WARC-Identified-Payload-Type") or "").partition(";")[0].lower()
     if not media:
         sniffed = Reader(content())
-        content = partial(sniffed.chunks)
+        content = sniffed.chunks
         media = HTML_TYPES[0] if _HTML.match(sniffed.peek(_GLIMPSE)) else None
     return page if media in HTML_TYPES else _other_type(record, media)
 
