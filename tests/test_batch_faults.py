@@ -16,7 +16,7 @@ import pytest
 from batches import ARCHIVES, failures, kill_worker, record, rows, run, tree, write
 
 from streamdown import ConfigError
-from streamdown.batch import convert_all, out_folder, pools
+from streamdown.batch import convert_all, dispatch, out_folder
 from streamdown.batch.work import Recipe
 
 
@@ -152,9 +152,9 @@ def test_a_scheduler_that_does_not_answer_is_explained(tmp_path):
 
 
 def test_windows_is_not_asked_for_more_workers_than_it_can_wait_on(monkeypatch):
-    monkeypatch.setattr(pools, "_cores", lambda: 128)
-    monkeypatch.setattr(pools, "sys", SimpleNamespace(platform="win32"))
-    with pools.open_pool(Recipe(out=Path(), options={}), None, None, None) as pool:
+    monkeypatch.setattr(dispatch, "_cores", lambda: 128)
+    monkeypatch.setattr(dispatch, "sys", SimpleNamespace(platform="win32"))
+    with dispatch.open_pool(Recipe(out=Path(), options={}), None, None, None) as pool:
         assert pool.jobs == 61
 
 

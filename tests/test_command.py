@@ -25,7 +25,7 @@ import streamdown
 from streamdown import Limits, convert, extract
 from streamdown.cli import fetch, main
 from streamdown.cli.commands import convert as command
-from streamdown.cli.flags import options_of
+from streamdown.cli.commands import options_of
 from streamdown.options import Options
 
 PROSE = "The café was rebuilt after the storm, and the boats came back in spring. " * 5

@@ -14,7 +14,7 @@ import webencodings
 
 from streamdown.decode.decoder import Decoder
 from streamdown.decode.labels import is_known
-from streamdown.decode.target import Target
+from streamdown.decode.reader import Target
 from streamdown.errors import (
     ConfigError,
     EncodingError,

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from streamdown.batch import names
-from streamdown.batch.work import LEDGER, STATE_FOLDER, Kind, Reasons, Recipe, require
+from streamdown.batch.names import LEDGER, STATE_FOLDER, Kind
+from streamdown.batch.work import Reasons, Recipe, require
 from streamdown.errors import ConfigError
 
 LINK_OUT = "link out of the folder"
@@ -106,7 +107,7 @@ class Inputs:
         return None
 
     def _lacks_html(self, path: str, kind: Kind) -> bool:
-        from streamdown.batch.archives.tables import columns_of
+        from streamdown.batch.archives.datasets import columns_of
 
         wanted = self._recipe.html_column
         columns = columns_of(path, kind, self._recipe, [wanted])

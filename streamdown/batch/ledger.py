@@ -6,6 +6,7 @@ again replaces what they had written, and nothing comes out twice.
 """
 
 import errno
+import json
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -13,8 +14,11 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from streamdown.batch.work import LEDGER, STATE_FOLDER, Kind, Step, Unit
+from streamdown.batch.links import alias
+from streamdown.batch.names import FOLDER, JSON_LINES, LEDGER, STATE_FOLDER, Kind
+from streamdown.batch.work import Step, Unit, digest_of
 from streamdown.errors import ConfigError
+from streamdown.saving import json_bytes
 
 # The `user_version` of the database. Every release opens the ledgers of all earlier ones.
 FORMAT = 2
@@ -68,6 +72,11 @@ CREATE TABLE found (        -- Scratch space for sorting the inputs
 ) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 """
+_STATES_OF_FORMAT_1 = {0: WAITING, 1: DONE, 2: WORTH_RETRYING}
+# A job that was stopped may have written files that it had not yet recorded. Its workers ended
+# with it, and a task seldom took this long.
+_LONGEST_TASK_NS = 120 * 10**9
+_LEFTOVERS = ".streamdown-*.tmp"
 
 
 class Ledger:
@@ -148,11 +157,79 @@ def _prepare(connection: sqlite3.Connection, out: Path, changed: int) -> None:
     if version == 0:
         connection.executescript(f"BEGIN; {SCHEMA} COMMIT;")
     elif version == 1:
-        from streamdown.batch.migration import migrate_from_1
-
-        migrate_from_1(connection, out, changed)
+        _migrate_from_1(connection, out, changed)
     elif version > FORMAT:
         raise ConfigError(
             f"{out} was written by a later streamdown (format {version}); "
             "upgrade, or write to another folder"
         )
+
+
+def _migrate_from_1(connection: sqlite3.Connection, out: Path, changed: int) -> None:
+    """In one transaction. `changed` is when the ledger last was, in nanoseconds.
+
+    Format 1 kept no digests, so an output is taken to be unchanged if it is no newer than the
+    ledger, which was written after it.
+    """
+    run = connection.execute
+    connection.executescript(f"BEGIN; DROP TABLE found; ALTER TABLE units RENAME TO old; {SCHEMA}")
+    for row in run("SELECT * FROM old"):
+        _migrate_unit(connection, row)
+    unfinished = {out / STATE_FOLDER}
+    outputs = "SELECT output, suffix, min(state) = 0, max(converted) FROM old GROUP BY output"
+    for output, suffix, is_waiting, converted in run(outputs):
+        path = out / os.fsdecode(output)
+        if is_waiting:
+            unfinished |= {path.parent, path} if suffix == FOLDER else {path.parent}
+        if suffix == FOLDER:
+            run("INSERT INTO folders VALUES (?)", [output])
+        # Only a page could be given a name that a stranger's file had.
+        is_recorded = converted or suffix in (FOLDER, JSON_LINES[None])
+        earliest = 0 if is_recorded else changed - _LONGEST_TASK_NS
+        latest = changed + _LONGEST_TASK_NS * is_waiting
+        if converted or is_waiting:
+            for file in _files_of(path, suffix, converted):
+                _migrate_file(connection, out, output, file, range(earliest, latest + 1))
+    if run("SELECT 1 FROM failures").fetchone() or len(unfinished) > 1:
+        _migrate_file(connection, out, FAILURES.encode(), out / FAILURES, range(changed + 1))
+    run("DROP TABLE old")
+    connection.commit()
+    for folder in unfinished:
+        for leftover in folder.glob(_LEFTOVERS):
+            leftover.unlink(missing_ok=True)
+
+
+def _migrate_unit(connection: sqlite3.Connection, row: sqlite3.Row) -> None:
+    is_file = not row["is_archive"] and row["suffix"] != JSON_LINES[None]
+    unit = dict(row) | {
+        "kind": Kind.WARC if row["is_archive"] else Kind.PAGE,
+        "alias": alias(os.fsdecode(row["path"])) if is_file else None,
+        "state": _STATES_OF_FORMAT_1[row["state"]],
+    }
+    del unit["is_archive"], unit["failures"]
+    values = ", ".join(f":{column}" for column in unit)
+    connection.execute(f"INSERT INTO units ({', '.join(unit)}) VALUES ({values})", unit)
+    lines = [(row["key"], json_bytes(line).decode()) for line in json.loads(row["failures"])]
+    connection.executemany("INSERT INTO failures VALUES (?, ?)", lines)
+
+
+def _files_of(output: Path, suffix: str, converted: int) -> Iterator[Path]:
+    if suffix != FOLDER:
+        yield output
+    elif output.is_dir():
+        for ending in ("md", "txt"):
+            yield from output.glob(f"{'[0-9]' * 5}*-*.{ending}")
+    elif converted:
+        yield output / "lost"
+
+
+def _migrate_file(
+    connection: sqlite3.Connection, out: Path, output: bytes, path: Path, times: range
+) -> None:
+    digest = None
+    with suppress(OSError):
+        if path.is_file() and not path.is_symlink() and path.stat().st_mtime_ns in times:
+            with path.open("rb") as file:
+                digest = digest_of(file)
+    name = os.fsencode(path.relative_to(out).as_posix())
+    connection.execute("INSERT INTO files VALUES (?, ?, ?, NULL, '1')", [name, output, digest])

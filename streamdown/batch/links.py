@@ -11,7 +11,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from streamdown.batch import names
-from streamdown.batch.work import Kind, Recipe, Unit
+from streamdown.batch.names import Kind
+from streamdown.batch.work import Recipe, Unit
 
 _INDEX = "pages.sqlite"
 _LOCAL = re.compile(r"(?![A-Za-z][A-Za-z0-9+.-]*:|//)([^?#]*)[^#]*(?:#(.*))?", re.DOTALL)

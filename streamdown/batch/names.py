@@ -3,11 +3,37 @@
 import os
 import re
 import unicodedata
+from enum import StrEnum
 from hashlib import sha256
 from pathlib import PurePath
 
-from streamdown.batch.work import FOLDER, SHARDS, STATE_FOLDER, Kind, printable
 
+class Kind(StrEnum):
+    """What an input is. All but the first two are archives: files that hold many pages."""
+
+    PAGE = "page"
+    PICTURE = "picture"
+    WARC = "warc"
+    ZIP = "zip"
+    TAR = "tar"
+    MBOX = "mbox"
+    JSON_LINES = "jsonl"
+    PARQUET = "parquet"
+
+    @property
+    def is_archive(self) -> bool:
+        return self not in (Kind.PAGE, Kind.PICTURE)
+
+
+STATE_FOLDER = ".streamdown"
+LEDGER = "ledger.sqlite"
+# The ending of an output's name says what it is: a shard of rows, a folder of the pages from a
+# slice of an archive, or else one file.
+JSON_LINES = {None: ".jsonl", "gzip": ".jsonl.gz", "zstd": ".jsonl.zst"}
+PARQUET = ".parquet"
+SHARDS = (*JSON_LINES.values(), PARQUET)
+FOLDER = ".pages"
+PAGE_SUFFIXES = {"markdown": ".md", "text": ".txt", "html": ".html"}
 _COMPRESSED = r"(\.(gz|zst|bz2|xz|lz4))?"
 _ENDINGS = {
     kind: re.compile(rf"\.({ending})\Z", re.IGNORECASE)
@@ -32,6 +58,11 @@ _UNSAFE = re.compile(
 _LONGEST_STEM = 200
 _LONGEST_SLUG = 100
 _LONGEST_REASON = 12
+
+
+def printable(path: str) -> str:
+    """A file's name as Unicode, which on most systems it need not be."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 def kind_of(name: str) -> Kind | None:

@@ -16,9 +16,8 @@ from itertools import islice
 from pathlib import Path
 
 from streamdown.batch.ledger import Ledger
-from streamdown.batch.staging import StagedFile, digest_of, staged_path
-from streamdown.batch.work import Recipe, stops_the_job
-from streamdown.saving.atomic import move_over
+from streamdown.batch.work import Recipe, StagedFile, digest_of, staged_path, stops_the_job
+from streamdown.saving import move_over
 
 # A commit for each file would cost more than moving it, and an archive may give millions.
 _FILES_IN_A_COMMIT = 1024

@@ -14,7 +14,7 @@ from typing import IO
 import attrs
 
 from streamdown.batch import archives
-from streamdown.batch.archives import mailbox, members, tables, warc
+from streamdown.batch.archives import datasets, members, warc
 from streamdown.batch.archives.reading import (
     GZIP_MARK,
     Damage,
@@ -23,9 +23,9 @@ from streamdown.batch.archives.reading import (
     decompressing,
     file_chunks,
 )
-from streamdown.batch.archives.records import TRAILER, records
+from streamdown.batch.names import Kind
 from streamdown.batch.plan import PartOfPipe, Planner
-from streamdown.batch.work import Kind, Reasons, Recipe, Spool, Task
+from streamdown.batch.work import Reasons, Recipe, Spool, Task
 from streamdown.limits import MIB
 
 # Parts grow, so that a short stream is shared out and a long one does not make countless shards.
@@ -37,8 +37,8 @@ _MOST_DAMAGE = 1000
 _OPENING = 1024
 _ITEMS = {
     Kind.TAR: members.tar_items,
-    Kind.MBOX: mailbox.items,
-    Kind.JSON_LINES: tables.json_lines_items,
+    Kind.MBOX: members.mbox_items,
+    Kind.JSON_LINES: datasets.json_lines_items,
 }
 
 
@@ -79,7 +79,7 @@ class _Pipe:
         self._recipe = recipe
         raw = Reader(file_chunks(stream))
         self.kind = archives.kind_in(decompressing(Reader([raw.peek(MIB)]))) or Kind.WARC
-        self._records = records(raw, raw.peek(len(GZIP_MARK)) == GZIP_MARK, math.inf)
+        self._records = warc.records(raw, raw.peek(len(GZIP_MARK)) == GZIP_MARK, math.inf)
         self._reader = raw if self.kind == Kind.WARC else decompressing(raw)
         self.opening = b"" if self.kind == Kind.WARC else self._reader.peek(_OPENING)
         self.has_ended = False
@@ -114,7 +114,7 @@ class _Pipe:
                 self.opening = self.opening or record.head
                 file.write(record.head)
                 file.writelines(record.block)
-                file.write(b"" if record.is_cut else TRAILER)
+                file.write(b"" if record.is_cut else warc.TRAILER)
             if file.tell() >= size or len(self.damage) >= _MOST_DAMAGE:
                 return
         self.has_ended = True

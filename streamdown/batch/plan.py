@@ -17,8 +17,9 @@ import streamdown
 from streamdown.batch import links, names
 from streamdown.batch.inputs import LINK_OUT, Found, Inputs, describe, is_gone
 from streamdown.batch.ledger import DONE, GONE, WAITING, Ledger, unit_of
+from streamdown.batch.names import FOLDER, SHARDS, Kind
 from streamdown.batch.out_folder import OutFolder
-from streamdown.batch.work import FOLDER, SHARDS, Kind, Recipe, Unit
+from streamdown.batch.work import Recipe, Unit
 from streamdown.limits import MIB
 from streamdown.options import options_from
 

@@ -10,17 +10,20 @@ import attrs
 
 from streamdown.batch import links, names, shards
 from streamdown.batch.ledger import DONE, FAILURES, WORTH_RETRYING, Ledger
+from streamdown.batch.names import JSON_LINES, Kind
 from streamdown.batch.out_folder import OutFolder
-from streamdown.batch.staging import Failure, Link, StagedFile, Staging, journal
 from streamdown.batch.work import (
-    JSON_LINES,
-    Kind,
+    Failure,
+    Link,
     Outcome,
     Reasons,
     Receipt,
     Recipe,
+    StagedFile,
+    Staging,
     Step,
     failure_line,
+    journal,
 )
 
 

@@ -9,9 +9,10 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from streamdown.batch.work import JSON_LINES, PARQUET, require
+from streamdown.batch.names import JSON_LINES, PARQUET
+from streamdown.batch.work import require
 from streamdown.limits import MIB
-from streamdown.saving.json_lines import json_bytes
+from streamdown.saving import json_bytes
 
 # Their shape differs from page to page, and a columnar reader needs one type for a field.
 AS_JSON_TEXT = ("open_graph", "json_ld")

@@ -1,55 +1,39 @@
-"""What the parent and its workers tell each other. All of it is small, and can be pickled."""
+"""What the parent and its workers tell each other.
+
+Tasks and receipts are small, and can be pickled. What a task makes stays in a staging folder of
+its own, with a journal for the parent: an archive may have any number of pages, failures and links.
+Workers write nowhere else, so one that dies, or outlives its job, can spoil nothing.
+"""
 
 import errno
+import json
 import os
+import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from enum import StrEnum
+from hashlib import file_digest, sha256
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import IO, Any, NamedTuple, Self
 
 import attrs
 
+from streamdown.batch.names import PAGE_SUFFIXES, STATE_FOLDER, Kind, folded, printable
 from streamdown.errors import ConfigError
 from streamdown.limits import Limits
 from streamdown.options import options_from
 from streamdown.pipeline.chunks import Chunk
-from streamdown.saving.json_lines import json_bytes
+from streamdown.saving import json_bytes
 from streamdown.sources.body import Body
 
 # Of rows and of lines of failures. A later format only adds fields.
 ROW_FORMAT = 2
-STATE_FOLDER = ".streamdown"
-LEDGER = "ledger.sqlite"
-# The ending of an output's name says what it is: a shard of rows, a folder of the pages from a
-# slice of an archive, or else one file.
-JSON_LINES = {None: ".jsonl", "gzip": ".jsonl.gz", "zstd": ".jsonl.zst"}
-PARQUET = ".parquet"
-SHARDS = (*JSON_LINES.values(), PARQUET)
-FOLDER = ".pages"
-PAGE_SUFFIXES = {"markdown": ".md", "text": ".txt", "html": ".html"}
 # Endings and media types come from the input, which may have any number of them.
 _MOST_REASONS = 100
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
-
-
-class Kind(StrEnum):
-    """What an input is. All but the first two are archives: files that hold many pages."""
-
-    PAGE = "page"
-    PICTURE = "picture"
-    WARC = "warc"
-    ZIP = "zip"
-    TAR = "tar"
-    MBOX = "mbox"
-    JSON_LINES = "jsonl"
-    PARQUET = "parquet"
-
-    @property
-    def is_archive(self) -> bool:
-        return self not in (Kind.PAGE, Kind.PICTURE)
 
 
 class Step(StrEnum):
@@ -211,11 +195,6 @@ def failure_line(unit: Unit, kind: str, message: str, page: Page | None = None) 
     return json_bytes(failure).decode()
 
 
-def printable(path: str) -> str:
-    """A file's name as Unicode, which on most systems it need not be."""
-    return os.fsencode(path).decode("utf-8", "backslashreplace")
-
-
 def require(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
@@ -224,3 +203,78 @@ def require(module: str, extra: str) -> ModuleType:
             f"this needs {module.partition('.')[0]}; "
             f"install it with: pip install 'streamdown-html[{extra}]'"
         ) from error
+
+
+class StagedFile(NamedTuple):
+    """A file that is to be put at `name` in OUT, as all or part of `output`."""
+
+    output: str
+    name: str
+    digest: str
+
+
+class Failure(NamedTuple):
+    unit: int
+    line: str
+
+
+class Link(NamedTuple):
+    """A page's link to the file at `path`. A picture has its `place` in the tree."""
+
+    unit: int
+    path: str
+    place: str | None
+
+
+Entry = StagedFile | Failure | Link
+_ENTRIES: dict[str, Any] = {kind.__name__: kind for kind in (StagedFile, Failure, Link)}
+_JOURNAL = "journal"
+
+
+class Staging:
+    def __init__(self, scratch: Path) -> None:
+        self.folder = scratch / secrets.token_hex(8)
+        # Without its parents: a worker that lacks shared storage must not make an OUT of its own.
+        self.folder.mkdir()
+        self._journal = (self.folder / _JOURNAL).open("x", encoding="ascii")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._journal.close()
+
+    def note(self, entry: Entry) -> None:
+        self._journal.write(json.dumps([type(entry).__name__, *entry]) + "\n")
+
+    def has(self, output: str, name: str) -> bool:
+        return staged_path(self.folder, output, name).exists()
+
+    @contextmanager
+    def file(self, output: str, name: str) -> Iterator[IO[bytes]]:
+        """A new file, which counts only if the block succeeds."""
+        path = staged_path(self.folder, output, name)
+        try:
+            with path.open("w+b") as file:
+                yield file
+                file.seek(0)
+                digest = digest_of(file)
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
+        self.note(StagedFile(output, name, digest))
+
+
+def journal(folder: Path) -> Iterator[Entry]:
+    with (folder / _JOURNAL).open(encoding="ascii") as file:
+        for kind, *fields in map(json.loads, file):
+            yield _ENTRIES[kind](*fields)
+
+
+def staged_path(folder: Path, output: str, name: str) -> Path:
+    """Within an output, names that some file system takes to be the same give the same path."""
+    return folder / sha256(os.fsencode(f"{output}/{folded(name)}")).hexdigest()[:32]
+
+
+def digest_of(file: Any) -> str:
+    return file_digest(file, "sha256").hexdigest()

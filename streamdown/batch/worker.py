@@ -19,28 +19,27 @@ import attrs
 
 from streamdown.api import extract, sections, stream
 from streamdown.batch import links, names, shards
-from streamdown.batch.staging import Failure, Link, Staging
+from streamdown.batch.names import FOLDER, SHARDS, Kind, printable
 from streamdown.batch.work import (
-    FOLDER,
     ROW_FORMAT,
-    SHARDS,
-    Kind,
+    Failure,
+    Link,
     Outcome,
     Page,
     Receipt,
     Recipe,
+    Staging,
     Step,
     Task,
     Unit,
     failure_line,
-    printable,
     stops_the_job,
 )
 from streamdown.errors import ConfigError, InvalidInputError, SpoolError, StreamdownError
 from streamdown.limits import MIB
 from streamdown.pipeline.chunks import Chunk
 from streamdown.report import Report
-from streamdown.saving.json_lines import json_bytes
+from streamdown.saving import json_bytes
 from streamdown.sources.body import Body
 from streamdown.sources.streams import file_body
 
@@ -235,7 +234,7 @@ class _Worker:
             options["front_matter"] = True
         hooks: list[Rewrite] = []
         if recipe.save_images is not None:
-            from streamdown.saving.images import ImageSaver
+            from streamdown.saving import ImageSaver
 
             folder = recipe.out / posixpath.dirname(file_name or "")
             hooks.append(ImageSaver(recipe.save_images, folder, body))

@@ -6,17 +6,15 @@ from typing import Any
 
 import click
 
-from streamdown.batch import Summary, convert_all
-from streamdown.batch.job import COMPRESSIONS, CUTTING, FORMATS
+from streamdown.batch import COMPRESSIONS, CUTTING, FORMATS, Summary, convert_all
 from streamdown.cli import ends
-from streamdown.cli.flags import (
+from streamdown.cli.commands import (
     Function,
     GroupedCommand,
     conversion_flags,
     options_of,
     save_images_flag,
 )
-from streamdown.cli.progress import progress_bar
 from streamdown.errors import ConfigError
 from streamdown.options import MAX_CHARS
 
@@ -102,7 +100,7 @@ def batch(inputs: tuple[str, ...], out: Path, **params: Any) -> None:
         ends.standard_input() if name == ends.STANDARD else name for name in dict.fromkeys(inputs)
     ]
     try:
-        with progress_bar() as progress:
+        with ends.progress_bar() as progress:
             summary = convert_all(sources, out, progress=progress, **options)
     except ConfigError as error:
         raise click.UsageError(str(error)) from error

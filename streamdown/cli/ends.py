@@ -18,7 +18,7 @@ from streamdown.sources.body import SAVED_SUFFIXES, Body
 from streamdown.sources.streams import file_body
 
 STANDARD = "-"
-_STDIN, _STDOUT = 0, 1
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
 # Enough for the 16 MiB that --untrusted admits, at one megabit a second.
 UNTRUSTED_TIME = 150
 # A smaller file is done before a progress bar would appear, and is spared its import.
@@ -61,13 +61,11 @@ def reading(
             size = os.fstat(file.fileno()).st_size or None
         # On a terminal that shows the output, a bar would be in the way.
         goes_to_file = params["out"] != STANDARD or stat.S_ISREG(os.fstat(_STDOUT).st_mode)
-        if goes_to_file and (size is None or size >= _LONG_FILE):
-            from streamdown.cli.progress import progress_bar
-
-            if show := stack.enter_context(progress_bar(delay=1)):
-                # What a message or a book comes to is not known beforehand.
-                is_saved = source.lower().removesuffix(".gz").endswith(SAVED_SUFFIXES)
-                body.chunks = _counted(body.chunks, show, None if is_saved else size)
+        is_long = size is None or size >= _LONG_FILE
+        if goes_to_file and is_long and (show := stack.enter_context(progress_bar(delay=1))):
+            # What a message or a book comes to is not known beforehand.
+            is_saved = source.lower().removesuffix(".gz").endswith(SAVED_SUFFIXES)
+            body.chunks = _counted(body.chunks, show, None if is_saved else size)
         yield body
 
 
@@ -127,7 +125,7 @@ def output_to(target: str) -> Iterator[BinaryIO]:
         with open(_STDOUT, "wb", closefd=False) as file:
             yield file
         return
-    from streamdown.saving.atomic import writing
+    from streamdown.saving import writing
 
     # By default SIGTERM would leave the temporary file behind.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -190,3 +188,23 @@ def _is_same_file(first: str | int, second: str | int) -> bool:
         return stat.S_ISREG(status.st_mode) and os.path.samestat(status, os.stat(second))
     except OSError:
         return False
+
+
+@contextmanager
+def progress_bar(delay: float = 0) -> Iterator[Callable[[int, int | None], None] | None]:
+    """Yield a function that shows the bytes done and their total, or `None` off a terminal.
+
+    The bar appears after `delay` seconds, and is wiped at the end.
+    """
+    if not os.isatty(_STDERR):
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc="Converting", unit="B", unit_scale=True, leave=False, delay=delay) as bar:
+
+        def show(done: int, total: int | None) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show

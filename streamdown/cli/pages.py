@@ -59,7 +59,7 @@ def _convert_one(
     with ends.reading(source, params, options) as page:
         saver = None
         if params["save_images"] is not None:
-            from streamdown.saving.images import ImageSaver
+            from streamdown.saving import ImageSaver
 
             saver = ImageSaver(params["save_images"], Path(params["out"]).parent, page)
             options = options | {"rewrite_url": saver}
@@ -121,6 +121,6 @@ def _rows(
 
 def _json(value: object) -> str:
     """JSON escapes ESC by itself, but not the C1 controls."""
-    from streamdown.saving.json_lines import json_bytes
+    from streamdown.saving import json_bytes
 
     return re.sub(_CONTROL, lambda found: f"\\u{ord(found[0]):04x}", json_bytes(value).decode())

@@ -18,8 +18,7 @@ from streamdown.decode import binary
 from streamdown.decode.labels import DETECT, UTF_8, named_by_caller
 from streamdown.decode.legacy import LegacyReader
 from streamdown.decode.prescan import OPENING, Prescan, may_declare
-from streamdown.decode.reader import Reader, Utf8Reader, ascii_end
-from streamdown.decode.target import Target
+from streamdown.decode.reader import Reader, Target, Utf8Reader, ascii_end
 from streamdown.errors import ConfigError, EncodingError, InvalidInputError, LimitError
 
 # The share of control bytes is judged once more when this many units have been read.

@@ -13,8 +13,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.decode.labels import python_codec
-from streamdown.decode.reader import Reader
-from streamdown.decode.target import Target
+from streamdown.decode.reader import Reader, Target
 
 _UNFINISHED_ESCAPE: Final = rb"\x1b[$().]{0,2}\Z"
 _BAD_ESCAPE: Final = rb"\x1b(?![$(][@A-Z]|\$[()][@A-Z]|\.[AF]|N)"

@@ -1,13 +1,31 @@
-"""What every encoding's reader does, and the one for UTF-8, which validates in place."""
+"""What every encoding's reader does and writes to, and the one for UTF-8."""
 
 from typing import final
 
 from librt.strings import read_u16_le, read_u64_le
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.base.swar import HIGH_BITS
-from streamdown.decode.target import Target
 from streamdown.errors import EncodingError
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Target:
+    """Takes the document as UTF-8."""
+
+    def write(self, data: bytes) -> None:
+        """Take whole, valid characters."""
+        raise NotImplementedError
+
+    def replaced(self) -> None:
+        """The next character written is U+FFFD, standing for bytes that were not valid."""
+
+    def close(self) -> None:
+        """The document has ended."""
+
+    def restart(self) -> None:
+        """After `close`, get ready for another document."""
+        raise NotImplementedError
 
 
 class Reader:

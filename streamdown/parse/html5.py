@@ -11,7 +11,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
-from streamdown.decode.target import Target
+from streamdown.decode.reader import Target
 from streamdown.errors import ConfigError
 from streamdown.html.element import Element
 from streamdown.html.visibility import Visibility

@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
 from streamdown.base.spans import character_end
-from streamdown.decode.target import Target
+from streamdown.decode.reader import Target
 from streamdown.html.visibility import Visibility
 from streamdown.parse.machine import Machine
 from streamdown.parse.sink import Sink

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Final, final
 
 from streamdown.base.meter import Meter
 from streamdown.decode.decoder import Decoder
-from streamdown.decode.target import Target
+from streamdown.decode.reader import Target
 from streamdown.flow.settings import Settings, settings_for
 from streamdown.flow.stage import Flow, Writer
 from streamdown.flow.urls import Urls

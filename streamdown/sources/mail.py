@@ -20,7 +20,7 @@ from urllib.parse import unquote
 import attrs
 
 from streamdown.decode.decoder import Decoder
-from streamdown.decode.target import Target
+from streamdown.decode.reader import Target
 from streamdown.errors import InvalidInputError
 from streamdown.flow.addresses import Base
 from streamdown.options import Options

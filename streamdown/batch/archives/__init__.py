@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from streamdown.batch.archives import mailbox, members, tables, warc
+from streamdown.batch.archives import datasets, members, warc
 from streamdown.batch.archives.reading import (
     LONGEST_MARK,
     Item,
@@ -13,22 +13,22 @@ from streamdown.batch.archives.reading import (
     decompressing,
     file_chunks,
 )
-from streamdown.batch.work import Kind
+from streamdown.batch.names import Kind
 
 READERS: dict[Kind, Callable[[Slice], Iterator[Item]]] = {
     Kind.WARC: warc.read,
     Kind.ZIP: members.read_zip,
     Kind.TAR: members.read_tar,
-    Kind.MBOX: mailbox.read,
-    Kind.JSON_LINES: tables.read_json_lines,
-    Kind.PARQUET: tables.read_parquet,
+    Kind.MBOX: members.read_mbox,
+    Kind.JSON_LINES: datasets.read_json_lines,
+    Kind.PARQUET: datasets.read_parquet,
 }
 _OPENINGS = {
     Kind.WARC: rb"WARC/",
     # A book begins with a member of this name, and is one page.
     Kind.ZIP: rb"PK\x03\x04(?!.{26}mimetype)",
     Kind.TAR: rb".{257}ustar[\0 ]",
-    Kind.MBOX: mailbox.SEPARATOR,
+    Kind.MBOX: members.MBOX_SEPARATOR,
     Kind.JSON_LINES: rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"',
     Kind.PARQUET: rb"PAR1",
 }

@@ -1,13 +1,16 @@
-"""The pages in a zip or tar file. Nothing is unpacked by name."""
+"""The members of a zip or tar file, and the messages of an mbox. Nothing is unpacked by name."""
 
 import lzma
 import os
 import posixpath
+import re
 import stat
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from functools import partial
 from itertools import pairwise
 from operator import attrgetter
@@ -16,15 +19,19 @@ from typing import Any, cast
 from streamdown.batch import names
 from streamdown.batch.archives.reading import (
     Damage,
+    Fields,
     Item,
     PassedOver,
     Reader,
     Slice,
     decompressing,
     open_chunks,
+    peek_head,
     refuse_bomb,
+    timestamp,
 )
-from streamdown.batch.work import Kind, Page, printable
+from streamdown.batch.names import Kind, printable
+from streamdown.batch.work import Page
 from streamdown.errors import InvalidInputError
 from streamdown.sources.body import PIECE_SIZE
 from streamdown.sources.http import damaged
@@ -35,6 +42,13 @@ _ENCRYPTED = 1  # The first of a zip member's flags.
 # zipfile bounds only what deflate gives at a time. This much of bzip2 is two blocks at most.
 _SAFE_READ = 64
 _BLOCK = tarfile.BLOCKSIZE
+# With the sender and a time, since not every program quotes a "From " in a message; or with
+# nothing at all, as Thunderbird writes it.
+MBOX_SEPARATOR = rb"From (?:[^\n]{1,400} [0-9]{1,2}:[0-9]{2}|\r?\n)"
+_LONGEST_SEPARATOR = 512
+_FIRST_MESSAGE = re.compile(MBOX_SEPARATOR)
+_NEXT_MESSAGE = re.compile(rb"\n" + MBOX_SEPARATOR)
+_QUOTED = re.compile(rb"\n>(>*From )")
 
 
 def read_zip(part: Slice) -> Iterator[Item]:
@@ -148,3 +162,54 @@ def _member(
         open=lambda: open_chunks(chunks(), name, part.recipe, packed),
         place=names.confined(name),
     )
+
+
+def read_mbox(part: Slice) -> Iterator[Item]:
+    return part.read(partial(_skip_to_message, end=part.end), mbox_items)
+
+
+def mbox_items(part: Slice, raw: Reader) -> Iterator[Item]:
+    """By RFC 4155. The standard library's reader would index the whole file first."""
+    reader = decompressing(raw)
+    while (offset := reader.tell()) < part.end and reader.peek(1):
+        if not _FIRST_MESSAGE.match(reader.peek(_LONGEST_SEPARATOR)):
+            _skip_to_message(reader, float("inf"))
+            yield Damage(offset, "no message begins there")
+            continue
+        fields = Fields(peek_head(reader))
+        chunks = _message(reader)
+        yield Page(
+            id=fields.get("Message-ID") or f"{part.name}#{offset}",
+            open=partial(open_chunks, chunks, "message.eml", part.recipe, raw.counter()),
+            date=_date(fields.get("Date")),
+        )
+        for _ in chunks:
+            pass
+    if cause := reader.end_error():
+        yield Damage(reader.tell(), cause)
+
+
+def _skip_to_message(reader: Reader, end: float) -> None:
+    reader.skip_to_match(_NEXT_MESSAGE, _LONGEST_SEPARATOR, end)
+    reader.read(1)
+
+
+def _message(reader: Reader) -> Iterator[bytes]:
+    """Each chunk but the last stops before a line end, so that no line's start is cut."""
+    window = reader.peek(PIECE_SIZE)
+    reader.read(window.find(b"\n") if b"\n" in window else len(window))
+    skipped = 1
+    while window := reader.peek(PIECE_SIZE + _LONGEST_SEPARATOR):
+        following = _NEXT_MESSAGE.search(window)
+        last_line = window.rfind(b"\n", 1, PIECE_SIZE)
+        size = following.start() + 1 if following else last_line if last_line > 0 else PIECE_SIZE
+        yield _QUOTED.sub(rb"\n\1", reader.read(size))[skipped:]
+        skipped = 0
+        if following:
+            return
+
+
+def _date(header: str | None) -> str | None:
+    with suppress(ValueError, OverflowError):
+        return timestamp(parsedate_to_datetime(header or ""))
+    return None

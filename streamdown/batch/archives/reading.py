@@ -48,6 +48,8 @@ LONGEST_READ = 2 * MIB
 _MOST_EXPANSION = 256
 # Up to this size even a bomb is converted in about a second.
 _HARMLESS_SIZE = 64 * MIB
+_HEAD_END = re.compile(rb"\n\r?\n")
+_USUAL_HEAD = 2048
 _USER = re.compile(r"\A([^/]*//)[^/?#]*@")
 
 
@@ -193,6 +195,42 @@ class Reader:
             spill.write(chunk)
         spill.seek(min(start, spill.tell()))
         return near + spill.read(size - len(near))
+
+
+class Fields:
+    """The named fields of a WARC, HTTP or mail head, in any letter case and with any line ends."""
+
+    def __init__(self, head: bytes) -> None:
+        self.first_line, *lines = head.decode("utf-8", "replace").split("\n")
+        self._values: dict[str, list[str]] = {}
+        values: list[str] = []
+        for line in lines:
+            if line.startswith((" ", "\t")):
+                values += " ", line.strip()
+            elif ":" in line:
+                name, _, value = line.partition(":")
+                values = self._values.setdefault(name.strip().lower(), [])
+                values += ", ", value.strip()
+
+    def get(self, name: str) -> str | None:
+        """Its value, or its values joined by commas."""
+        values = self._values.get(name.lower())
+        return "".join(values[1:]).strip() if values else None
+
+    @property
+    def length(self) -> int | None:
+        digits = re.match(r"[0-9]{1,18}(?![0-9])", self.get("Content-Length") or "")
+        return int(digits[0]) if digits else None
+
+
+def peek_head(reader: Reader, distance: int = 0) -> bytes:
+    """The lines up to a blank one, with it; nothing if there is none."""
+    size = _USUAL_HEAD
+    while not (end := _HEAD_END.search(data := reader.peek(size, distance))):
+        if len(data) < size or size >= LONGEST_READ:
+            return b""
+        size *= 4
+    return data[: end.end()]
 
 
 @attrs.define

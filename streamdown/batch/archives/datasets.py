@@ -1,4 +1,4 @@
-"""The rows of a JSON Lines or Parquet file that has a column of HTML."""
+"""The rows of a data set in JSON Lines or Parquet that has a column of HTML."""
 
 import json
 import re
@@ -18,7 +18,8 @@ from streamdown.batch.archives.reading import (
     without_bomb,
     without_password,
 )
-from streamdown.batch.work import Kind, Page, Recipe, require
+from streamdown.batch.names import Kind
+from streamdown.batch.work import Page, Recipe, require
 from streamdown.errors import InvalidInputError, LimitError, StreamdownError
 from streamdown.limits import MIB
 from streamdown.pipeline.chunks import Chunk

@@ -1,1 +1,0 @@
-"""Writing results, in the ways that the command and batch jobs share."""
