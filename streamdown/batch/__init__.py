@@ -84,7 +84,7 @@ def convert_all(
     _check_workers(jobs, executor, scheduler)
     recipe = Recipe(
         out=Path(out).resolve(),
-        options=options,
+        options={"anchors": True} | options if site else options,
         main=main,
         sections=cutting,
         status=_statuses(status),

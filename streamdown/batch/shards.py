@@ -31,6 +31,8 @@ SCHEMA: dict[str, Any] = {
         "keywords": [""],
         **dict.fromkeys(AS_JSON_TEXT, ""),
     },
+    "page_type": "",
+    "confidence": 0.0,
     "source": "",
     "status": 0,
     "date": "",

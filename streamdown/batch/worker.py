@@ -330,8 +330,10 @@ class _Worker:
         is_replaced = any(problem.kind == _REPLACEMENT for problem in report.problems) or (
             shows_replacement and report.error_count > len(report.problems)
         )
+        verdict = ("page_type", "confidence") if self._recipe.main else ()
         return {
             "metadata": metadata,
+            **{name: getattr(result, name) for name in verdict},
             "source": printable(unit.path),
             "status": page.status,
             "date": page.date,
