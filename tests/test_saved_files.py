@@ -372,11 +372,11 @@ class TestBooks:
     def test_notes_cross_chapters_and_do_not_mix(self, put):
         mark = '<a epub:type="noteref" href="{}">{}</a>'.format
         chapters = {
-            "t/a": f'<p>A{mark("#n1", 1)}{mark("../notes#n1", 2)}</p><aside id="n1">Near by</aside>',
-            "notes": '<ol><li id="n1">Far off <a epub:type="backlink" href="t/a#r">back</a></li></ol>',
+            "t/a": f'<p>A{mark("#n1", 1)}{mark("../notes#n1", 2)}</p><aside id="n1">A b</aside>',
+            "notes": '<ol><li id="n1">C d <a epub:type="backlink" href="t/a#r">back</a></li></ol>',
         }
         markdown = convert(put("a.epub", book(chapters)))
-        assert markdown == "A[^1][^2]\n\n[^1]: Near by\n\n[^2]: Far off\n"
+        assert markdown == "A[^1][^2]\n\n[^1]: A b\n\n[^2]: C d\n"
 
     def test_links_and_pictures(self, put):
         chapters = {"t/a": '<a href="b#end">On</a> <img src="../i/é.png" alt="x"/>', "t/b": "<p>y"}
