@@ -382,6 +382,11 @@ class TestLinks:
         link = self.link(tmp_path, href, ["b.html"], site=True, base_url="https://a.test/")
         assert link == "../b.md"
 
+    def test_a_site_has_a_target_for_each_fragment(self, tmp_path, out):
+        files = {"a.html": "<a href='b.html#é:1'>x</a>", "b.html": "<p id='é:1'>y"}
+        run(write(tmp_path / "in", files), out, site=True)
+        assert tree(out) == {"a.md": "[x](b.md#%C3%A9%3A1)\n", "b.md": '<a id="%C3%A9%3A1"></a>y\n'}
+
     def test_a_site_has_the_pictures_that_it_shows(self, tmp_path, out):
         shown = ["i/a.png", "../secret.png", "leak.png", "out/secret.png", "none.png"]
         page = "".join(f"<img src={name} alt=x>" for name in shown)

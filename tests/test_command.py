@@ -86,6 +86,9 @@ class TestFlags:
         lacking = fields - {param.name for param in command.params}
         assert lacking == {"article", "limits", "rewrite_url", "rules"}
 
+    def test_a_number(self):
+        assert options_for("--wrap", "72") == {"wrap": 72}
+
     def test_limits(self):
         assert options_for("--max-errors", "0") == {"limits": Limits(max_errors=0)}
         given = options_for("--untrusted", "--max-input", "2MiB", "--max-depth", "none")
@@ -183,6 +186,11 @@ class TestResults:
         other.write_text("%PDF-1.7")
         assert run(page, other).failed_with("other.html: the input is PDF")
         assert run(page, tmp_path / "missing").out == ""
+
+    def test_several_files_keep_their_notes_and_links_apart(self, run, page):
+        page.write_text("<a href=/x>x</a><sup><a href=#fn1>1</a></sup><ol><li id=fn1>A note</ol>")
+        markdown = run(page, page, "--link-style", "reference").out
+        assert sorted(re.findall(r"(?m)^\[(.*)\]: ", markdown)) == ["1", "^1", "^p2-1", "p2-1"]
 
     def test_embedded_images_are_saved(self, run, page, tmp_path):
         gif = b"GIF89a and so on"
@@ -334,6 +342,10 @@ class TestUrl:
         server.route("/caf%C3%A9/", gzip.compress(b"<a href=next>caf\xe9</a>"), headers=headers)
         url = server.redirect("/old", "/café/".encode().decode("latin-1"))
         assert run(url) == (0, f"[café]({server.url}/caf%C3%A9/next)\n", "")
+
+    def test_sections_have_the_address(self, run, server):
+        row = json.loads(run(server.route("/p?token=secret", b"<p>x"), "--sections").out)
+        assert row["url"] == row["source"] == f"{server.url}/p"
 
     @pytest.mark.parametrize("label", [None, "application/xhtml+xml", "TEXT/HTML ; q=1", "html"])
     def test_types_that_may_be_html(self, run, server, label):

@@ -384,6 +384,10 @@ class TestBooks:
         assert convert(path).startswith("[On](#end) ![x](OPS/i/é.png)")
         assert saved_images(path) == [PNG]
 
+    def test_a_picture_in_an_svg_frame(self, put):
+        cover = '<svg viewBox="0 0 2 2"><image width="2" xlink:href="c.png"/></svg>'
+        assert saved_images(put("a.epub", book({"a": cover}, others={"OPS/c.png": PNG}))) == [PNG]
+
     def test_metadata(self, put):
         stated = (
             "<dc:title>Tides</dc:title><dc:creator>A</dc:creator><dc:creator>B</dc:creator>"

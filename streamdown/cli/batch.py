@@ -90,9 +90,9 @@ def _count(flag: str, least: int, help: str) -> Callable[[Function], Function]:
 def batch(inputs: tuple[str, ...], out: Path, **params: Any) -> None:
     """Convert files, folders and archives: WARC, zip, tar, mbox, JSON Lines and Parquet.
 
-    - reads an archive from standard input. Run the same command again to finish a job that was
-    stopped, or to catch up with changes. The exit status is 3 if the job finished with failures,
-    which are listed in OUT/failures.jsonl, and 4 if it found no page.
+    The INPUT - reads an archive from standard input. Run the same command again to finish a job
+    that was stopped, or to catch up with changes. The exit status is 3 if the job finished with
+    failures, which are listed in OUT/failures.jsonl, and 4 if it found no page.
     """
     options = options_of(params)
     options |= {name: params[name] for name in _ARGUMENTS if params[name] is not None}

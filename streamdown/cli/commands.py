@@ -146,7 +146,7 @@ def _option_flag(field: "attrs.Attribute[Any]") -> Callable[[Function], Function
         return click.option(flag, metavar="SELECTOR", multiple=True, callback=_union, help=text)
     if field.type in (int, int | None):
         return click.option(flag, metavar="N", type=int, help=text)
-    return click.option(flag, metavar="URL" if field.name == "base_url" else "LABEL", help=text)
+    return click.option(flag, metavar="URL" if field.name == "base_url" else "TEXT", help=text)
 
 
 def _union(_: object, __: object, selectors: tuple[str, ...]) -> str | None:

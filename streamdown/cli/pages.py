@@ -13,6 +13,7 @@ import attrs
 
 import streamdown
 from streamdown.cli import ends
+from streamdown.sources.body import Body
 
 SECTION_FLAGS = ("max_chars", "min_chars", "overlap")
 # What a terminal would obey.
@@ -36,8 +37,11 @@ def convert(sources: Sequence[str], options: dict[str, Any], params: dict[str, A
         for number, source in enumerate(sources):
             for file in spaced if number else ():
                 file.write(b"\n")
+            # Or a renderer would give this page the first one's footnotes and reference links.
+            prefix = f"{options.get('label_prefix', '')}p{number + 1}-"
+            own = options | {"label_prefix": prefix} if number and spaced else options
             with ends.naming(source if len(sources) > 1 else None):
-                report = _convert_one(source, options, params, files)
+                report = _convert_one(source, own, params, files)
             if params["report"]:
                 import json
 
@@ -74,10 +78,11 @@ def _convert_one(
 
 
 def _result(
-    source: str, page: object, options: dict[str, Any], params: dict[str, Any]
+    source: str, page: Body[Any], options: dict[str, Any], params: dict[str, Any]
 ) -> "tuple[streamdown.Article | streamdown.Stream[Any], Iterable[str]]":
     sizes = {name: params[name] for name in SECTION_FLAGS if params[name] is not None}
-    origin = options.get("base_url") if source == ends.STANDARD else ends.public_name(source)
+    url = options.get("base_url") or page.url
+    origin = {"url": url, "source": url if source == ends.STANDARD else ends.public_name(source)}
     if params["main"]:
         article = streamdown.extract(page, **options)
         if params["sections"]:
@@ -110,13 +115,13 @@ def _json_object(
 def _rows(
     sections: "Iterable[streamdown.Section]",
     find_title: Callable[[], str | None],
-    source: str | None,
+    origin: dict[str, str | None],
 ) -> Iterator[str]:
     """The title is only known once a section has come. Failing that, the first heading serves."""
     title = None
     for number, section in enumerate(sections):
         title = (title if number else find_title()) or next(iter(section.headings), None)
-        yield _json(attrs.asdict(section) | {"title": title, "source": source}) + "\n"
+        yield _json(attrs.asdict(section) | {"title": title} | origin) + "\n"
 
 
 def _json(value: object) -> str:

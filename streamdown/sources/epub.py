@@ -145,6 +145,8 @@ class _Book:
 
     def _chapter(self, name: str, options: Options) -> Iterator[str]:
         in_body = is_unescaped = False
+        # A cover or a plate is as a rule a picture in an SVG, which scales it to the screen.
+        framed = ""
         for events in self._events(name, options):
             html = []
             for event in events:
@@ -162,6 +164,12 @@ class _Book:
                 if isinstance(event, Start):
                     html.append(f"<{tag}{self._attributes(event, name)}")
                     html.append("/>" if tag in _VOID else ">\n" if tag in _SKIPS_NEWLINE else ">")
+                    if tag == "image":
+                        url = event.attrs.get("xlink:href") or event.attrs.get("href", "")
+                        framed = framed or f'<img src="{escape(self._address(name, url, False))}">'
+                elif tag == "svg":
+                    html.append(f"</svg>{framed}")
+                    framed = ""
                 elif tag not in _VOID:
                     html.append(f"</{tag}>")
             yield "".join(html)
