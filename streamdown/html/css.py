@@ -14,6 +14,7 @@ from streamdown.base.swar import ONES, first_lane, lanes_between, lanes_equal, w
 from streamdown.flow import ops
 from streamdown.html import attributes, quirks
 from streamdown.html.element import Element
+from streamdown.html.memo import MISSING, Memo
 
 _OFF_SHIFT: Final = 10  # The flow's styles take this many bits.
 _FLOW_STYLES: Final = (1 << _OFF_SHIFT) - 1
@@ -143,7 +144,6 @@ _BOLD_WEIGHT: Final = 600  # Browsers take the bold face from here up.
 _GAP: Final = 3  # In points, about the width of a space.
 _OFF_SCREEN: Final = -700  # In points. The custom is -999px or further.
 _LONGEST_FONT: Final = 100  # Bounds the words made of a `font`, whose weight and style come first.
-_HAS_REFERENCE: Final = -1
 _NO_AREA: Final = re.compile(rb"(?i)rect\(\s*[01](?:px)?[ ,]+[01](?:px)?[ ,]|inset\(\s*(?:50|100)%")
 _NUMBERINGS: Final = {
     b"lower-alpha": LOWER_LETTERS,
@@ -209,15 +209,20 @@ def _with_field(style: i64, start: i64, end: i64, value: i64) -> i64:
     return style & ~mask | value << start & mask
 
 
-def read_style(element: Element) -> i64:
+def read_style(element: Element, memo: Memo) -> i64:
     """The style in an element's `style` attribute."""
     start, end = element.span(attributes.STYLE)
-    style = _read(element.data, start, end, True)
-    return read_declarations(element.get(attributes.STYLE)) if style == _HAS_REFERENCE else style
+    style = memo.get(element.data, start, end)
+    if style == MISSING:
+        style = read_declarations(element.get(attributes.STYLE))
+        memo.put(element.data, start, end, style)
+    return style
 
 
-def read_declarations(text: bytes) -> i64:
-    return _read(text, 0, len(text), False)
+def read_face(font: Element) -> i64:
+    """The style in the `face` of a `font` element."""
+    face = font.find(b"face") or b""
+    return _font_named(face, 0, len(face))
 
 
 def alignment_named(data: bytes, start: i64, end: i64) -> i64:
@@ -228,7 +233,7 @@ def alignment_named(data: bytes, start: i64, end: i64) -> i64:
     return ops.CENTER if starts_with(data, start, end, b"center") else 0
 
 
-def font_named(data: bytes, start: i64, end: i64) -> i64:
+def _font_named(data: bytes, start: i64, end: i64) -> i64:
     """The style of a list of fonts, of which only the first counts."""
     if start < end and (data[start] == ord('"') or data[start] == ord("'")):
         start += 1
@@ -264,8 +269,9 @@ def _places_by_slot() -> bytes:
 _PLACES: Final = _places_by_slot()
 
 
-def _read(data: bytes, i: i64, end: i64, is_source: bool) -> i64:
-    """Read declarations. In a tag's source, give up at a character reference."""
+def read_declarations(data: bytes) -> i64:
+    i: i64 = 0
+    end: i64 = len(data)
     style: i64 = 0
     important: i64 = 0  # A bit for each property that has been declared so.
     padding: i64 = 0
@@ -275,9 +281,7 @@ def _read(data: bytes, i: i64, end: i64, is_source: bool) -> i64:
     family_end: i64 = 0
     while i < end:
         name = _skip_blank(data, i, end)
-        stop, i = _declaration_end(data, name, end, is_source)
-        if i == _HAS_REFERENCE:
-            return _HAS_REFERENCE
+        stop, i = _declaration_end(data, name, end)
         number, value = _property_at(data, name, stop)
         is_important = number != 0 and stop < i and _is_important(data, stop, i)
         i += 1
@@ -306,7 +310,7 @@ def _read(data: bytes, i: i64, end: i64, is_source: bool) -> i64:
     return _with_field(_concluded(style), _INDENT, _END, points)
 
 
-def _declaration_end(data: bytes, i: i64, end: i64, is_source: bool) -> tuple[i64, i64]:
+def _declaration_end(data: bytes, i: i64, end: i64) -> tuple[i64, i64]:
     """Where a value ends, at a `!` if it has one, and where its declaration does.
 
     A semicolon ends nothing in a string, a comment or brackets, or after a backslash.
@@ -324,8 +328,6 @@ def _declaration_end(data: bytes, i: i64, end: i64, is_source: bool) -> tuple[i6
         byte: i64 = data[i]
         if byte == ord(";") and depth == 0:
             return min(bang, i), i
-        if byte == ord("&") and is_source:
-            return i, i64(_HAS_REFERENCE)
         if byte == ord('"') or byte == ord("'"):
             i += 1
             while i < end and data[i] != byte:
@@ -403,7 +405,7 @@ def _apply(style: i64, number: i64, data: bytes, value: i64, end: i64) -> i64:
         is_tiny = first <= ord("1") and _is_speck(data, value, end)
         return style | _FOR_MAIL if is_tiny else style
     if number == _FONT_FAMILY:
-        return _with_field(style, _FONT, _NUMBERING, 0) | font_named(data, value, end)
+        return _with_field(style, _FONT, _NUMBERING, 0) | _font_named(data, value, end)
     if number == _FONT_WEIGHT:
         if is_digit(data[value]):
             return _switch(style, ops.STRONG, integer(data, value, end, 0) >= _BOLD_WEIGHT)
@@ -531,7 +533,7 @@ def _font(style: i64, value: bytes) -> i64:
         style = _switch(style, ops.EMPHASIS, True)
     # A font of one word is the last, and follows the size.
     if len(words) > 1 and is_digit(words[-2][0]):
-        style = cascaded(style, font_named(words[-1], 0, len(words[-1])))
+        style = cascaded(style, _font_named(words[-1], 0, len(words[-1])))
     return style
 
 

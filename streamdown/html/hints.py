@@ -1,7 +1,7 @@
 """Looking up an element's class names, role and attributes in the tables of `quirks`.
 
 Nearly every name on a page is in none of them. So a name is first hashed where it lies, into a
-Bloom filter with one hash function, and only one that passes is sliced out for a dictionary.
+Bloom filter with one hash function, and only one that passes is looked up.
 """
 
 from typing import Final
@@ -12,6 +12,7 @@ from streamdown.base.spans import word_end
 from streamdown.base.swar import first_lane, lanes_below, word_at
 from streamdown.html import attributes, quirks
 from streamdown.html.element import Element, length_bit
+from streamdown.html.memo import MISSING, Memo
 from streamdown.html.traits import by_tag
 
 # A few per cent of so many slots are taken, and they still fit the processor's cache.
@@ -66,13 +67,13 @@ def _filter() -> bytes:
 _FILTER: Final = _filter()
 
 
-def hints_of(element: Element) -> i64:
+def hints_of(element: Element, memo: Memo) -> i64:
     """The hints of its class, its role and any TeX that it names."""
-    hints: i64 = quirks.TEX if element.has(attributes.TEX) else i64(0)
+    hints = i64(quirks.TEX) if element.has(attributes.TEX) else i64(0)
     data = element.data
     i, end = element.span(attributes.ROLE)
     if i < end and _FILTER[_slot(word_at(data, i), end - i)] & _ROLE:
-        hints = _ROLES.get(data[i:end], 0)
+        hints |= _ROLES.get(data[i:end], 0)
     i, end = element.span(attributes.CLASS)
     while i < end:
         start = i
@@ -81,15 +82,19 @@ def hints_of(element: Element) -> i64:
         i = min(i + first_lane(spaces), end) if spaces else word_end(data, i + 8, end)
         kinds: i64 = _FILTER[_slot(word, i - start)]
         if kinds & (_CLASS | _PREFIX):
-            hints |= _look_up(data[start:i], kinds)
+            hints |= _recalled(data, start, i, kinds, memo)
         i += 1
     return hints
 
 
-def class_names(element: Element) -> list[bytes]:
-    """The names in its class, as far as they can be meant as names."""
+def class_of(element: Element) -> bytes:
+    """Its class, as far as that can be meant as names."""
     start, end = element.span(attributes.CLASS)
-    return element.data[start : min(end, start + LONGEST_CLASS)].split()
+    return element.data[start : min(end, start + LONGEST_CLASS)]
+
+
+def class_names(element: Element) -> list[bytes]:
+    return class_of(element).split()
 
 
 def attribute_hints(element: Element) -> i64:
@@ -99,6 +104,14 @@ def attribute_hints(element: Element) -> i64:
             value = element.find(name)
             if value is not None:
                 hints |= values.get(value.partition(b",")[0], 0)
+    return hints
+
+
+def _recalled(data: bytes, start: i64, end: i64, kinds: i64, memo: Memo) -> i64:
+    hints = memo.get(data, start, end)
+    if hints == MISSING:
+        hints = _look_up(data[start:end], kinds)
+        memo.put(data, start, end, hints)
     return hints
 
 

@@ -252,10 +252,10 @@ ROOT_IDS: Final = frozenset(
 # Names that stand for a section of readers' comments.
 COMMENT_SERVICES: Final = "disqus"
 
-# Parts of the class, id or role of a hidden element that is only waiting for a click.
+# Parts of the class, id or role of a hidden element that only waits for a click, less `-` and `_`.
 AWAITS_CLICK: Final = (
-    rb"accordion|answer|collaps|faq|spoiler|tab[-_]*(?:body|content|pane|item)"
-    rb"|tabs[-_]+(?:content|pane)|toggle[-_]*content|read[-_]*more|easylockdown-content"
+    b"accordion answer collaps easylockdowncontent faq readmore spoiler tabbody tabcontent tabitem "
+    b"tabpane tabscontent tabspane togglecontent"
 )
 # The ids of React's streamed segments.
 STREAMED_ID: Final = rb"\w*S:[0-9a-f]+"

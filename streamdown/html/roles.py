@@ -6,6 +6,7 @@ The order of the numbers means nothing: ask the tests below, which look for a ro
 import re
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamdown.base.spans import find_either, starts_with
@@ -117,12 +118,17 @@ HEADING_LEVELS: Final = by_tag({level: f"h{level}" for level in range(1, 7)})
 _IMAGE_FILE: Final = re.compile(rb"(?i)\.(?:svg|png|jpe?g|gif|webp)(?:[?#]|$)")
 
 
+def tags_with(roles: list[int]) -> "vec[i64]":
+    """For each tag, 1 if it has one of these roles."""
+    return vec[i64]([1 if role in roles else 0 for role in ROLES])
+
+
 def role_of(element: Element) -> i64:
     """The role of its tag, unless its name or its attributes give it another."""
-    role = ROLES[element.tag]
+    role: i64 = ROLES[element.tag]
     if role == UNKNOWN:
-        return IMAGE if _is_image(element) else INLINE
-    return INLINE if element.tag == tags.TEMPLATE and is_shadow_root(element) else role
+        return i64(IMAGE) if _is_image(element) else i64(INLINE)
+    return i64(INLINE) if element.tag == tags.TEMPLATE and is_shadow_root(element) else role
 
 
 def is_shadow_root(template: Element) -> bool:
@@ -141,7 +147,7 @@ def _is_image(element: Element) -> bool:
 
 def is_formula(element: Element) -> bool:
     """Whether an element, whose hints have been read, holds one formula in one or more forms."""
-    role = ROLES[element.tag]
+    role: i64 = ROLES[element.tag]
     if element.hints & (quirks.FORMULA | quirks.RENDERED_FORMULA) and not is_structure(role):
         return True
     # HTML leaves `<m:math/>` open, so what follows would be taken for its content.

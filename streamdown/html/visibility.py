@@ -13,6 +13,7 @@ from mypy_extensions import i64
 from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.html.hints import attribute_hints, hints_of
+from streamdown.html.memo import Memo
 from streamdown.html.traits import by_tag
 
 # The bits of `Element.sight`.
@@ -20,7 +21,7 @@ HIDDEN: Final = 1 << 0  # The page hides it, and all that is in it.
 UNSEEN: Final = 1 << 1  # By its tag, what is in it is not text: a script, a drawing, a fallback.
 IN_HIDDEN: Final = 1 << 2
 IN_UNSEEN: Final = 1 << 3
-_IN_FORMULA: Final = 1 << 4  # A formula hides its MathML, which is the part that we want.
+IN_FORMULA: Final = 1 << 4  # A formula hides its MathML, which is the part that we want.
 _SHEET: Final = 1 << 5  # See `is_style_sheet`.
 # The bits from here up count how many levels further down hidden blocks only wait for a click.
 _CLICK_LEVEL: Final = 1 << 6
@@ -28,18 +29,17 @@ _CLICK_LEVEL: Final = 1 << 6
 # An accordion's panel lies under its item and a wrapper or two; a dialog far inside it does not.
 _CLICK_REACH: Final = 4
 
-_STYLED: Final = 1 << attributes.STYLE | 1 << attributes.HIDDEN
 _HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE | 1 << attributes.TEX
-_TELLING_ROLES: Final = (
-    1 << roles.UNSEEN
-    | 1 << roles.MEDIA
-    | 1 << roles.DIALOG
-    | 1 << roles.FORMULA
-    | 1 << roles.UNKNOWN
+# What can give an element a sight of its own, besides `hidden` and `display: none`.
+_TELLING_HINTS: Final = (
+    quirks.FORMULA | quirks.RENDERED_FORMULA | quirks.DISCLOSURE | quirks.PREHEADER
+)
+_TELLING_TAGS: Final = roles.tags_with(
+    [roles.UNSEEN, roles.MEDIA, roles.DIALOG, roles.FORMULA, roles.UNKNOWN]
 )
 _REVEALED_BY_SCRIPT: Final = by_tag({1: "article body html main"})
 _INFORMING: Final = by_tag({1: "base select source"})
-_AWAITS_CLICK: Final = re.compile(quirks.AWAITS_CLICK)
+_AWAITS_CLICK: Final = quirks.AWAITS_CLICK.split()
 _STREAMED_ID: Final = re.compile(quirks.STREAMED_ID)
 
 
@@ -51,9 +51,13 @@ class Visibility:
         self._keep_hidden: Final = keep_hidden
         # A document with scripts or linked style sheets has more rules than its own sheets show.
         self._is_site = False
+        self._class_names: Final = Memo()
+        self._styles: Final = Memo()
 
     def restart(self) -> None:
         self._is_site = False
+        self._class_names.restart()
+        self._styles.restart()
 
     def judge(self, element: Element, around: i64) -> None:
         """Set the `hints`, `style` and `sight` of an element whose parent's sight is `around`."""
@@ -61,13 +65,18 @@ class Visibility:
             element.hints = element.style = 0
             element.sight = IN_UNSEEN
             return
-        hints = element.hints = _hints_of(element)
-        is_telling = _TELLING_ROLES >> roles.ROLES[element.tag] & 1
-        if around | hints | is_telling | element.present & _STYLED:
-            element.style = _style_of(element)
-            element.sight = self._sight(element, around)
-        else:
-            element.style = element.sight = 0
+        present = element.present
+        hints = hints_of(element, self._class_names) if present & _HINTED else i64(0)
+        style = css.read_style(element, self._styles) if element.has(attributes.STYLE) else i64(0)
+        if element.has(attributes.OTHER):
+            hints |= attribute_hints(element)
+            if element.tag == tags.FONT:
+                style = css.cascaded(css.read_face(element), style)
+        element.hints = hints
+        element.style = style
+        signs = around | hints & _TELLING_HINTS | style & css.HIDDEN | _TELLING_TAGS[element.tag]
+        is_plain = not signs and not element.has(attributes.HIDDEN)
+        element.sight = i64(0) if is_plain else self._sight(element, around)
 
     def _sight(self, element: Element, around: i64) -> i64:
         role = roles.role_of(element)
@@ -76,14 +85,14 @@ class Visibility:
             sight |= UNSEEN | _SHEET if self._is_export_sheet(element) else UNSEEN
         elif role == roles.MEDIA or (role == roles.IMAGE and element.tag != tags.IMG):
             sight |= UNSEEN
-        if around & _IN_FORMULA:
-            return sight | _IN_FORMULA
+        if around & IN_FORMULA:
+            return sight | IN_FORMULA
         levels = around // _CLICK_LEVEL
         awaits_click = levels > 0 and role == roles.BLOCK
         if not self._keep_hidden and not awaits_click and _hides(element):
             sight |= HIDDEN
         if roles.is_formula(element):
-            sight |= _IN_FORMULA
+            sight |= IN_FORMULA
         levels = i64(_CLICK_REACH) if element.hints & quirks.DISCLOSURE else max(levels - 1, 0)
         return sight | levels * _CLICK_LEVEL
 
@@ -132,15 +141,6 @@ def detach(element: Element) -> None:
         element.sight |= HIDDEN
 
 
-def _hints_of(element: Element) -> i64:
-    hints = hints_of(element) if element.present & _HINTED else i64(0)
-    return hints | attribute_hints(element) if element.has(attributes.OTHER) else hints
-
-
-def _style_of(element: Element) -> i64:
-    return css.read_style(element) if element.has(attributes.STYLE) else i64(0)
-
-
 def _hides(element: Element) -> bool:
     style = element.style
     if element.hints & quirks.PREHEADER and style & css.COLLAPSED:
@@ -156,10 +156,11 @@ def _is_waiting(element: Element) -> bool:
     if _REVEALED_BY_SCRIPT[element.tag] or element.is_set_to(attributes.HIDDEN, b"until-found"):
         return True
     identifier = element.get(attributes.ID)
-    if _STREAMED_ID.fullmatch(identifier):
+    if b":" in identifier and _STREAMED_ID.fullmatch(identifier):
         return True
     role = element.get(attributes.ROLE)
     if role == b"region" and element.find(b"aria-labelledby") is not None:
         return True
     names = [identifier, role, element.get(attributes.CLASS), element.get(attributes.ITEMPROP)]
-    return _AWAITS_CLICK.search(b" ".join(names).lower()) is not None
+    letters = b" ".join(names).lower().translate(None, b"-_")
+    return any(part in letters for part in _AWAITS_CLICK)

@@ -36,6 +36,13 @@ _WIDEST_SPAN: Final = 1000
 _TALLEST_SPAN: Final = 65534
 # A row's label, whose indent matters, may follow a few spacers.
 _LEADING_CELLS: Final = 4
+_SHAPES_CELL: Final = (
+    1 << attributes.ALIGN
+    | 1 << attributes.COLSPAN
+    | 1 << attributes.ROLE
+    | 1 << attributes.ROWSPAN
+    | 1 << attributes.STYLE
+)
 _KINDS: Final = by_tag({ops.TERM: "dt summary", ops.CAPTION: "caption figcaption"})
 
 
@@ -196,7 +203,10 @@ def _open_cell(cursor: Cursor, element: Element, hints: i64) -> None:
     if is_header and not frame.context & IN_LAYOUT_TABLE:
         cursor.under_header = True
     cursor.open(
-        ops.CELL, _cell(element, is_header) if element.present else ops.cell(1, 1, is_header, 0)
+        ops.CELL,
+        _cell(element, is_header)
+        if element.present & _SHAPES_CELL
+        else ops.cell(1, 1, is_header, 0),
     )
     cursor.empty |= EMPTY_CELL
     frame.context = frame.context & ~IN_LEADING_CELL | IN_CELL
@@ -215,7 +225,7 @@ def _cell(element: Element, is_header: bool) -> i64:
     # 0 means "to the end of the group".
     rowspan = i64(_TALLEST_SPAN) if rowspan == 0 else min(max(rowspan, 1), _TALLEST_SPAN)
     alignment = css.alignment(element.style)
-    if not alignment:
+    if not alignment and element.has(attributes.ALIGN):
         start, end = element.span(attributes.ALIGN)
         alignment = css.alignment_named(element.data, start, end)
     return ops.cell(min(max(colspan, 1), _WIDEST_SPAN), rowspan, is_header, alignment)

@@ -4,6 +4,7 @@ A class name only says where to look. What is dropped is judged by its text.
 """
 
 import re
+from functools import lru_cache
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -15,7 +16,7 @@ from streamdown.flow.hold import Hold, ShortHold
 from streamdown.flow.stage import Flow, Operand
 from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import Element
-from streamdown.html.hints import LONGEST_CLASS, class_names
+from streamdown.html.hints import LONGEST_CLASS, class_of
 from streamdown.read.cursor import (
     BETWEEN_LINES,
     HAS_LINES,
@@ -86,7 +87,7 @@ def _is_paragraph(cursor: Cursor, span: Element) -> bool:
     block = cursor.parent()
     if block.tag != tags.PRE or block.children == 1 or span.tag != tags.SPAN:
         return False
-    if span.find(quirks.CODE_PARAGRAPH_ATTRIBUTE) is not None:
+    if span.has(attributes.OTHER) and span.find(quirks.CODE_PARAGRAPH_ATTRIBUTE) is not None:
         return True
     return span.has(attributes.ID) and _PARAGRAPH_ID.fullmatch(span.get(attributes.ID)) is not None
 
@@ -100,24 +101,35 @@ def language_of(element: Element) -> bytes:
     """The language that a `pre`, its `code` or a wrapper around them names, or nothing."""
     if element.start == element.end:
         return b""
-    names = class_names(element)
-    parameters = (element.find(quirks.LANGUAGE_PARAMETERS) or b"")[:LONGEST_CLASS]
-    candidates = _IN_CLASS.findall(b" ".join([*names, parameters]))
+    is_code = element.tag == tags.PRE or element.tag == tags.CODE
+    named, implied = _languages_in(class_of(element), is_code)
+    if len(named) or not element.has(attributes.OTHER):
+        return named or implied
+    parameters = element.find(quirks.LANGUAGE_PARAMETERS)
+    candidates = _IN_CLASS.findall(parameters[:LONGEST_CLASS]) if parameters else []
     candidates += [element.find(name) for name in quirks.LANGUAGE_ATTRIBUTES]
     if element.tag == tags.PRE:
         candidates.append(_unless_human(element.find(b"lang")))
-    candidates += [name for name in names if name in quirks.LANGUAGES]
-    is_code = (
-        element.tag == tags.PRE or element.tag == tags.CODE or quirks.AMBIGUOUS_WRAPPER not in names
-    )
+    return _first_language(candidates) or implied
+
+
+@lru_cache(maxsize=32)  # A manual has a few classes for its code, and thousands of blocks.
+def _languages_in(classes: bytes, is_code: bool) -> tuple[bytes, bytes]:
+    """The language that a class names outright, and the one that it only implies."""
+    names = classes.split()
+    candidates: list[bytes | None] = [name for name in names if name in quirks.LANGUAGES]
     if (
-        is_code
+        (is_code or quirks.AMBIGUOUS_WRAPPER not in names)
         and len(names) == 2
         and (names[0] in quirks.LANGUAGE_BESIDE or names[1] == quirks.LANGUAGE_BESIDE[0])
     ):
         candidates += [
             name for name in names if name.isalnum() and name not in quirks.LANGUAGE_BESIDE
         ]
+    return _first_language(_IN_CLASS.findall(classes)), _first_language(candidates)
+
+
+def _first_language(candidates: list[bytes | None]) -> bytes:
     for name in candidates:
         if name and _NAME.fullmatch(name) and name.lower() not in quirks.NO_LANGUAGE:
             return quirks.LEXERS.get(name, name)

@@ -38,6 +38,7 @@ IN_TERM: Final = 1 << 22
 IN_CONTENTS: Final = 1 << 23
 IN_SIDENOTE: Final = 1 << 24
 IN_DRAWN_CODE: Final = 1 << 25  # In code that is no `pre`, and indents with no-break spaces.
+IN_SHADOW_ROOT: Final = 1 << 26
 
 # What an element means for its children, though not for theirs.
 SPREADS: Final = 1 << 0  # They stand side by side.

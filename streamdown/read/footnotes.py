@@ -255,7 +255,7 @@ def hold_reference(cursor: Cursor, element: Element, url: bytes, hints: i64, not
     """Hold a link to `url`, which has a fragment, if it may be a footnote's mark."""
     # A mark at the very start of a note leads back from it.
     begins_note = cursor.top.context & IN_NOTE != 0 and len(notes.current_mark) > 0
-    if begins_note or not _may_be_reference(cursor, element, _fragment(url), hints):
+    if begins_note or not _may_be_reference(cursor, element, url, hints):
         return False
     if len(url) > _LONGEST_URL or not notes.is_own_page(url.partition(b"#")[0]):
         return False
@@ -265,25 +265,29 @@ def hold_reference(cursor: Cursor, element: Element, url: bytes, hints: i64, not
     return True
 
 
-def _fragment(url: bytes) -> bytes:
-    """With its `#`."""
-    return url[find(url, ord("#"), 0) :]
+def _may_be_reference(cursor: Cursor, element: Element, url: bytes, hints: i64) -> bool:
+    is_marked = hints & quirks.NOTE_REFERENCE != 0 or cursor.top.context & IN_NOTE_REFERENCE != 0
+    if is_marked or _leads_to(url, quirks.NOTE_TARGETS) or _is_epub_note(element):
+        return not _leads_to(url, quirks.BACKLINK_TARGETS)
+    return False
 
 
-def _may_be_reference(cursor: Cursor, element: Element, fragment: bytes, hints: i64) -> bool:
-    if _starts_with_any(fragment, quirks.BACKLINK_TARGETS):
-        return False
+def _leads_to(url: bytes, targets: tuple[bytes, ...]) -> bool:
+    """Whether the fragment of `url` begins as one of `targets` does."""
+    at = find(url, ord("#"), 0)
     return (
-        hints & quirks.NOTE_REFERENCE != 0
-        or cursor.top.context & IN_NOTE_REFERENCE != 0
-        or _starts_with_any(fragment, quirks.NOTE_TARGETS)
-        or _is_epub_note(element)
+        at + 2 < len(url) and _TARGET_FILTER[_slot(url, at)] != 0 and url[at:].startswith(targets)
     )
 
 
-def _starts_with_any(url: bytes, prefixes: tuple[bytes, ...]) -> bool:
-    # Only a single prefix is tested without a method call.
-    return any(url.startswith(prefix) for prefix in prefixes)
+def _slot(url: bytes, at: i64) -> i64:
+    """The low five bits, which tell letters apart, of the two bytes after the `#` at `at`."""
+    return (i64(url[at + 1]) & 31) << 5 | i64(url[at + 2]) & 31
+
+
+# A Bloom filter, which spares nearly all links the comparison with each target.
+_TARGET_SLOTS: Final = {_slot(each, 0) for each in quirks.NOTE_TARGETS + quirks.BACKLINK_TARGETS}
+_TARGET_FILTER: Final = bytes([slot in _TARGET_SLOTS for slot in range(2**10)])
 
 
 def _is_epub_note(element: Element) -> bool:
@@ -319,7 +323,7 @@ def begin_at_anchor(cursor: Cursor, element: Element, role: i64, notes: Notes) -
     if is_literal or (not roles.is_phrase(role) and element.tag != tags.DT):
         return False
     identifier = element.get(attributes.ID)
-    if element.tag == tags.A and not notes.awaits(identifier):
+    if element.tag == tags.A and element.has(attributes.OTHER) and not notes.awaits(identifier):
         identifier = element.find(b"name") or b""
     if not notes.awaits(identifier):
         return False
@@ -335,7 +339,7 @@ def is_backlink(element: Element, hints: i64) -> bool:
     """Whether an element inside a note is only there to lead back to the reference."""
     if hints & quirks.BACKLINK:
         return True
-    return _starts_with_any(_fragment(element.get(attributes.HREF)), quirks.BACKLINK_TARGETS)
+    return _leads_to(element.get(attributes.HREF), quirks.BACKLINK_TARGETS)
 
 
 def hold_own_mark(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> None:

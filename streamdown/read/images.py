@@ -10,7 +10,7 @@ from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.flow.urls import cleaned, is_embedded
 from streamdown.html import attributes, quirks, tags
-from streamdown.html.element import Element
+from streamdown.html.element import Element, length_bit
 from streamdown.html.references import attribute_value
 from streamdown.read.cursor import IN_NOSCRIPT, Cursor
 from streamdown.read.maths import show_formula_image
@@ -19,9 +19,11 @@ from streamdown.read.provisional import provisional, withdraw
 # Twins are at most this many nodes apart, with a `<picture>` and its sources between them.
 _TWIN_DISTANCE: Final = 12
 _LAZY: Final = list(quirks.LAZY_SOURCES + quirks.LAZY_SOURCE_SETS)
+_LAZY_LENGTHS: Final[i64] = sum({length_bit(len(name)) for name in _LAZY})
 _ONE_PIXEL_GIF: Final = b"data:image/gif;base64,R0lGODlhAQAB"
 # The shortest lazy attribute is longer than this.
 _SHORT_NAME: Final = 7
+_LONGEST_SPACER: Final[i64] = max([len(name) for name in quirks.SPACER_IMAGES])
 # In bytes: room for a family of four, or for `:slightly_smiling_face:`.
 _LONGEST_EMOJI: Final = 40
 _TALLEST_EMOJI: Final = 32  # In pixels.
@@ -183,7 +185,7 @@ def _lazy_source(element: Element) -> bytes:
     best = b""
     best_rank: i64 = len(_LAZY)
     data = element.data
-    i = element.start
+    i = element.start if element.name_lengths & _LAZY_LENGTHS else element.end
     while i < element.end:
         name_start, name_end, start, end, i = element.attribute_at(i)
         for rank in range(best_rank if name_end - name_start > _SHORT_NAME else 0):
@@ -223,15 +225,21 @@ def _is_emoji(element: Element, image: Operand) -> bool:
         return False
     if element.hints & quirks.EMOJI and not alt[:1].isalnum() and b" " not in alt:
         return True
-    if alt.isascii() or re.fullmatch(_EMOJI, alt.decode()) is None:
+    if alt[-1] < 0x80:  # Every sign ends outside ASCII.
         return False
     is_small = 0 < element.number(attributes.HEIGHT, 0) <= _TALLEST_EMOJI
-    return is_small or element.hints & quirks.EMOJI != 0 or b"emoji" in image.url
+    may_be = is_small or element.hints & quirks.EMOJI != 0 or b"emoji" in image.url
+    return may_be and re.fullmatch(_EMOJI, alt.decode()) is not None
 
 
 def _is_spacer(url: bytes) -> bool:
-    may_be = any(url.endswith(ending) for ending in (b".gif", b".png"))
-    return may_be and url[url.rfind(b"/") + 1 :] in quirks.SPACER_IMAGES
+    end: i64 = len(url)
+    start = end
+    while start and url[start - 1] != ord("/"):
+        if end - start == _LONGEST_SPACER:
+            return False
+        start -= 1
+    return url[start:] in quirks.SPACER_IMAGES
 
 
 def _is_placeholder(url: bytes, alt: bytes, element: Element) -> bool:

@@ -19,7 +19,7 @@ from streamdown.read.lists import hold_paragraph_marker
 _SHIFTED: Final = ops.SUBSCRIPT | ops.SUPERSCRIPT
 # For all the style sheets of a document. One from an editor can have 100 KiB on lists and fonts.
 _SHEETS_BUDGET: Final = 2**18
-_COMMENT: Final = rb"(?s)/\*.*?(?:\*/|\Z)|<!--|-->"
+_COMMENT: Final = rb"(?s)/\*.*?(?:\*/|\Z)"
 _CLASS_SELECTOR: Final = rb"(?i)[a-z0-9]*\.[\w-]+"
 # No export has these, and a site's sheet has more rules that matter than those we could follow.
 _SIGNS_OF_A_SITE: Final = (b":hover", b"var(", b"@keyframes")
@@ -69,11 +69,6 @@ def follow_style(cursor: Cursor, element: Element, role: i64, style: i64, on: i6
     cursor.restyle(on | declared, css.turned_off(style), not roles.holds_cells(role))
 
 
-def style_of_font(font: Element) -> i64:
-    face = font.find(b"face") or b""
-    return css.font_named(face, 0, len(face))
-
-
 @final
 class ClassRules:
     """The rules of an export's style sheets whose selectors are a class, perhaps with a tag."""
@@ -81,12 +76,14 @@ class ClassRules:
     def __init__(self) -> None:
         # By selector: when it came, and its style.
         self._rules: dict[bytes, tuple[int, int]] = {}
+        self._names: set[bytes] = set()
         self._count: i64 = 0
         # How many more bytes of style sheets are read.
         self.room: i64 = _SHEETS_BUDGET
 
     def restart(self) -> None:
         self._rules.clear()
+        self._names.clear()
         self._count = 0
         self.room = _SHEETS_BUDGET
 
@@ -99,7 +96,8 @@ class ClassRules:
             self.room = 0
             return
         depth: i64 = 0
-        for rule in re.sub(_COMMENT, b" ", sheet).split(b"}")[:-1]:
+        sheet = re.sub(_COMMENT, b" ", sheet).replace(b"<!--", b" ").replace(b"-->", b" ")
+        for rule in sheet.split(b"}")[:-1]:
             selectors, _, declarations = rule.partition(b"{")
             inner: i64 = rule.count(b"{")
             if depth == 0 and inner == 1 and b"." in selectors:
@@ -109,7 +107,9 @@ class ClassRules:
     def style_of(self, element: Element) -> i64:
         """The element's own style, over what the rules give it."""
         style: i64 = 0
-        names = class_names(element)
+        names = [name for name in class_names(element) if name in self._names]
+        if not names:
+            return element.style
         # A selector with a tag is the more specific.
         for prefix in (b".", element.name + b"."):
             found = [self._rules[prefix + name] for name in names if prefix + name in self._rules]
@@ -124,6 +124,7 @@ class ClassRules:
             if re.fullmatch(_CLASS_SELECTOR, selector.strip()):
                 tag, dot, name = selector.strip().partition(b".")
                 key = tag.lower() + dot + name
+                self._names.add(name)
                 self._count += 1
                 earlier = self._rules.get(key, (0, 0))[1]
                 self._rules[key] = self._count, css.cascaded(earlier, style & css.TEXT_LOOK)

@@ -16,7 +16,7 @@ from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.tape import OPERATION_COST, Tape
 from streamdown.html import css, quirks, roles, tags
 from streamdown.html.element import Element
-from streamdown.read.cursor import HOSTS, SPREADS, STACKS, Cursor
+from streamdown.read.cursor import HOSTS, IN_SHADOW_ROOT, SPREADS, STACKS, Cursor
 from streamdown.read.provisional import Provisional, provisional
 
 TWINS: Final = quirks.NARROW_TWIN | quirks.SHOWN_IF_WIDE
@@ -122,6 +122,7 @@ def open_shadow_root(cursor: Cursor) -> None:
     host = cursor.parent()
     if cursor.can_hold() and not host.for_children & HOSTS:
         host.for_children |= HOSTS
+        cursor.top.context |= IN_SHADOW_ROOT
         shadow = Shadow(cursor.flow)
         cursor.hold(shadow, -1)
         cursor.at_end(shadow.end_root)

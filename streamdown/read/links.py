@@ -15,6 +15,7 @@ from streamdown.read.cursor import IN_HEADING, Cursor
 from streamdown.read.footnotes import Notes, hold_reference
 
 _PERMALINK_LABEL: Final = re.compile(quirks.PERMALINK_LABEL)
+_SIGNS: Final = frozenset([sign.encode() for sign in quirks.PERMALINK_SIGNS])
 
 
 def open_link(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> bool:
@@ -42,7 +43,9 @@ class Permalink(ShortHold):
         self._in_heading = in_heading
 
     def settle(self) -> bool:
-        label = self.words().decode().strip(quirks.PERMALINK_SIGNS).lower().encode()
         if self.has_object:
             return False
+        if self.tape.all_text() in _SIGNS:
+            return True
+        label = self.words().decode().strip(quirks.PERMALINK_SIGNS).lower().encode()
         return not label or (self._in_heading and _PERMALINK_LABEL.fullmatch(label) is not None)

@@ -45,6 +45,7 @@ from streamdown.read.cursor import (
     IN_NOTE,
     IN_NOTE_REFERENCE,
     IN_NOTE_TABLE,
+    IN_SHADOW_ROOT,
     IN_TAB_LIST,
     KEEPS_LINES,
     Cursor,
@@ -61,21 +62,20 @@ from streamdown.read.tex import TexFinder
 _UNUSUAL_END: Final = HOLDS_TEX | IN_FORMULA | IN_IMPLIED_LIST
 _IN_ARIA: Final = IN_ARIA_TABLE | IN_ARIA_ROW
 _UNUSUAL_START: Final = (
-    _UNUSUAL_END | _IN_ARIA | IN_CALLOUT | IN_CODE_BLOCK | IN_HIDDEN | IN_NOTE | IN_TAB_LIST
+    _UNUSUAL_END | _IN_ARIA | IN_CALLOUT | IN_HIDDEN | IN_NOTE | IN_SHADOW_ROOT | IN_TAB_LIST
 )
 _UNUSUAL_TEXT: Final = (
     BEGINS_NOSCRIPT | BETWEEN_LINES | IN_DRAWN_CODE | IN_HIDDEN | IN_NOTE | KEEPS_LINES
 )
-# And the roles and the further tags that do.
-_UNUSUAL_ROLES: Final = (
-    1 << roles.IMAGE
-    | 1 << roles.FORMULA
-    | 1 << roles.MEDIA
-    | 1 << roles.UNSEEN
-    | 1 << roles.UNKNOWN
-    | 1 << roles.CODE_BLOCK
+# And the tags, sights and styles that do.
+_UNUSUAL_TAGS: Final = by_tag(
+    {1: "aside details dl dt img kbd listing noscript plaintext pre template xmp"}
 )
-_UNUSUAL_TAGS: Final = by_tag({1: "details dl dt font kbd noscript aside"})
+_UNUSUAL_SIGHT: Final = (
+    visibility.HIDDEN | visibility.UNSEEN | visibility.IN_UNSEEN | visibility.IN_FORMULA
+)
+_PLAIN_STYLES: Final = css.QUIET | css.TEXT_LOOK | css.DISPLAYED | css.KEEPS_LINES
+_PLAIN_ON_BLOCKS: Final = _PLAIN_STYLES | css.BLOCK | css.BOX | css.PADDED
 
 _PREFORMATTED: Final = css.BLOCK | css.KEEPS_LINES
 _EDGES: Final = css.RULE_ABOVE | css.PAGE_BEFORE | css.PAGE_AFTER
@@ -84,6 +84,7 @@ _CALLOUTS: Final = quirks.CALLOUT | quirks.MAYBE_CALLOUT
 _LAYOUT: Final = quirks.BLOCK | quirks.BOX | quirks.FLEX | quirks.COLUMN
 # The hints that `_follow_hints` has no use for, which are the commonest.
 _PLAIN_HINTS: Final = _LAYOUT | layout.TWINS | quirks.UNSHOWN | quirks.PRESENTATION
+_MAY_NAME_NOTE: Final = 1 << attributes.ID | 1 << attributes.OTHER
 _MAY_NAME_ICON: Final = 1 << attributes.TITLE | 1 << attributes.OTHER
 _LONGEST_ICON_NAME: Final = 200
 _NO_BREAK_SPACE: Final = b"\xc2\xa0"
@@ -104,6 +105,8 @@ class Reader(Sink):
         self._notes = footnotes.Notes(urls)
         # Once a document has shown that it has footnotes, any element may be one.
         self._has_notes = False
+        # The attributes that need a closer look in this document, for its notes or class rules.
+        self._unusual_attributes: i64 = 0
         self._tex: Final = TexFinder(self._cursor)
         self._formula: Formula | None = None
         # How many of the open elements are being skipped, and whether the first is an icon.
@@ -131,16 +134,24 @@ class Reader(Sink):
             self._tex.text(data, start, end)
 
     def start(self, element: Element) -> None:
-        role = roles.ROLES[element.tag]
-        parent = self._cursor.top
-        marks = element.hints | element.style & ~css.QUIET | element.sight & visibility.HIDDEN
-        marks |= parent.context & _UNUSUAL_START | parent.for_children | self._skipped
-        marks |= _UNUSUAL_ROLES >> role & 1 | _UNUSUAL_TAGS[element.tag]
-        if marks or self._has_notes or self._class_rules.has_any():
+        cursor = self._cursor
+        tag = element.tag
+        role: i64 = roles.ROLES[tag]
+        context = cursor.top.context
+        marks = element.hints | element.sight & _UNUSUAL_SIGHT | _UNUSUAL_TAGS[tag]
+        marks |= context & _UNUSUAL_START | cursor.top.for_children | self._skipped
+        marks |= element.present & self._unusual_attributes
+        style = element.style
+        if style:
+            marks |= style & ~(i64(_PLAIN_ON_BLOCKS) if roles.is_block(role) else _PLAIN_STYLES)
+        if marks:
             self.start_held(element, None)
+            return
+        cursor.push(tag)
+        if context & IN_CODE_BLOCK:
+            code.open_in_code(cursor, element, role, 0)
         else:
-            self._cursor.push(element.tag)
-            self._open(element, role, 0, 0)
+            self._open(element, i64(roles.INLINE) if role == roles.UNKNOWN else role, style, 0)
 
     def start_held(self, element: Element, new_hold: Callable[[Flow], Hold] | None) -> None:
         """Start an element. If it is shown, all of its flow goes through a hold of the caller's."""
@@ -167,7 +178,8 @@ class Reader(Sink):
         is_hidden = element.sight & visibility.HIDDEN or cursor.top.context & IN_HIDDEN
         if is_hidden and self._pass_over(element, role):
             return
-        self._has_notes |= hints & quirks.NOTES != 0
+        if hints & quirks.NOTES:
+            self._expect_notes()
         if self._notes.awaited and footnotes.begin_at_anchor(cursor, element, role, self._notes):
             hints |= quirks.NOTE_MARK
         if cursor.top.context & IN_NOTE and footnotes.is_backlink(element, hints):
@@ -208,11 +220,16 @@ class Reader(Sink):
         if self._has_notes:
             self._has_notes = False
             self._notes = footnotes.Notes(self._urls)
+        self._unusual_attributes = 0
         self._class_rules.restart()
         self._urls.restart()
         self._pictures.restart()
         self._tex.restart()
         self._cursor.restart()
+
+    def _expect_notes(self) -> None:
+        self._has_notes = True
+        self._unusual_attributes |= _MAY_NAME_NOTE
 
     def _end_skipped(self) -> None:
         self._skipped -= 1
@@ -225,6 +242,8 @@ class Reader(Sink):
                 self._cursor.offer(trimmed(text) if len(text) < _LONGEST_ICON_NAME else b"")
             else:
                 self._class_rules.read(text)
+                if self._class_rules.has_any():
+                    self._unusual_attributes |= 1 << attributes.CLASS
         if self._skipped == 0:
             self._skips_icon = False
             self._pictures.player = None
@@ -286,8 +305,6 @@ class Reader(Sink):
         else:
             if element.has(attributes.CLASS) and self._class_rules.has_any():
                 style = self._class_rules.style_of(element)
-            if element.tag == tags.FONT:
-                style = css.cascaded(inlines.style_of_font(element), style)
             self._open_shown(element, role, style, hints)
         return True
 
@@ -358,7 +375,7 @@ class Reader(Sink):
             and role == roles.INLINE
             and footnotes.hold_sidenote(cursor, element, self._notes)
         ):
-            self._has_notes = True
+            self._expect_notes()
         else:
             if style & _EDGES:
                 blocks.mark_edges(cursor, role, style)
@@ -366,7 +383,7 @@ class Reader(Sink):
         role = self._open_component(element, role, style, hints)
         self._open(element, role, style, hints)
         if role == roles.CELL and element.tag == tags.A:
-            self._has_notes |= open_link(cursor, element, hints, self._notes)
+            self._open_link(element, hints)
         if hints & (quirks.CHECKED | quirks.UNCHECKED):
             if hints & quirks.TASK:
                 lists.open_task(cursor)
@@ -395,30 +412,31 @@ class Reader(Sink):
             layout.open_shadow_root(cursor)
         elif tag == tags.OTHER and element.name == b"slot":
             layout.open_slot(cursor, element)
-        return (
-            roles.INLINE
-            if is_plain and blocks.open_term_or_caption(cursor, element, role, hints)
-            else role
-        )
+        if is_plain and blocks.open_term_or_caption(cursor, element, role, hints):
+            return roles.INLINE
+        return role
 
     def _open(self, element: Element, role: i64, style: i64, hints: i64) -> None:
         cursor = self._cursor
         if roles.is_block(role):
             blocks.open_block(cursor, element, role, hints)
         elif role == roles.LINK:
-            if open_link(cursor, element, hints, self._notes):
-                self._has_notes = True
+            self._open_link(element, hints)
         elif role != roles.INLINE:
             inlines.open_inline(cursor, element, role)
         if cursor.empty & EMPTY_CELL and element.present & _MAY_NAME_ICON:
             furniture.offer_icon_name(cursor, element, role)
         if self._wants_anchors:
             self._anchor(element)
-        on = roles.STYLES[element.tag]
-        if style:
+        on: i64 = roles.STYLES[element.tag]
+        if style & ~css.QUIET or element.tag == tags.KBD:
             inlines.follow_style(cursor, element, role, style, on)
         elif on or (role == roles.CELL and cursor.top.styles != cursor.top.shown):
             cursor.restyle(on, 0, True)
+
+    def _open_link(self, element: Element, hints: i64) -> None:
+        if open_link(self._cursor, element, hints, self._notes):
+            self._expect_notes()
 
     def _enter_unseen(self, element: Element) -> bool:
         if roles.is_tex_script(element):
