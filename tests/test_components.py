@@ -25,7 +25,7 @@ ATTRIBUTES = (
     "class=sr-only class=sidenote class=sig-object class=viewcode-link class=ltx_tag_item type=a "
     "data-tag=to-do slot=a name=a href=#fn1 id=fn1 class=footnote-ref aria-label=Icon "
     "class=code class=pagenum style=page-break-after:always style=-en-codeblock:true "
-    "class=ql-indent-1 role=heading"
+    "class=ql-indent-1 role=heading class=member-list style=float:left;width:9pt"
 ).split()
 
 
@@ -36,7 +36,7 @@ def page(seed):
     def node(depth):
         if depth == 0 or chance.random() < 0.25:
             if chance.random() < 0.3:
-                return chance.choice(["Note", " 1 ", "<br>", "<img src=a alt=Note>", "<hr>"])
+                return chance.choice(["Note", " 1 ", "•", "<br>", "<img src=a alt=Note>", "<hr>"])
             words.append(f"Word{len(words)}x")
             return words[-1]
         if chance.random() < 0.05:

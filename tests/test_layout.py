@@ -36,11 +36,20 @@ def test_declarations_are_split_as_a_browser_splits_them(style, is_seen):
     ("<div class='d-flex flex-column'><span>a</span><span>b</span></div>", "a\n\nb"),
     ("a<span class=d-block>b</span>c", "a\n\nb\n\nc"),
     ("a<span class='block md:inline'>b</span>c", "a b c"),
+    ("<div class=row><a class=col href=a>a</a><span class=col>b</span>", "[a](a) b"),
+    ("<span class=list-group-item>a</span><span class=list-group-item>b</span>", "a\n\nb"),
+    ("<p style=display:-webkit-flex><span>a</span><span>b</span>", "a b"),
     ("<p class=flex>5<sup>2</sup>", "5<sup>2</sup>"),
     ("<pre><span class='token block'>a</span>b", "```\nab\n```"),
 )
 def test_boxes_do_not_run_together(html, markdown):
     assert converted(html) == markdown
+
+
+def test_a_style_that_recurs_is_not_taken_for_its_look_alike():
+    styles = [f"margin:{n % 700}pt;font-weight:{400 + n % 3 * 200};color:red" for n in range(2100)]
+    html = "".join(f"<p style='{style}'>a" for style in styles * 2)
+    assert convert(html).split() == ["a", "**a**", "**a**"] * 1400
 
 
 WIDE = "<span class='hidden md:inline'>{}</span>".format
@@ -73,6 +82,7 @@ def test_one_of_two_twins_is_written(html, markdown):
     ("<span class=preheader style=opacity:0>Sale</span>a", "a"),
     ("<p class=preheader>Sale", "Sale"),
     ("ri<span class=pagenum><a id=p4></a>[Pg iv]</span>ver", "river"),
+    ("a <a class=pagenum id=p8>8</a> b", "a b"),
     ("<span class=pagenum>Page 2 of 9</span>", "Page 2 of 9"),
     ("<span class=pagenum><a href=a>2</a></span>", "[2](a)"),
 )
@@ -166,6 +176,7 @@ def test_shadow_roots(html, markdown):
     ("<img class=emoji alt=:tada: src=a> <img alt=🌅 src=b>", ":tada: ![🌅](b)"),
     ("<amp-img src=a alt=b><noscript><img src=a alt=b></noscript></amp-img>", "![b](a)"),
     ("<object data=a.svg>No SVG</object><object data=a.pdf>b</object>", "![](a.svg)b"),
+    ("a<img src=b style='width:1px;height:1px'>", "a"),
     ("<img src=a width=600 height=1><img src=b alt=Bar width=90 height=1>", "![Bar](b)"),
 )
 def test_stand_ins(html, markdown):

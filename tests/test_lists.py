@@ -53,6 +53,21 @@ def test_a_marker_from_word_in_a_cell_opens_no_list_outside_it():
     assert converted(html) == "|  |  |\n| --- | --- |\n| a | 1.b |\n"
 
 
+def floated(marker, block):
+    return f"<div style='float:left;width:18pt'>{marker}<br></div>\n{block}<div>&#8203;</div>"
+
+
+@examples(
+    (floated("•", "<p>a</p>") + floated("•", "<p><b>b</b></p>") + "c", "- a\n- **b**\n\nc"),
+    (floated("<i>(a)</i>", "<p>a</p>") + floated("4.2", "<p>b</p>"), "*(a)* a\n\n4.2 b"),
+    (floated("Note", "<p>a</p>"), "Note\n\na"),
+    (floated("(a)", "<h2>a</h2>") + floated("(b)", ""), "(a)\n\n## a\n\n(b)"),
+    (floated("(a)", floated("(i)", "<p>a</p>")), "(a)\n\n(i) a"),
+)
+def test_a_floated_marker_begins_the_block_beside_it(html, markdown):
+    assert converted(html) == markdown
+
+
 def docs(level, text, start=1):
     classes = f"c1 lst-kix_a1-{level}" + " start" * (start == 1)
     return f"<ol class='{classes}' start={start}><li class=c2 style=margin:0>{text}</ol>"

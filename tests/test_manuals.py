@@ -2,6 +2,8 @@
 
 from conversion import converted, examples
 
+from streamdown import convert
+
 WARNING = "> [!WARNING]\n> Hot."
 TITLED = "> [!WARNING]\n> **Mind**\n>\n> Hot."
 
@@ -47,7 +49,10 @@ TITLED = "> [!WARNING]\n> **Mind**\n>\n> Hot."
         TITLED,
     ),
     ("<div class=WARNING><p>Warning<p>Hot.</div>", WARNING),
-    ("<div class='alert is-warning'><p class=alert-title><span></span> Warning<p>Hot.", WARNING),
+    ("<div class='alert is-warning'><p class=alert-title><span></span> Mind<p>Hot.", TITLED),
+    ("<div class=alert><p class=alert-title>Tip<p>a", "> [!TIP]\n> **Tip**\n>\n> a"),
+    ("<div class=ak-editor-panel data-panel-type=warning><div><p>Hot.", WARNING),
+    ("<div class=callout data-callout=warning><div class=callout-title>Mind</div>Hot.", TITLED),
     ("<div class='warning custom-block'><p class=custom-block-title>Mind<p>Hot.", TITLED),
     ("<aside class=warning>Hot.</aside>", WARNING),
     ("<div class=note><b>Note:</b> a</div>", "> [!NOTE]\n> **Note:** a"),
@@ -136,3 +141,18 @@ def test_no_label_is_lost_for_want_of_a_panel(html, markdown):
 )
 def test_terms_are_bold_and_signatures_are_code(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    ("<ul class=member-list><li><h3>a</h3><ul><li>b</ul><li><h3>c", "### a\n\n- b\n\n### c"),
+    ("<h2>a<a class=headerlink href=#a>&#xf0c1;</a></h2>", "## a"),
+    ("<div class='highlight hl-julia'><pre>a", "```julia\na\n```"),
+)
+def test_what_a_style_sheet_explains(html, markdown):
+    assert converted(html) == markdown
+
+
+def test_tables_and_code_keep_their_ids():
+    html = "<table id=t><tr><th>a<th>b<tr><td>c<td>d</table><pre id=p>e <b id=s>f</b></pre>"
+    markdown = convert(html, anchors=True)
+    assert [name for name in "tps" if f'id="{name}"' in markdown] == ["t", "p", "s"]

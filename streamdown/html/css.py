@@ -37,6 +37,8 @@ LIST_MARKER: Final = 1 << 34  # The bullet or number of a list that is made of p
 RULE_ABOVE: Final = 1 << 35  # Its border parts a mail from the one that it answers.
 PAGE_BEFORE: Final = 1 << 36
 PAGE_AFTER: Final = 1 << 37
+HANGS: Final = 1 << 38  # It floats to the left of the next block, and has room for a label at most.
+THIN: Final = 1 << 39  # It is at most a pixel wide.
 _DISPLAYS: Final = HIDDEN | DISPLAYED | BLOCK | INLINE | BOX | FLEX
 
 # Where each field begins. It ends where the next one does.
@@ -48,8 +50,10 @@ _INDENT: Final = 52
 _END: Final = 62
 _WIDEST_INDENT: Final = 511  # The most that its field holds, beside a sign.
 
-# What matters only to a cell, a list or a block in a cell, which look for themselves.
-QUIET: Final = POSITIONED | (1 << _ITEM_LEVEL) - (1 << _ALIGNMENT) | (1 << _END) - (1 << _NUMBERING)
+# What matters only to an image, a cell, a list or a block in a cell, which look for themselves.
+QUIET: Final = (
+    POSITIONED | THIN | (1 << _ITEM_LEVEL) - (1 << _ALIGNMENT) | (1 << _END) - (1 << _NUMBERING)
+)
 # What a class rule may give: the look of text, and nothing that could hide or move it.
 TEXT_LOOK: Final = (1 << 2 * _OFF_SHIFT) - 1 | (1 << _NUMBERING) - (1 << _FONT)
 
@@ -139,8 +143,10 @@ _FOR_MAIL: Final = _RELATIVE << 5  # Hidden from a mail program, or set too smal
 _TOP_BORDER: Final = _RELATIVE << 6
 _REPLY_PADDING: Final = _RELATIVE << 7
 _PREFORMATTED: Final = _RELATIVE << 8
+_FLOATS_LEFT: Final = _RELATIVE << 9
 
 _BOLD_WEIGHT: Final = 600  # Browsers take the bold face from here up.
+_WIDEST_LABEL: Final = 72  # In points. Labels hang by up to an inch.
 _GAP: Final = 3  # In points, about the width of a space.
 _OFF_SCREEN: Final = -700  # In points. The custom is -999px or further.
 _LONGEST_FONT: Final = 100  # Bounds the words made of a `font`, whose weight and style come first.
@@ -155,6 +161,7 @@ _NUMBERINGS: Final = {
     b"decimal": DIGITS,
 }
 _NUMBERING_WORD: Final = re.compile(rb"(?i)(?:lower|upper)-[a-z]{5}|decimal")
+_FLEX_DISPLAYS: Final = (b"flex", b"grid", b"-webkit-flex", b"-ms-flexbox", b"-ms-grid")
 _SYMBOL_FONTS: Final = list(quirks.SYMBOL_FONTS)
 
 
@@ -277,6 +284,7 @@ def read_declarations(data: bytes) -> i64:
     padding: i64 = 0
     margin: i64 = 0
     first_line: i64 = 0
+    width: i64 = 0
     family: i64 = 0
     family_end: i64 = 0
     while i < end:
@@ -300,12 +308,16 @@ def read_declarations(data: bytes) -> i64:
             margin = _points(data, value, stop)
         elif number == _TEXT_INDENT:
             first_line = _points(data, value, stop)
+        elif number == _WIDTH:
+            width = _points(data, value, stop)
         elif number == _FONT_FAMILY:
             family = value
             family_end = stop
         style = _apply(style, number, data, value, stop)
     if style & _PREFORMATTED and b"monospace" in data[family:family_end]:
         style |= CODE_BLOCK
+    if style & _FLOATS_LEFT and 0 < width <= _WIDEST_LABEL:
+        style |= HANGS
     points = min(max(padding + margin + first_line, -_WIDEST_INDENT), _WIDEST_INDENT)
     return _with_field(_concluded(style), _INDENT, _END, points)
 
@@ -424,7 +436,9 @@ def _apply(style: i64, number: i64, data: bytes, value: i64, end: i64) -> i64:
     if number == _PADDING_LEFT:
         return style | PADDED if _points(data, value, end) >= _GAP else style
     if number == _WIDTH:
-        return style | _SIZED if is_digit(data[value]) else style
+        if not is_digit(data[value]):
+            return style & ~THIN
+        return style | _SIZED | THIN if _is_speck(data, value, end) else style & ~THIN | _SIZED
     if number == _DISPLAY:
         return style & ~(_DISPLAYS | _INLINE_BLOCK) | _display(data, value, end)
     if number == _FONT_STYLE:
@@ -462,6 +476,8 @@ def _flags(number: i64, first: i64, data: bytes, value: i64, end: i64) -> i64:
     if number == _POSITION:
         return _RELATIVE if first == ord("r") else POSITIONED if first == ord("a") else 0
     if number == _FLOAT:
+        if first == ord("l"):
+            return POSITIONED | _FLOATS_LEFT
         return 0 if first == ord("n") else POSITIONED
     if number == _TOP:
         return _LIFTED if data[value] == ord("-") and _is_small_lift(data, value, end) else 0
@@ -522,7 +538,7 @@ def _display(data: bytes, value: i64, end: i64) -> i64:
 
 
 def _is_flex(data: bytes, value: i64, end: i64) -> bool:
-    return starts_with(data, value, end, b"flex") or starts_with(data, value, end, b"grid")
+    return any(starts_with(data, value, end, name) for name in _FLEX_DISPLAYS)
 
 
 def _font(style: i64, value: bytes) -> i64:

@@ -103,7 +103,8 @@ def attribute_hints(element: Element) -> i64:
         for name, values in _ATTRIBUTES:
             value = element.find(name)
             if value is not None:
-                hints |= values.get(value.partition(b",")[0], 0)
+                for part in value[:LONGEST_CLASS].split(b","):
+                    hints |= values.get(part.strip(), 0)
     return hints
 
 

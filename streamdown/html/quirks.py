@@ -67,11 +67,13 @@ TASK: Final = 1 << 55  # A paragraph that is an item. It is also `CHECKED` or `U
 EQUATION: Final = 1 << 56  # May set formulas beside their numbers.
 FORMULA_IMAGE: Final = 1 << 57  # Its alt text may be TeX.
 CAPTIONED: Final = 1 << 58  # A child of `CAPTION_CLASS` is its caption.
+LAYOUT_LIST: Final = 1 << 59  # Its items are sections, and show no bullets.
 
 
 def _at_breakpoints(*patterns: str) -> str:
     """Tailwind's and Bootstrap's names for a class that only applies from some width up."""
-    return " ".join([each.format(size) for each in patterns for size in ("sm", "md", "lg", "xl")])
+    sizes = ("sm", "md", "lg", "xl", "2xl", "xxl")
+    return " ".join([each.format(size) for each in patterns for size in sizes])
 
 
 CLASSES: Final = {
@@ -107,7 +109,9 @@ CLASSES: Final = {
     NOTES: "endnotes footnotes references",
     NOTE_MARK: "footnote-number label ltx_note_mark ltx_note_type ltx_tag_note sidenote-number",
     LANGUAGE: "highlight mw-highlight",
-    BOX: "classifier ltx_note_outer ltx_tag_note marginnote sidenote "
+    BOX: "badge classifier d-table-cell ltx_note_outer ltx_tag_note marginnote sidenote table-cell "
+    + _at_breakpoints("{}:block", "d-{}-block")
+    + " "
     + _at_breakpoints("{}:inline", "{}:inline-block", "d-{}-inline", "d-{}-inline-block"),
     CHECKED: "checkbox-on",
     UNCHECKED: "checkbox-off",
@@ -115,7 +119,8 @@ CLASSES: Final = {
     PRESENTATION: "codehilitetable highlighttable lntable rouge-table",
     EDIT_LINK: "edit-link edit-page-link edit-this-page editsection md-content__button "
     "mw-editsection mw-editsection-like theme-edit-this-page",
-    CALLOUT: "admonition admonitionblock callout-caution callout-danger callout-important "
+    CALLOUT: "admonition admonitionblock ak-editor-panel callout-caution callout-danger "
+    "callout-important hint-danger hint-info hint-success hint-warning "
     "callout-info callout-note callout-tip callout-warning confluence-information-macro "
     "ghd-alert kg-callout-card markdown-alert notecard starlight-aside "
     "theme-admonition",
@@ -130,10 +135,10 @@ CLASSES: Final = {
     CAPTION: "code-block-caption wp-caption-text",
     CAPTIONED: "example figure imageblock listingblock table",
     CONTENTS: "toc",
-    BLOCK: "block d-block d-flex d-grid flex grid",
-    FLEX: "d-flex d-grid d-inline-flex flex grid inline-flex inline-grid "
-    + _at_breakpoints("{}:flex", "{}:grid", "d-{}-flex"),
-    COLUMN: "flex-col flex-column",
+    BLOCK: "block d-block d-flex d-grid dropdown-item flex flow-root grid list-group-item",
+    FLEX: "btn-group d-flex d-grid d-inline-flex flex grid hstack inline-flex inline-grid "
+    "input-group row vstack " + _at_breakpoints("{}:flex", "{}:grid", "d-{}-flex"),
+    COLUMN: "flex-col flex-column vstack",
     UNSHOWN: "d-none hidden",
     SHOWN_IF_WIDE: "dark:block dark:inline "
     + _at_breakpoints("{}:block", "{}:flex", "{}:grid", "{}:inline", "{}:inline-block", "{}:table")
@@ -153,12 +158,13 @@ CLASSES: Final = {
     "u-visually-hidden usa-sr-only visually-hidden visuallyhidden visuallyHidden",
     ICON_FONT: "google-material-icons google-symbols mat-icon material-icon",
     PREHEADER: "mcnPreviewText preheader preview-text",
-    PAGE_NUMBER: "page-num pagebreak pageno pagenum",
+    PAGE_NUMBER: "page-num pagebreak pageno pagenum pageNum x-ebookmaker-pageno",
     EMOJI: "emoji emojione emoticon gemoji ipsEmoji smiley smilie smilies twemoji wp-smiley",
     SIDENOTE: "ltx_role_endnote ltx_role_footnote ltx_role_thanks marginnote sidenote",
     SIDENOTE_TOGGLE: "margin-toggle",
     ITEM_MARKER: "ltx_tag_item",
     TASK_LIST: "inline-task-list",
+    LAYOUT_LIST: "blockList details-list member-list summary-list",
 }
 
 CLASS_PREFIXES: Final = {
@@ -209,6 +215,10 @@ CALLOUT_WORDS: Final = {
     ops.CALLOUT_WARNING: "attention warn warning",
     ops.CALLOUT_CAUTION: "bug caution danger error failure",
 }
+# Where the kind may be instead of in the class.
+CALLOUT_KIND_ATTRIBUTES: Final = (b"data-callout", b"data-panel-type")
+# Any message may be in such a box, so its title is the author's word and not a generator's.
+MESSAGE_CLASS: Final = b"alert"
 # The class of a title: in a sure callout, and in an element that only a title makes one.
 CALLOUT_TITLE: Final = rb"(?i)title|head(?:ing|er)"
 SURE_CALLOUT_TITLE: Final = rb"title|(?:admonition|alert|callout|custom-block)-(?:title|heading)"
@@ -223,7 +233,7 @@ SCREEN_READER_HINT: Final = (
     r"(?:(?:this )?link )?(?:will )?opens?(?: (?:up|link))?(?: in)?(?: an?)? "
     r"(?:new|external|another)(?: browser)? (?:window|tab|site|website)(?: or (?:window|tab))?"
     r"|(?:in a )?new (?:window|tab)"
-    r"|(?:link is )?external(?: (?:link|site|website))?(?: opens .*)?|link sends e ?mail"
+    r"|(?:link is )?external(?: (?:link|site|website))?(?: opens .*)?|link sends (?:e |e)mail"
     r"|current(?: page)?|(?:öffnet|wird) .*neue[mns] (?:fenster|tab)(?: geöffnet)?|externer link"
     r"|(?:s )?ouvre .*nouvel(?:le)? (?:fenêtre|onglet)|nouvelle fenêtre"
     r"|(?:se )?abre .*(?:nueva (?:ventana|pestaña)|(?:ventana|pestaña) nueva)"
@@ -233,8 +243,12 @@ PREHEADER_PADDING: Final = "[\u034f\u200b\u200c\u00ad\ufeff] ?"
 IMAGE_ELEMENTS: Final = (b"amp-img", b"amp-anim")
 # The class of a task that is done, in Confluence's lists.
 DONE_TASK: Final = b"checked"
-# Docutils says in a list's class how it counts. These are the values of `type` for the same.
+# A list's class may say how it counts. These are the values of `type` for the same.
 NUMBERING_CLASSES: Final = {
+    b"lower-alpha": b"a",
+    b"upper-alpha": b"A",
+    b"lower-roman": b"i",
+    b"upper-roman": b"I",
     b"loweralpha": b"a",
     b"upperalpha": b"A",
     b"lowerroman": b"i",
@@ -302,6 +316,8 @@ LEVEL_IN_CLASS: Final = rb"(?<!\S)(?:lst-kix_\S+|ql-indent)-(\d)(?!\S)"
 LIST_START_CLASS: Final = b"start"
 # Quill 2 makes every list an `ol`, and calls each item "ordered", "bullet", "checked" and so on.
 ITEM_KIND: Final = b"data-list"
+# Word for the web has its own name for `aria-level`.
+ITEM_LEVEL: Final = b"data-aria-level"
 PERMALINK_SIGNS: Final = "#¶§🔗⚓︎∞\ufe0f "
 PERMALINK_LABEL: Final = (
     rb"anchor|link|perma(?:nent )?link(?: to .*)?|(?:direct )?link to (?:this|the) \w+"
@@ -352,7 +368,7 @@ SPACER_IMAGES: Final = frozenset(
 # Where highlighters name a language, and the names that mean "none".
 LANGUAGE_IN_CLASS: Final = (
     rb"(?:^|\s)(?:lang(?:uage)?[-:]|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|src-"
-    rb"|mw-highlight-lang-|hl-(?=ipython))([^\s;]+)"
+    rb"|mw-highlight-lang-|highlight\s+hl-)([^\s;]+)"
 )
 # Classes beside which the only other is a language. The first may follow it, too.
 LANGUAGE_BESIDE: Final = (b"hljs", b"highlight", b"syntaxhighlighter")
@@ -422,6 +438,7 @@ SYMBOL_FONTS: Final = {
     b"wingdings 3": ("pqtu}\x84", "▲▼◀▶▸▶"),
     b"webdings": ("3456<=acgnr", "◂▸▴▾■●✔☐■●✕"),
 }
+BULLETS: Final = "•●◦○∙·▪■□‣⁃➢►▶♦◆❖❑–—\x95"
 # What Wingdings and Symbol show as bullets, where the font is not named.
 SYMBOL_BULLETS: Final = "§Øü\uf0b7\uf0a7"
 

@@ -43,7 +43,7 @@ _SHAPES_CELL: Final = (
     | 1 << attributes.ROWSPAN
     | 1 << attributes.STYLE
 )
-_KINDS: Final = by_tag({ops.TERM: "dt summary", ops.CAPTION: "caption figcaption"})
+_KINDS: Final = by_tag({ops.TERM: "summary", ops.CAPTION: "caption figcaption"})
 
 
 def open_block(cursor: Cursor, element: Element, role: i64, hints: i64) -> None:

@@ -9,7 +9,7 @@ from streamdown.base.characters import skip_blank
 from streamdown.flow import ops
 from streamdown.flow.hold import ShortHold
 from streamdown.flow.stage import Flow, Operand
-from streamdown.html import quirks, roles, tags
+from streamdown.html import attributes, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.html.hints import class_names
 from streamdown.html.traits import by_tag
@@ -29,12 +29,19 @@ def hold_callout(cursor: Cursor, element: Element, hints: i64) -> bool:
         return False
     names = class_names(element)
     is_sure = hints & quirks.CALLOUT != 0
+    if hints and element.has(attributes.OTHER):
+        stated = [element.find(name) or b"" for name in quirks.CALLOUT_KIND_ATTRIBUTES]
+        is_sure |= any(name.lower() in _KINDS for name in stated)
+        names = stated + names
     if element.tag == tags.ASIDE or element.tag == tags.DETAILS:
         is_sure |= any(name in _KINDS for name in names)
     if is_sure or (hints & quirks.MAYBE_CALLOUT and element.tag != tags.BLOCKQUOTE):
         kinds = [_KINDS.get(name.rpartition(b"-")[2].lower(), 0) for name in names]
         kind = next((kind for kind in kinds if kind), 0)
-        cursor.hold(Callout(cursor.flow, kind, is_sure, cursor.top.context & IN_CELL != 0))
+        # A cell cannot show the kind, so there a title that names it is no repeat.
+        in_cell = cursor.top.context & IN_CELL != 0
+        keeps_title = in_cell or (not is_sure and quirks.MESSAGE_CLASS in names)
+        cursor.hold(Callout(cursor.flow, kind, is_sure, keeps_title))
         cursor.top.context |= IN_CALLOUT
     return is_sure
 
@@ -56,12 +63,11 @@ def look_for_title(cursor: Cursor, element: Element, role: i64) -> None:
 class Callout(ShortHold):
     """Holds the first block, which may be a title, until something visible follows it."""
 
-    def __init__(self, onward: Flow, kind: i64, is_sure: bool, in_cell: bool) -> None:
+    def __init__(self, onward: Flow, kind: i64, is_sure: bool, keeps_title: bool) -> None:
         super().__init__(onward)
         self._kind = kind
         self._is_sure = is_sure
-        # A cell cannot show the kind, so there a title that names it is no repeat.
-        self._keeps_title = in_cell
+        self._keeps_title = keeps_title
         self._has_words = False
         self._is_titled = False
         self._in_heading = False

@@ -49,6 +49,7 @@ HAS_TASKS: Final = 1 << 4
 HAS_CAPTION: Final = 1 << 5
 HAS_SIGNATURES: Final = 1 << 6
 HAS_LINES: Final = 1 << 7  # Each block among them is a line of code.
+HAS_SECTIONS: Final = 1 << 8  # They are items only by their tag.
 
 # The latest of these has shown nothing so far.
 EMPTY_LINK: Final = 1 << 0

@@ -28,7 +28,7 @@ STYLES: Final = css.CLIPPED | css.COLLAPSED
 # Room for a preheader and some hundreds of repeats of its padding.
 _BUDGET: Final = 2**13
 
-_HINT: Final = r"(?i)\W*+(?:" + quirks.SCREEN_READER_HINT.replace(" ", r"\W+") + r")\W*"
+_HINT: Final = r"(?i)\W*+(?:" + quirks.SCREEN_READER_HINT.replace(" ", r"\W++") + r")\W*"
 _LIGATURE: Final = r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]"
 _PAGE_NUMBER: Final = (
     r"(?i)[\[{(]? ?(?:(?:p|pg|page|s|seite)\.? ?)?(?:\d{1,5}|[ivxlc]{1,8}) ?[\]})]?"

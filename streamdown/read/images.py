@@ -9,7 +9,7 @@ from streamdown.base.spans import equals, find, integer, is_space, skip_spaces
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.flow.urls import cleaned, is_embedded
-from streamdown.html import attributes, quirks, tags
+from streamdown.html import attributes, css, quirks, tags
 from streamdown.html.element import Element, length_bit
 from streamdown.html.references import attribute_value
 from streamdown.read.cursor import IN_NOSCRIPT, Cursor
@@ -24,6 +24,7 @@ _ONE_PIXEL_GIF: Final = b"data:image/gif;base64,R0lGODlhAQAB"
 # The shortest lazy attribute is longer than this.
 _SHORT_NAME: Final = 7
 _LONGEST_SPACER: Final[i64] = max([len(name) for name in quirks.SPACER_IMAGES])
+_LONGEST_ICON: Final = 4096  # Embedded icons and stand-ins are shorter than this, and plots longer.
 # In bytes: room for a family of four, or for `:slightly_smiling_face:`.
 _LONGEST_EMOJI: Final = 40
 _TALLEST_EMOJI: Final = 32  # In pixels.
@@ -214,7 +215,7 @@ def _is_speck(element: Element) -> bool:
     is_narrow = 0 <= width <= 1 and b"%" not in element.get(attributes.WIDTH)
     if is_narrow and 0 <= height <= 1:
         return True
-    is_thin = (is_narrow and width == 1) or height == 1
+    is_thin = (is_narrow and width == 1) or height == 1 or element.style & css.THIN != 0
     return is_thin and element.tag == tags.IMG and not element.get(attributes.ALT).strip()
 
 
@@ -227,7 +228,9 @@ def _is_emoji(element: Element, image: Operand) -> bool:
         return True
     if alt[-1] < 0x80:  # Every sign ends outside ASCII.
         return False
-    is_small = 0 < element.number(attributes.HEIGHT, 0) <= _TALLEST_EMOJI
+    is_small = (
+        0 < element.number(attributes.HEIGHT, element.number(attributes.WIDTH, 0)) <= _TALLEST_EMOJI
+    )
     may_be = is_small or element.hints & quirks.EMOJI != 0 or b"emoji" in image.url
     return may_be and re.fullmatch(_EMOJI, alt.decode()) is not None
 
@@ -248,4 +251,6 @@ def _is_placeholder(url: bytes, alt: bytes, element: Element) -> bool:
     if url.startswith(_ONE_PIXEL_GIF) and not alt:
         return True
     is_drawing = url.startswith(b"data:image/svg")
-    return (is_drawing and not alt) or b"lazy" in element.get(attributes.CLASS).lower()
+    return (is_drawing and not alt and len(url) < _LONGEST_ICON) or b"lazy" in element.get(
+        attributes.CLASS
+    ).lower()

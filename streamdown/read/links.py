@@ -15,6 +15,7 @@ from streamdown.read.cursor import IN_HEADING, Cursor
 from streamdown.read.footnotes import Notes, hold_reference
 
 _PERMALINK_LABEL: Final = re.compile(quirks.PERMALINK_LABEL)
+_PRIVATE_USE: Final = re.compile(rb"\xee..|\xef[\x80-\xa3].")  # An icon font's sign, in UTF-8.
 _SIGNS: Final = frozenset([sign.encode() for sign in quirks.PERMALINK_SIGNS])
 
 
@@ -48,4 +49,6 @@ class Permalink(ShortHold):
         if self.tape.all_text() in _SIGNS:
             return True
         label = self.words().decode().strip(quirks.PERMALINK_SIGNS).lower().encode()
-        return not label or (self._in_heading and _PERMALINK_LABEL.fullmatch(label) is not None)
+        if not label or _PRIVATE_USE.fullmatch(label):
+            return True
+        return self._in_heading and _PERMALINK_LABEL.fullmatch(label) is not None

@@ -17,11 +17,12 @@ from streamdown.flow.stage import Flow, Operand
 from streamdown.html import attributes, css, quirks, tags
 from streamdown.html.element import Element
 from streamdown.html.hints import class_names
-from streamdown.read.cursor import HAS_TASKS, IN_IMPLIED_LIST, Cursor, Frame
+from streamdown.read.cursor import HAS_TASKS, IN_HEADING, IN_IMPLIED_LIST, Cursor, Frame
 
 _NUMBER: Final = re.compile(rb"(\d{1,9})[.)]?")
 _LABEL: Final = re.compile(rb"[(\[]?(?:\w{1,9}\.){0,9}\w{1,9}[.)\]]|(?:\w{1,9}\.){1,9}\d{1,9}")
-_BULLETS: Final = frozenset("•◦∙·▪■□–—-∗*")
+_BULLETS: Final = frozenset(quirks.BULLETS + "-∗*")
+_NOTE_SIGN: Final = re.compile(r"\*{1,3}|†|‡".encode())
 _NUMBERINGS: Final = {
     b"1": css.DIGITS,
     b"a": css.LOWER_LETTERS,
@@ -40,6 +41,7 @@ _GREATEST_ROMAN: Final = 3999  # Past it CSS, too, counts in digits.
 _COUNTDOWN_BUDGET: Final = 2**20  # Room for a "top 100" with a long review of each.
 # How many inline elements may lie between a marker and its paragraph.
 _MARKER_DEPTH: Final = 8
+_MARKER_BUDGET: Final = 2048  # A few characters, their styles, and the indentation of the HTML.
 _DEEPEST: Final = 10  # Editors offer nine levels or so.
 _LEVEL_IN_CLASS: Final = re.compile(quirks.LEVEL_IN_CLASS)
 
@@ -187,7 +189,7 @@ def _level_in_class(element: Element) -> i64:
 
 
 def _level_in_attribute(item: Element) -> i64:
-    level = item.find(b"aria-level") or item.find(b"data-aria-level") or b""
+    level = item.find(b"aria-level") or item.find(quirks.ITEM_LEVEL) or b""
     return min(integer(level, 0, len(level), 1), _DEEPEST)
 
 
@@ -320,6 +322,112 @@ class ItemMarker(ShortHold):
         if marker.decode() not in _BULLETS:
             self._item.label = marker
         return True
+
+
+@final
+class HangingMarker(Hold):
+    """A bullet or a label that floats beside the next block, and so begins it.
+
+    It lasts as long as their parent, and serves each such pair in turn.
+    """
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward, _MARKER_BUDGET)
+        self.holding = False
+        # What the floated block said, while it waits for the next one to show something.
+        self._marker = b""
+        self._in_item = False
+
+    def begin(self) -> None:
+        self.finish()
+        self.holding = True
+        self.has_object = False
+
+    def end(self) -> None:
+        marker = self.words() if self.holding and not self.has_object else b""
+        if marker.decode() in _BULLETS or _LABEL.fullmatch(marker) or _NOTE_SIGN.fullmatch(marker):
+            self._marker = marker
+        elif self.holding:
+            self.release()
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if len(self._marker):
+            start = skip_blank(data, start, end)
+            if start == end:
+                return
+            self._begin_block()
+        super().text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if ops.ends_block(operation):
+            self._end_item()
+            if self.holding and (operation != ops.BLOCK or number):
+                self.release()
+        super().mark(operation, number)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        if operation == ops.NOTE:
+            self.finish()
+        elif len(self._marker) and ops.is_object(operation):
+            self._begin_block()
+        super().put(operation, operand)
+
+    def release(self) -> None:
+        self._marker = b""
+        super().release()
+
+    def finish(self) -> None:
+        self._end_item()
+        super().finish()
+
+    def _begin_block(self) -> None:
+        self._in_item = self._marker.decode() in _BULLETS and not _NOTE_SIGN.match(self._marker)
+        self.onward.mark(ops.BLOCK, 0)
+        if self._in_item:
+            self.onward.mark(ops.LIST, ops.CONTINUES)
+            self.onward.mark(ops.ITEM, ops.NO_NUMBER)
+        self.tape.play_all(InLine(self.onward, not self._in_item))
+        self.onward.say(b" ")
+        self.tape.clear()
+        self.release()
+
+    def _end_item(self) -> None:
+        if self._in_item:
+            self._in_item = False
+            self.onward.mark(ops.ITEM_END, 0)
+            self.onward.mark(ops.LIST_END, 0)
+
+
+@final
+class InLine(Flow):
+    """Passes on styles, links and anchors, and perhaps text, but nothing that would end a line."""
+
+    def __init__(self, onward: Flow, has_text: bool) -> None:
+        self._onward: Final = onward
+        self._has_text: Final = has_text
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self._has_text:
+            self._onward.text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if ops.is_state(operation):
+            self._onward.mark(operation, number)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        self._onward.put(operation, operand)
+
+
+def hold_hanging_marker(cursor: Cursor) -> None:
+    """Hold the current element, which floats beside the next one."""
+    if cursor.top.context & IN_HEADING or not cursor.can_hold():
+        return
+    marker = cursor.innermost_hold()
+    if not isinstance(marker, HangingMarker) or marker.depth < cursor.depth - 1:
+        marker = HangingMarker(cursor.flow)
+        cursor.hold(marker, -1)
+    marker.begin()
+    cursor.at_end(marker.end)
 
 
 def hold_item_marker(cursor: Cursor) -> None:

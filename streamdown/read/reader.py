@@ -27,6 +27,7 @@ from streamdown.read.cursor import (
     BETWEEN_LINES,
     EMPTY_CELL,
     HAS_CAPTION,
+    HAS_SECTIONS,
     HAS_SIGNATURES,
     HAS_TABS,
     HOLDS_TEX,
@@ -84,7 +85,7 @@ _CALLOUTS: Final = quirks.CALLOUT | quirks.MAYBE_CALLOUT
 _LAYOUT: Final = quirks.BLOCK | quirks.BOX | quirks.FLEX | quirks.COLUMN
 # The hints that `_follow_hints` has no use for, which are the commonest.
 _PLAIN_HINTS: Final = _LAYOUT | layout.TWINS | quirks.UNSHOWN | quirks.PRESENTATION
-_MAY_NAME_NOTE: Final = 1 << attributes.ID | 1 << attributes.OTHER
+_MAY_BE_TARGET: Final = 1 << attributes.ID | 1 << attributes.OTHER
 _MAY_NAME_ICON: Final = 1 << attributes.TITLE | 1 << attributes.OTHER
 _LONGEST_ICON_NAME: Final = 200
 _NO_BREAK_SPACE: Final = b"\xc2\xa0"
@@ -149,6 +150,7 @@ class Reader(Sink):
             return
         cursor.push(tag)
         if context & IN_CODE_BLOCK:
+            self._anchor(element)
             code.open_in_code(cursor, element, role, 0)
         else:
             self._open(element, i64(roles.INLINE) if role == roles.UNKNOWN else role, style, 0)
@@ -229,7 +231,7 @@ class Reader(Sink):
 
     def _expect_notes(self) -> None:
         self._has_notes = True
-        self._unusual_attributes |= _MAY_NAME_NOTE
+        self._unusual_attributes |= _MAY_BE_TARGET
 
     def _end_skipped(self) -> None:
         self._skipped -= 1
@@ -296,11 +298,13 @@ class Reader(Sink):
         if hints & ~_PLAIN_HINTS:
             role = self._follow_hints(element, role, hints)
         if in_code:
+            self._anchor(element)
             code.open_in_code(cursor, element, role, hints)
         elif role == roles.CODE_BLOCK or (
             element.tag == tags.CODE and style & _PREFORMATTED == _PREFORMATTED
         ):
             cursor.top.context &= ~_IN_ARIA
+            self._anchor(element)
             code.open_code(cursor, element)
         else:
             if element.has(attributes.CLASS) and self._class_rules.has_any():
@@ -323,6 +327,9 @@ class Reader(Sink):
             frame.context |= IN_CONTENTS
         if hints & quirks.CAPTIONED and role == roles.BLOCK:
             frame.for_children |= HAS_CAPTION
+        if hints & quirks.LAYOUT_LIST and element.tag == tags.UL:
+            frame.for_children |= HAS_SECTIONS
+            return roles.BLOCK
         if hints & quirks.TAB_SET:
             frame.for_children |= HAS_TABS
         is_plain = role == roles.INLINE or role == roles.BLOCK
@@ -368,6 +375,8 @@ class Reader(Sink):
             return
         if style & css.INLINE and element.tag == tags.DIV:
             role = roles.INLINE
+        elif role == roles.ITEM and cursor.parent().for_children & HAS_SECTIONS:
+            role = roles.BLOCK
         if hints & quirks.TABLE or frame.context & _IN_ARIA:
             role = blocks.role_in_aria_table(cursor, role, hints)
         if (
@@ -401,8 +410,11 @@ class Reader(Sink):
         may_be_callout = hints & _CALLOUTS != 0 or tag == tags.DETAILS or tag == tags.ASIDE
         if may_be_callout and (role == roles.BLOCK or role == roles.QUOTE):
             role = i64(roles.BLOCK) if callouts.hold_callout(cursor, element, hints) else role
+        if style & css.HANGS and role == roles.BLOCK:
+            lists.hold_hanging_marker(cursor)
         is_plain = role == roles.INLINE or role == roles.BLOCK
-        if is_plain and (hints & furniture.HINTS or style & furniture.STYLES) and cursor.can_hold():
+        is_bare = is_plain or (role == roles.LINK and not element.has(attributes.HREF))
+        if is_bare and (hints & furniture.HINTS or style & furniture.STYLES) and cursor.can_hold():
             furniture.hold_furniture(cursor, style, hints)
         if tag == tags.NOSCRIPT:
             frame.context |= IN_NOSCRIPT | BEGINS_NOSCRIPT
@@ -418,6 +430,8 @@ class Reader(Sink):
 
     def _open(self, element: Element, role: i64, style: i64, hints: i64) -> None:
         cursor = self._cursor
+        if role == roles.TABLE:
+            self._anchor(element)  # Between a table and its cells there is no place for one.
         if roles.is_block(role):
             blocks.open_block(cursor, element, role, hints)
         elif role == roles.LINK:
@@ -426,7 +440,7 @@ class Reader(Sink):
             inlines.open_inline(cursor, element, role)
         if cursor.empty & EMPTY_CELL and element.present & _MAY_NAME_ICON:
             furniture.offer_icon_name(cursor, element, role)
-        if self._wants_anchors:
+        if role != roles.TABLE:
             self._anchor(element)
         on: i64 = roles.STYLES[element.tag]
         if style & ~css.QUIET or element.tag == tags.KBD:
@@ -467,11 +481,12 @@ class Reader(Sink):
         return True
 
     def _anchor(self, element: Element) -> None:
-        name = element.get(attributes.ID) or (
-            element.find(b"name") if element.tag == tags.A else b""
-        )
-        if name:
-            self._cursor.flow.put(ops.ANCHOR, Operand(name))
+        if self._wants_anchors and element.present & _MAY_BE_TARGET:
+            name = element.get(attributes.ID)
+            if not len(name) and element.tag == tags.A:
+                name = element.find(b"name") or b""
+            if len(name):
+                self._cursor.flow.put(ops.ANCHOR, Operand(name))
 
     def _unusual_text(self, data: bytes, start: i64, end: i64) -> None:
         """Text that cannot go straight to the flow, because of what it is inside of."""
