@@ -64,11 +64,12 @@ def move_over(source: Path, target: Path) -> None:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[BinaryIO]:
+def writing(name: str) -> Iterator[BinaryIO]:
     """Like the shell's `>`, but a regular file is only replaced if the block succeeds.
 
     Links are followed, a read-only file is refused, and a device or pipe is written in place.
     """
+    path = Path(name)
     if path.exists() and not path.is_file():
         with path.open("wb") as file:
             yield file
@@ -101,7 +102,9 @@ class ImageSaver:
     is relative to the folder `linked_from`. Any other URL gets `None`, and so stays as it is.
     """
 
-    def __init__(self, folder: Path, linked_from: Path, body: Body[Any] | None = None) -> None:
+    def __init__(
+        self, folder: Path, linked_from: str | Path, body: Body[Any] | None = None
+    ) -> None:
         self.linked_from = linked_from
         self._folder = folder
         self._pictures = {} if body is None else body.pictures
@@ -119,7 +122,7 @@ class ImageSaver:
             return None
         if name is None:
             return None
-        folder = os.path.relpath(self._folder.resolve(), self.linked_from.resolve())
+        folder = os.path.relpath(self._folder.resolve(), Path(self.linked_from).resolve())
         return quote(os.fsencode(Path(folder, name).as_posix()))
 
     def _save(self, read: Callable[[], Iterable[bytes]]) -> str | None:

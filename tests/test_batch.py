@@ -14,7 +14,7 @@ import polars
 import pyarrow.dataset
 import pyarrow.json
 import pytest
-from batches import failures, record, rows, run, shards, summary_of, tree, write
+from batches import failures, record, rows, run, shards, summary_of, tree, write, zip_of
 
 from streamdown import ConfigError, Metadata, convert, extract
 from streamdown.batch import convert_all, dispatch
@@ -386,6 +386,11 @@ class TestLinks:
         files = {"a.html": "<a href='b.html#é:1'>x</a>", "b.html": "<p id='é:1'>y"}
         run(write(tmp_path / "in", files), out, site=True)
         assert tree(out) == {"a.md": "[x](b.md#%C3%A9%3A1)\n", "b.md": '<a id="%C3%A9%3A1"></a>y\n'}
+
+    def test_a_site_may_be_an_archive(self, tmp_path, out):
+        write(tmp_path, {"s.zip": zip_of({"a.html": "<a href=b.html>x</a>", "b.html": "y"})})
+        run(tmp_path / "s.zip", out, site=True)
+        assert tree(out)["s-00000.pages/a.md"] == "[x](b.md)\n"
 
     def test_a_site_has_the_pictures_that_it_shows(self, tmp_path, out):
         shown = ["i/a.png", "../secret.png", "leak.png", "out/secret.png", "none.png"]

@@ -293,9 +293,10 @@ class TestProcess:
         output = subprocess.check_output(COMMAND, input="<p>é 語".encode(), env=ascii_only)
         assert output == "é 語\n".encode()
 
-    def test_a_file_alone_is_spared_click(self, page):
+    def test_sources_alone_are_spared_click(self, page):
         code = "import sys, streamdown.cli as cli; cli.main(); sys.exit('click' in sys.modules)"
-        assert subprocess.check_output([sys.executable, "-c", code, page]) == convert(PAGE).encode()
+        output = subprocess.check_output([sys.executable, "-c", code, page, "-"], input=b"two")
+        assert output.decode() == convert(PAGE) + "\ntwo\n"
 
     def test_output_flows_and_a_closed_pipe_is_quiet(self):
         with subprocess.Popen(COMMAND, bufsize=0, **PIPES) as child:

@@ -181,7 +181,7 @@ def _suffixes(recipe: Recipe, format: str | None, compress: str | None) -> tuple
         return PARQUET, PARQUET
     if format == "jsonl" or wants_rows:
         return JSON_LINES[compress], JSON_LINES[compress]
-    return recipe.page_suffix, FOLDER if format == "md" else JSON_LINES[None]
+    return recipe.page_suffix, FOLDER if format == "md" or recipe.site else JSON_LINES[None]
 
 
 def _check_workers(jobs: object, executor: object, scheduler: object) -> None:

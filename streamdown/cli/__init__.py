@@ -40,16 +40,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    # Files alone leave nothing to parse, and importing click takes longer than converting them.
-    if arguments and all(map(_is_plain_file, arguments)):
-        pages.convert(arguments, {}, defaultdict(lambda: None, out=ends.STANDARD))
+    # Sources alone leave nothing to parse, and importing click takes longer than converting them.
+    if all(map(_is_plain_source, arguments or [ends.STANDARD])):
+        params: dict[str, str | None] = defaultdict(lambda: None, out=ends.STANDARD)
+        pages.convert(arguments or [ends.STANDARD], {}, params)
         return 0
     from streamdown.cli.commands import run
 
     return run(arguments)
 
 
-def _is_plain_file(word: str) -> bool:
+def _is_plain_source(word: str) -> bool:
+    if word == ends.STANDARD:
+        return not os.isatty(0)
     return not word.startswith("-") and word not in ("batch", "explain") and os.path.isfile(word)
 
 

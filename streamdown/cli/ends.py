@@ -3,12 +3,10 @@
 import errno
 import os
 import re
-import signal
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from streamdown.errors import StreamdownError
@@ -125,12 +123,14 @@ def output_to(target: str) -> Iterator[BinaryIO]:
         with open(_STDOUT, "wb", closefd=False) as file:
             yield file
         return
+    import signal
+
     from streamdown.saving import writing
 
     # By default SIGTERM would leave the temporary file behind.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        with writing(Path(target)) as file:
+        with writing(target) as file:
             yield file
     finally:
         signal.signal(signal.SIGTERM, before)

@@ -3,10 +3,10 @@
 `options` are the library's, and `params` are all the flags, by name.
 """
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import attrs
@@ -41,11 +41,7 @@ def convert(sources: Sequence[str], options: dict[str, Any], params: dict[str, A
             prefix = f"{options.get('label_prefix', '')}p{number + 1}-"
             own = options | {"label_prefix": prefix} if number and spaced else options
             with ends.naming(source if len(sources) > 1 else None):
-                report = _convert_one(source, own, params, files)
-            if params["report"]:
-                import json
-
-                ends.say(json.dumps(attrs.asdict(report)))
+                _convert_one(source, own, params, files)
 
 
 def explain(source: str, options: dict[str, Any], params: dict[str, Any]) -> None:
@@ -59,22 +55,25 @@ def explain(source: str, options: dict[str, Any], params: dict[str, Any]) -> Non
 
 def _convert_one(
     source: str, options: dict[str, Any], params: dict[str, Any], files: list[BinaryIO]
-) -> streamdown.Report:
+) -> None:
     with ends.reading(source, params, options) as page:
         saver = None
         if params["save_images"] is not None:
             from streamdown.saving import ImageSaver
 
-            saver = ImageSaver(params["save_images"], Path(params["out"]).parent, page)
+            saver = ImageSaver(params["save_images"], os.path.dirname(params["out"]), page)
             options = options | {"rewrite_url": saver}
         result, texts = _result(source, page, options, params)
         ends.write_all(texts, files[0])
         if params["article_to"] is not None:
             assert isinstance(result, streamdown.Stream)
             if saver is not None:
-                saver.linked_from = Path(params["article_to"]).parent
+                saver.linked_from = os.path.dirname(params["article_to"])
             ends.write_all(result.article.chunks(), files[1])
-        return result.report
+    if params["report"]:
+        import json
+
+        ends.say(json.dumps(attrs.asdict(result.report)))
 
 
 def _result(

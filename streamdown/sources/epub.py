@@ -7,7 +7,7 @@ written again with its ids and links made good for the whole book.
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from html import escape
@@ -20,11 +20,13 @@ import attrs
 
 from streamdown.errors import InvalidInputError
 from streamdown.flow.addresses import Base
-from streamdown.html import traits
-from streamdown.options import Options
-from streamdown.parse.events import Event, Start, Text
+from streamdown.html import attributes, tags, traits
+from streamdown.html.element import Element
+from streamdown.options import Options, options_from
+from streamdown.parse.sink import Outlet, Sink
 from streamdown.pipeline import outlets
 from streamdown.pipeline.chunks import Chunk
+from streamdown.pipeline.guard import Pipeline
 from streamdown.sources import http
 from streamdown.sources.body import PIECE_SIZE, Body, Composed, one_line
 
@@ -39,12 +41,12 @@ _SMALL_BOOK = 2**24
 # Past this many ids, each new one gets its chapter's number, so that memory stays flat.
 _MOST_IDS = 50_000
 _LONGEST_ID = 200
-_VOID, _RAW_TEXT, _SKIPS_NEWLINE = (
-    {name.decode() for name, tag in traits.NUMBERS.items() if traits.TRAITS[tag] & trait}
-    for trait in (traits.VOID, traits.RAW_TEXT, traits.SKIPS_NEWLINE)
-)
 # Of the elements whose content is text, these two decode references in it.
-_UNESCAPED = _RAW_TEXT - {"textarea", "title"}
+_ESCAPED_RAW_TEXT = (tags.TEXTAREA, tags.TITLE)
+# A tag with none of these attributes names nothing in the book, and is copied as it is.
+_MAY_REFER = sum(
+    1 << each for each in (attributes.ID, attributes.HREF, attributes.SRC, attributes.OTHER)
+)
 # The words of `epub:type` that have a twin among the roles of DPUB-ARIA.
 _ROLES = ("noteref", "backlink", "footnote", "endnote", "endnotes", "pagebreak")
 
@@ -133,9 +135,11 @@ class _Book:
             if any(unquote(each.get("URI", "")).lstrip("/") in self._spine for each in listed):
                 raise _unreadable("is encrypted (DRM); get a copy without it from its seller")
 
-    def _events(self, name: str, options: Options) -> Iterator[list[Event]]:
+    def _chapter(self, name: str, options: Options) -> Iterator[str]:
         names = ("encoding", "transport_encoding", "errors", "limits")
-        pipeline = outlets.for_events({name: getattr(options, name) for name in names})
+        reading = options_from({name: getattr(options, name) for name in names})
+        copier = _BodyCopier(partial(self._attributes, name))
+        pipeline: Pipeline[str] = Pipeline(reading, lambda *_: _Copies(copier))
         for number, chunk in enumerate(self.read(name)):
             # A chapter is XML even if it does not say so, and there `<a id="x"/>` is empty.
             if not number and chunk.lstrip().startswith(b"<") and b"<?xml" not in chunk[:64]:
@@ -143,54 +147,22 @@ class _Book:
             yield pipeline.feed(chunk)
         yield pipeline.close()
 
-    def _chapter(self, name: str, options: Options) -> Iterator[str]:
-        in_body = is_unescaped = False
-        # A cover or a plate is as a rule a picture in an SVG, which scales it to the screen.
-        framed = ""
-        for events in self._events(name, options):
-            html = []
-            for event in events:
-                if isinstance(event, Text):
-                    if in_body:
-                        html.append(event.text if is_unescaped else escape(event.text, quote=False))
-                    continue
-                is_start = isinstance(event, Start)
-                is_unescaped = is_start and event.tag in _UNESCAPED
-                if event.tag == "body":
-                    in_body = is_start
-                elif not in_body:
-                    continue
-                tag = "div" if event.tag == "body" else event.tag
-                if isinstance(event, Start):
-                    html.append(f"<{tag}{self._attributes(event, name)}")
-                    html.append("/>" if tag in _VOID else ">\n" if tag in _SKIPS_NEWLINE else ">")
-                    if tag == "image":
-                        url = event.attrs.get("xlink:href") or event.attrs.get("href", "")
-                        framed = framed or f'<img src="{escape(self._address(name, url, False))}">'
-                elif tag == "svg":
-                    html.append(f"</svg>{framed}")
-                    framed = ""
-                elif tag not in _VOID:
-                    html.append(f"</{tag}>")
-            yield "".join(html)
-
-    def _attributes(self, element: Start, chapter: str) -> str:
-        values = dict(element.attrs)
-        for name, value in element.attrs.items():
-            if name == "id" or (name == "name" and element.tag == "a"):
+    def _attributes(self, chapter: str, element: Element) -> dict[str, str]:
+        values = element.all_attributes()
+        for name, value in values.items():
+            if name == "id" or (name == "name" and element.tag == tags.A):
                 values[name] = self._id(chapter, value)
-            elif name in ("href", "src", "poster", "data"):
+            elif name in ("href", "src", "poster", "data", "xlink:href"):
                 values[name] = self._address(chapter, value, name == "href")
-            elif name == "epub:type":
-                roles = [f"doc-{word}" for word in value.split() if word in _ROLES]
-                values = {"role": roles[0]} | values if roles else values
-        return "".join(f' {name}="{escape(value)}"' for name, value in values.items())
+        roles = [word for word in values.get("epub:type", "").split() if word in _ROLES]
+        return {"role": f"doc-{roles[0]}"} | values if roles else values
 
     def _address(self, chapter: str, url: str, is_link: bool) -> str:
         """A link to a chapter becomes a fragment; another file is named from the book's root."""
         if url.startswith("//") or ":" in url.partition("#")[0].partition("/")[0]:
             return url
-        path, _, fragment = _joined(chapter, url).partition("#")
+        path, _, fragment = url.strip().partition("#")
+        path = _joined(chapter, path)
         if is_link and unquote(path) in self._spine:
             return "#" + quote(self._id(unquote(path), unquote(fragment)), ":")
         return path
@@ -203,6 +175,65 @@ class _Book:
         is_owner = self._owners.get(identifier) == chapter
         # A suffix, since footnotes are known by how their ids begin. No XML id has a tilde.
         return identifier if is_owner else f"{identifier}~{self._numbers[chapter]}"
+
+
+class _BodyCopier(Sink):
+    """Writes a chapter's body as a balanced `div`, with the attributes that `rename` gives."""
+
+    def __init__(self, rename: Callable[[Element], dict[str, str]]) -> None:
+        self.html: list[bytes] = []
+        self._rename = rename
+        # Those of the open elements, from the body on.
+        self._end_tags: list[bytes] = []
+        self._is_verbatim = False
+        # A cover or a plate is as a rule a picture in an SVG, which scales it to the screen.
+        self._framed = b""
+
+    def start(self, element: Element) -> None:
+        tag = element.tag
+        if not self._end_tags and tag != tags.BODY:
+            return
+        name, trait = b"div" if tag == tags.BODY else element.name, traits.TRAITS[tag]
+        source = element.data[element.start : element.end]
+        if element.present & _MAY_REFER:
+            values = self._rename(element)
+            source = _written(values)
+            if name == b"image" and not self._framed:
+                url = values.get("xlink:href") or values.get("href", "")
+                self._framed = b"<img%b>" % _written({"src": url})
+        ending = b" />" if trait & traits.VOID else b">\n" if trait & traits.SKIPS_NEWLINE else b">"
+        self.html += b"<", name, source, ending
+        self._end_tags.append(b"" if trait & traits.VOID else b"</%b>" % name)
+        self._is_verbatim = bool(trait & traits.RAW_TEXT) and tag not in _ESCAPED_RAW_TEXT
+
+    def text(self, data: bytes, start: int, end: int) -> None:
+        if self._is_verbatim:
+            self.html.append(data[start:end])
+        elif self._end_tags:
+            self.html.append(data[start:end].replace(b"&", b"&amp;").replace(b"<", b"&lt;"))
+
+    def end(self, tag: int) -> None:
+        self._is_verbatim = False
+        if self._end_tags:
+            self.html.append(self._end_tags.pop())
+        if tag == tags.SVG:
+            self.html.append(self._framed)
+            self._framed = b""
+
+
+class _Copies(Outlet[str]):
+    def __init__(self, copier: _BodyCopier) -> None:
+        super().__init__(copier)
+        self._html = copier.html
+
+    def take(self) -> str:
+        text = b"".join(self._html).decode()
+        self._html.clear()
+        return text
+
+
+def _written(values: dict[str, str]) -> bytes:
+    return "".join([f' {name}="{escape(value)}"' for name, value in values.items()]).encode()
 
 
 def _joined(name: str, url: str) -> str:
