@@ -25,6 +25,10 @@ def pages(*contents):
         "<p><b>CASH FLOWS</b><p><b>Notes to Financial Statements</b><p><b>Note 1 - Tax</b>",
         "## CASH FLOWS\n\n## Notes to Financial Statements\n\n### Note 1 - Tax",
     ),
+    (
+        "<p><b>Part 2</b><p><b>Item 5 Land</b><p><b>Quays</b>",
+        "# Part 2\n\n## Item 5 Land\n\n### Quays",
+    ),
     ("<h1>Report</h1><h3>Fleet</h3><p><b>Tugs</b>", "# Report\n\n### Fleet\n\n#### Tugs"),
     ("<h5><a href=#toc>Contents</a></h5><p><b>Tugs</b>", "##### Contents\n\n## Tugs"),
 )
@@ -52,7 +56,8 @@ def test_what_is_no_heading(html, markdown):
     (pages("<p><img src=a><p>A.", "<p><img src=b><p>B."), "![](a)\n\nA.\n\n![](b)\n\nB."),
     (pages("<p><b>Tax</b><p>A.", "<p><b>Tax (continued)</b><p>B."), "## Tax\n\nA.\n\nB."),
     (pages("<p>A<p>None.", "<p>B<p>None."), "A\n\nNone.\n\nB\n\nNone."),
-    ("<p>A.<p>7<hr><p>B.", "A.\n\n7\n\n---\n\nB."),
+    ("<p>A.<p>7<hr><p>B.", "A.\n\nB."),
+    ("<p>A.<p>7<p>B.<hr><p>C.", "A.\n\n7\n\nB.\n\n---\n\nC."),
 )
 def test_what_every_page_repeats_goes(html, markdown):
     assert converted(html, infer_headings=True) == markdown

@@ -135,6 +135,12 @@ def test_an_index_of_terms_is_cut_between_them():
     assert found[-1].endswith("**term**\n\nIt ends with a sentence.\n")
 
 
+def test_many_terms_stay_with_the_description_that_they_share():
+    entry = "<dl>" + "<dt>A" * 15 + "<dd>Flags.</dl>"
+    first = "<p>" + "It is so. " * 20
+    assert pieces(first + entry, 300) == [convert(first), convert(entry)]
+
+
 def test_a_first_row_of_data_is_not_repeated():
     rows = "".join(f"<tr><td>Loan {n}<td>1,00{n}" for n in range(9))
     assert "".join(pieces(f"<table>{rows}</table>", 100)).count("Loan 0") == 1

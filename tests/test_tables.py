@@ -1,3 +1,4 @@
+import pytest
 from conversion import converted, examples
 
 from streamdown import convert
@@ -78,6 +79,7 @@ def test_spacer_grids_read_as_they_look(html, markdown):
     ),
     ("<table><tr><td>Item 1A.<td>Risks</table>", "Item 1A. Risks"),
     ("<table><tr><td>(1)<td>a<tr><td>(2)<td>b</table>", "(1) a\n\n(2) b"),
+    (table("<td>1.<td>a", "<td colspan=2>b", "<td>1.2<td>c"), "1\\. a\n\nb\n\n1.2 c"),
     ("<table><tr><td><math display=block><mi>x</math><td>(1)</table>", "$$x$$\n\n(1)"),
     (
         "<table><tr><td>a<td><h1>b</h1><p>c<p>d<tr><td colspan=2>e</table>",
@@ -123,6 +125,14 @@ def grid(header, *rows):
         grid("|Number of shares", "Sold:|", "May|1"),
     ),
     (
+        table("<td>Net<td colspan=2>Q1", "<td>Port<td>2031<td>2030", "<td>A<td>1<td>2"),
+        grid("Net Port|Q1 2031|Q1 2030", "A|1|2"),
+    ),
+    (
+        table("<td><td colspan=2>Age", "<td><td>10<td>20", "<td>A<td>1<td>2"),
+        grid("|Age 10|Age 20", "A|1|2"),
+    ),
+    (
         table("<th colspan=4>Tides", HEAD * 2, "<td>1<td>2<td>3<td>4"),
         "Tides\n\n" + grid("a|b|a|b", "1|2|3|4"),
     ),
@@ -163,10 +173,23 @@ def test_headers_down_the_side_leave_the_header_row_empty(html, markdown):
         table("<td><td colspan=2>Change", "<td>a<td>7<td>%", "<td>b<td>(2<td>) pts"),
         grid("|Change", "a|7%", "b|(2) pts"),
     ),
+    (
+        table("<td><td colspan=2>Life", "<td>a<td>7<td>years", "<td>b<td>$<td>nil"),
+        grid("|Life", "a|7 years", "b|$nil"),
+    ),
     (table("<th>Size<th>Unit", "<td>7<td>pt"), grid("Size|Unit", "7|pt")),
 )
 def test_a_unit_joins_its_number_unless_it_has_a_header(html, markdown):
     assert converted(html) == markdown
+
+
+@pytest.mark.parametrize(
+    "indent",
+    ["<td><td>", "<td colspan=2>&nbsp; &nbsp;", "<td colspan=2><p style='margin-left:1em'>"],
+)
+def test_an_indented_row_stays_indented(indent):
+    html = table("<td colspan=2><td>2031", "<td colspan=2>Costs<td>9", f"{indent}Fuel<td>4")
+    assert converted(html) == grid("|2031", "Costs|9", "\xa0\xa0Fuel|4") + "\n"
 
 
 def test_a_long_table_loses_its_spacers_throughout():

@@ -40,10 +40,12 @@ _BOLD_ITALIC: Final = 3
 _ITALIC: Final = 4
 
 # These are compiled when first used, so that `import streamdown` does not pay for them.
-_PART: Final = r"(?i:part) [IVX]{1,4}(?:$|[.:]? ?[-–—]? ?[A-Z])"
+_PART: Final = (
+    r"(?i:part) (?:[IVX]{1,4}|\d|(?i:one|two|three|four|five))\b(?:\.?$|[.:]? ?[-–—]? ?[A-Z])"
+)
 _ITEM: Final = (
     r"(?i:items?) \d{1,2}(?:\.\d\d|[A-Z](?:\(T\))?)?"
-    r"(?:[.:]$|[.:] ?[A-Z\[]| ?[-–—] ?[A-Z]| [A-Z]{2})"
+    r"(?:[.:]$|[.:] ?[A-Z\[]| ?[-–—] ?[A-Z]| [A-Z])"
 )
 _RISKS: Final = r"(?i)risk factors\.?$"
 # These follow a statement or a note, in looks that would put them under it.
@@ -341,12 +343,18 @@ class HeadingFinder(Flow):
 
     def _note_edge(self, operation: i64, number: i64) -> None:
         block = self._block
-        if operation == ops.RULE:
-            block.rules += 0 if self._at_top else 1
-        elif number == ops.NEW_PAGE:
+        # Older filings draw the edge of a page with a rule under its number, and no style.
+        is_under_number = operation == ops.RULE and self._ends_in_page_number()
+        if number == ops.NEW_PAGE or is_under_number:
             self._end_page()
+        elif operation == ops.RULE:
+            block.rules += 0 if self._at_top else 1
         elif number:
             block.kind = number
+
+    def _ends_in_page_number(self) -> bool:
+        held = self._held
+        return len(held) > 0 and held[-1].may_recur() and held[-1].is_page_number()
 
     def _check_size(self) -> None:
         block = self._block

@@ -32,7 +32,8 @@ _LONGEST_GAP: Final = 100 * _STRETCH
 _LONGEST_TAPE: Final = 2**14
 # A header that takes this much tape for each unit of a piece's length will never be repeated.
 _HEADER_BUDGET: Final = 128
-# More terms in a row than this are an index, and share no description.
+# More terms in a row than this, if they also fill half a piece, are an index: they share no
+# description.
 _MOST_TERMS: Final = 12
 _WIDE_COLON: Final = "：".encode()
 
@@ -59,6 +60,7 @@ class Recorder(Divider):
         # The first of the leads that came last, and what else the latest atom ended in.
         self._first_lead: Atom | None = None
         self._terms: i64 = 0
+        self._terms_weight: i64 = 0
         self._after_colon = False
         self._after_bold_line = False
         self._after_picture = False
@@ -180,7 +182,7 @@ class Recorder(Divider):
         atom.level, atom.kind, atom.is_lead = self._level, self._kind, self.in_lead
         if is_new:
             self._terms = self._terms + 1 if self._kind == ops.TERM else i64(0)
-            if self._terms > _MOST_TERMS:
+            if self._terms > _MOST_TERMS and 2 * self._terms_weight > self._drafts.max_length:
                 self._first_lead = None
         if atom.rank != atoms.DROPPED and atom.rank >= atoms.LINE:
             atom.rank = self._rank_after_latest(atom.rank, is_new and is_legend)
@@ -197,6 +199,7 @@ class Recorder(Divider):
         if atom.level and not self._tables:
             self._outline.update_heading()
         atom.heading, atom.anchor = self._outline.heading, self._outline.anchor
+        self._terms_weight = self._terms_weight + atom.weight if self._terms else i64(0)
         if self._in_header:
             self._add_to_header(atom)
         if self.tape.size > _LONGEST_TAPE:

@@ -15,12 +15,14 @@ _SIGNS: Final = {
     for kind, signs in [
         (PREFIX, "$ € £ ¥ ₹ ₩ US$ C$ A$ R$ HK$ NT$ ( $( €( £("),
         (SUFFIX, "% %) ‰ ¢ x ×"),
-        (UNIT, "pt pts pts. pp ppt ppts bp bps"),
-        (AMOUNT, "- -- – — $— $- —%"),
+        (UNIT, "pt pts pts. points pp ppt ppts bp bps times thousand million billion mn bn"),
+        (UNIT, "hours days weeks months years yrs g kg t mm cm m km ml kW MW"),
+        (AMOUNT, "- -- – — $— $- —% nil Nil N/A n/a NM N/M nm"),
     ]
     for sign in signs.split()
 }
 _LONGEST_SIGN: Final = 4
+_LONGEST_UNIT: Final = 8
 # Bytes that leave ink. A cell with more is neither a sign nor an amount.
 _LONGEST_AMOUNT: Final = 24
 # In points: about a no-break space, and about a spacer cell. Only their order of size matters.
@@ -159,14 +161,18 @@ class Columns:
         return any(self._reach[column] == 0 for column in range(len(self._reach)))
 
     def _number(self) -> bool:
-        """Among spacers, columns become one where a cell spans both and no row has one in each."""
+        """Columns become one where a cell spans both and no row has one in each.
+
+        That is so among spacers, and at the left, where an empty cell indents a label.
+        """
         has_moved = False
         place: i64 = _NONE
         first: i64 = 0
         reach: i64 = 0
         for column in range(i64(len(self._places))):
             if self._reach[column]:
-                if column >= reach or self._neighbour[column] >= first or not self._has_spacers:
+                may_merge = self._has_spacers or first == 0
+                if column >= reach or self._neighbour[column] >= first or not may_merge:
                     place += 1
                     first = reach = column
                 reach = max(reach, self._reach[column])
@@ -190,7 +196,7 @@ def _kind(cell: Cell) -> i64:
         letters += 1 if is_letter(byte) else 0
         has_slash |= byte == ord("/")
         ink += 1
-        if ink > _LONGEST_AMOUNT or (digit == _NONE and letters > _LONGEST_SIGN):
+        if ink > _LONGEST_AMOUNT or (digit == _NONE and letters > _LONGEST_UNIT):
             return WORDS
         stop = i + 1
         i = skip_blank(text, stop, cell.text_end)

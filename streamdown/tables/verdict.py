@@ -19,7 +19,12 @@ _BULLETS: Final = frozenset(
     [sign.encode() for sign in "•●·▪■◦○‣⁃–—➢►▶♦◆❖❑\x95" + quirks.SYMBOL_BULLETS]
 )
 _NOTE_MARK: Final = re.compile(r"\(\w{1,4}\)|\*+|†|‡".encode())
-_LABEL: Final = re.compile(rb"(?i)\w{1,3}[.)]|(?:item|note|part|section) [\dIVX][\w.()]{0,6}:?")
+_LABEL: Final = re.compile(
+    rb"(?i)(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-z]|[ivx]{2,5})[.)]"
+    rb"|(?:item|note|part|section) [\dIVX][\w.()]{0,6}:?"
+)
+# By itself this could be an amount or a version, so it counts only beside a true label.
+_SUBCLAUSE: Final = re.compile(rb"\d{1,2}(?:\.\d{1,2}){1,3}")
 # The most ink, in bytes, that a cell of each kind usually has.
 _VALUE: Final = 24
 _SENTENCE: Final = 200
@@ -78,11 +83,9 @@ def judge(table: Table, rows: list[list[Cell]], in_layout: bool) -> i64:
     wide_rows = len([row for row in rows if len(row) > 1])
     if wide_rows == 0:
         return _judge_column(table, rows, in_layout)
-    if all(_is_note(row) for row in rows):
+    if _are_clauses(rows):
         return LAYOUT if _has_blocks(rows) else LINES
     if len(rows) == 1:
-        if len(rows[0]) == 2 and _LABEL.fullmatch(rows[0][0].sign()):
-            return LAYOUT if _has_blocks(rows) else LINES
         if _has_blocks(rows) or any(_is_longer(cell, _PARAGRAPH) for cell in rows[0]):
             return LAYOUT
         return LINES if in_layout and not table.flags & ops.BORDERED else DATA
@@ -198,13 +201,19 @@ def _stacks(rows: list[list[Cell]], index: i64, is_numeric: bool) -> bool:
         return row[0].group == ops.HEAD
     if _is_marked(above) and _is_marked(row):
         return True
-    if _has_amounts(row) or _has_amounts(above):
-        return False
     has_label = row[0].place == 0
+    if _has_amounts(above):
+        return False
+    if _has_amounts(row):
+        # Numbers head columns only between an empty corner and the first label.
+        is_in_corner = above[0].place > 0 and not has_label
+        precedes_label = index + 1 < len(rows) and rows[index + 1][0].place == 0
+        return is_in_corner and precedes_label and _subdivides(above, row)
     is_bold = _is_bold(above) and _is_bold(row)
     under_corner = is_numeric and above[0].place > 0
     if _subdivides(above, row):
-        return not has_label or is_bold or under_corner
+        are_dates = is_numeric and all(cell.kind == DATE for cell in row[1:])
+        return not has_label or is_bold or under_corner or are_dates
     if _is_marked(above) or not is_numeric:
         return False
     return is_bold or (not has_label and (under_corner or row[0].kind == DATE))
@@ -236,8 +245,19 @@ def _has_amounts(row: list[Cell]) -> bool:
     return any(cell.kind == AMOUNT for cell in row)
 
 
-def _is_note(row: list[Cell]) -> bool:
-    return len(row) == 2 and _NOTE_MARK.fullmatch(row[0].sign()) is not None
+def _are_clauses(rows: list[list[Cell]]) -> bool:
+    """Whether the table only hangs the numbers of clauses or the marks of notes beside them."""
+    has_label = False
+    for row in rows:
+        if len(row) > 2:
+            return False
+        if len(row) == 2:
+            sign = row[0].sign()
+            if _NOTE_MARK.fullmatch(sign) or _LABEL.fullmatch(sign):
+                has_label = True
+            elif not _SUBCLAUSE.fullmatch(sign):
+                return False
+    return has_label
 
 
 def _has_header(table: Table) -> bool:
