@@ -69,6 +69,7 @@ def test_callouts(html, markdown):
 @examples(
     ("<div class=note><h2>Monday</h2><p>Rain.</div>", "## Monday\n\nRain."),
     ("<div class='alert alert-info'>We use cookies.</div>", "We use cookies."),
+    ("<aside class=quote><div class=title>Al:</div><blockquote>a", "Al:\n\n> a"),
     ("<div class=warning>Warning</div>a", "Warning\n\na"),
     ("<div class=note><table><tr><th>a<th>b<tr><td>c<td>d", "| a | b |\n| --- | --- |\n| c | d |"),
     ("<div class='admonition note'> </div>a", "a"),

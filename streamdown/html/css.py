@@ -431,7 +431,7 @@ def _apply(style: i64, number: i64, data: bytes, value: i64, end: i64) -> i64:
             return style | ops.SUPERSCRIPT
         return style | ops.SUBSCRIPT if starts_with(data, value, end, b"sub") else style
     if number == _PADDING:
-        is_reply = first == ord("3") and data.startswith(quirks.REPLY_PADDINGS, value)
+        is_reply = first == ord("3") and data[value:end].startswith(quirks.REPLY_PADDINGS)
         return style | _REPLY_PADDING if is_reply else style
     if number == _PADDING_LEFT:
         return style | PADDED if _points(data, value, end) >= _GAP else style

@@ -33,7 +33,8 @@ def hold_callout(cursor: Cursor, element: Element, hints: i64) -> bool:
         stated = [element.find(name) or b"" for name in quirks.CALLOUT_KIND_ATTRIBUTES]
         is_sure |= any(name.lower() in _KINDS for name in stated)
         names = stated + names
-    if element.tag == tags.ASIDE or element.tag == tags.DETAILS:
+    # An `aside` needs one of the usual words: that of class "quote" is a forum's, or a pull quote.
+    if element.tag == tags.DETAILS or (element.tag == tags.ASIDE and hints & quirks.MAYBE_CALLOUT):
         is_sure |= any(name in _KINDS for name in names)
     if is_sure or (hints & quirks.MAYBE_CALLOUT and element.tag != tags.BLOCKQUOTE):
         kinds = [_KINDS.get(name.rpartition(b"-")[2].lower(), 0) for name in names]

@@ -7,6 +7,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from streamdown.base.meter import Meter
+from streamdown.base.spans import skip_spaces
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold
 from streamdown.flow.stage import Flow, Operand
@@ -294,7 +295,7 @@ class Cursor:
 
     def _finish_hold(self) -> None:
         hold = self.holds.pop()
-        self._hold_depth = self.holds[-1].depth if self.holds else -1
+        self._hold_depth = self.holds[-1].depth if self.holds else i64(-1)
         self.flow = hold.onward
         hold.finish()
         # A hold may drop the end of formatting that began before it.
@@ -315,3 +316,65 @@ class Cursor:
         self._meter.refund(frame.link_size)
         frame.link_size = 0
         frame.link = None
+
+
+@final
+class Provisional(Hold):
+    """What comes between `begin` and `end` is written only if nothing better follows it at once.
+
+    A formula's picture may come before the script with its TeX, a blurred stand-in before the
+    `noscript` with the real image, and a text for narrow screens before one for wide ones.
+    """
+
+    def __init__(self, onward: Flow) -> None:
+        super().__init__(onward)
+        self.holding = False
+        self._collecting = False
+        # Who made what is held, so that only the right successor withdraws it.
+        self._kind: i64 = 0
+
+    def begin(self, kind: i64) -> None:
+        self.release()
+        self.holding = self._collecting = True
+        self._kind = kind
+
+    def end(self) -> None:
+        self._collecting = False
+
+    def holds(self, kind: i64) -> bool:
+        return self.holding and kind == self._kind
+
+    def withdraw(self, kind: i64) -> None:
+        if self.holds(kind):
+            self.tape.clear()
+            self.holding = False
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        if self.holding and not self._collecting and skip_spaces(data, start, end) < end:
+            self.release()
+        super().text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        if self.holding and not self._collecting:
+            self.release()
+        super().mark(operation, number)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        if self.holding and not self._collecting and operation != ops.ANCHOR:
+            self.release()
+        super().put(operation, operand)
+
+
+def provisional(cursor: Cursor) -> Provisional:
+    """The stage for the children of the current element."""
+    hold = cursor.innermost_hold()
+    if not isinstance(hold, Provisional):
+        hold = Provisional(cursor.flow)
+        cursor.hold(hold)
+    return hold
+
+
+def withdraw(cursor: Cursor, kind: i64) -> None:
+    hold = cursor.innermost_hold()
+    if isinstance(hold, Provisional):
+        hold.withdraw(kind)

@@ -12,17 +12,14 @@ from streamdown.flow.urls import cleaned, is_embedded
 from streamdown.html import attributes, css, quirks, tags
 from streamdown.html.element import Element, length_bit
 from streamdown.html.references import attribute_value
-from streamdown.read.cursor import IN_NOSCRIPT, Cursor
+from streamdown.read.cursor import IN_NOSCRIPT, Cursor, provisional, withdraw
 from streamdown.read.maths import show_formula_image
-from streamdown.read.provisional import provisional, withdraw
 
 # Twins are at most this many nodes apart, with a `<picture>` and its sources between them.
 _TWIN_DISTANCE: Final = 12
 _LAZY: Final = list(quirks.LAZY_SOURCES + quirks.LAZY_SOURCE_SETS)
 _LAZY_LENGTHS: Final[i64] = sum({length_bit(len(name)) for name in _LAZY})
 _ONE_PIXEL_GIF: Final = b"data:image/gif;base64,R0lGODlhAQAB"
-# The shortest lazy attribute is longer than this.
-_SHORT_NAME: Final = 7
 _LONGEST_SPACER: Final[i64] = max([len(name) for name in quirks.SPACER_IMAGES])
 _LONGEST_ICON: Final = 4096  # Embedded icons and stand-ins are shorter than this, and plots longer.
 # In bytes: room for a family of four, or for `:slightly_smiling_face:`.
@@ -189,7 +186,9 @@ def _lazy_source(element: Element) -> bytes:
     i = element.start if element.name_lengths & _LAZY_LENGTHS else element.end
     while i < element.end:
         name_start, name_end, start, end, i = element.attribute_at(i)
-        for rank in range(best_rank if name_end - name_start > _SHORT_NAME else 0):
+        for rank in range(
+            best_rank if _LAZY_LENGTHS & length_bit(name_end - name_start) else i64(0)
+        ):
             if equals(data, name_start, name_end, _LAZY[rank]):
                 url = attribute_value(data, start, end)
                 url = cleaned(url) if rank < len(quirks.LAZY_SOURCES) else best_candidate(url)

@@ -45,9 +45,9 @@ def open_inline(cursor: Cursor, element: Element, role: i64) -> None:
     elif role == roles.RUBY_TEXT:
         cursor.enclose(b"(", b")")
     elif role == roles.QUOTATION:
-        opening, closing = "‘’" if cursor.top.context & IN_QUOTATION else "“”"
+        marks = "‘’" if cursor.top.context & IN_QUOTATION else "“”"
         cursor.top.context ^= IN_QUOTATION
-        cursor.enclose(opening.encode(), closing.encode())
+        cursor.enclose(marks[0].encode(), marks[1].encode())
 
 
 def follow_style(cursor: Cursor, element: Element, role: i64, style: i64, on: i64) -> None:

@@ -16,8 +16,15 @@ from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.tape import OPERATION_COST, Tape
 from streamdown.html import css, quirks, roles, tags
 from streamdown.html.element import Element
-from streamdown.read.cursor import HOSTS, IN_SHADOW_ROOT, SPREADS, STACKS, Cursor
-from streamdown.read.provisional import Provisional, provisional
+from streamdown.read.cursor import (
+    HOSTS,
+    IN_SHADOW_ROOT,
+    SPREADS,
+    STACKS,
+    Cursor,
+    Provisional,
+    provisional,
+)
 
 TWINS: Final = quirks.NARROW_TWIN | quirks.SHOWN_IF_WIDE
 _WIDE_TWIN: Final = quirks.UNSHOWN | quirks.SHOWN_IF_WIDE

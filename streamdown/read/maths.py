@@ -18,9 +18,15 @@ from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.tape import Tape
 from streamdown.html import attributes, quirks, roles, tags, traits
 from streamdown.html.element import Element
-from streamdown.read.cursor import IN_CODE_BLOCK, IN_FORMULA, Cursor
+from streamdown.read.cursor import (
+    IN_CODE_BLOCK,
+    IN_FORMULA,
+    Cursor,
+    Provisional,
+    provisional,
+    withdraw,
+)
 from streamdown.read.mathml import MathML
-from streamdown.read.provisional import Provisional, provisional, withdraw
 from streamdown.read.tex import has_markup, is_plainly_tex, may_be_tex, unwrapped
 
 # A formula's picture in HTML takes many times the room of its TeX.

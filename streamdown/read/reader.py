@@ -50,12 +50,12 @@ from streamdown.read.cursor import (
     IN_TAB_LIST,
     KEEPS_LINES,
     Cursor,
+    withdraw,
 )
 from streamdown.read.headings import ClaimedHeading
 from streamdown.read.images import Pictures
 from streamdown.read.links import open_link
 from streamdown.read.maths import Formula, hold_equation, open_formula, open_in_formula
-from streamdown.read.provisional import withdraw
 from streamdown.read.tabs import follow_tabs
 from streamdown.read.tex import TexFinder
 
@@ -70,7 +70,7 @@ _UNUSUAL_TEXT: Final = (
 )
 # And the tags, sights and styles that do.
 _UNUSUAL_TAGS: Final = by_tag(
-    {1: "aside details dl dt img kbd listing noscript plaintext pre template xmp"}
+    {1: "details dl dt img kbd listing noscript plaintext pre template xmp"}
 )
 _UNUSUAL_SIGHT: Final = (
     visibility.HIDDEN | visibility.UNSEEN | visibility.IN_UNSEEN | visibility.IN_FORMULA
@@ -144,7 +144,9 @@ class Reader(Sink):
         marks |= element.present & self._unusual_attributes
         style = element.style
         if style:
-            marks |= style & ~(i64(_PLAIN_ON_BLOCKS) if roles.is_block(role) else _PLAIN_STYLES)
+            marks |= style & ~(
+                i64(_PLAIN_ON_BLOCKS) if roles.is_block(role) else i64(_PLAIN_STYLES)
+            )
         if marks:
             self.start_held(element, None)
             return
@@ -407,7 +409,7 @@ class Reader(Sink):
             callouts.look_for_title(cursor, element, role)
         if hints & (quirks.TAB_LIST | quirks.TAB_PANEL) or frame.context & IN_TAB_LIST:
             follow_tabs(cursor, element, role, hints)
-        may_be_callout = hints & _CALLOUTS != 0 or tag == tags.DETAILS or tag == tags.ASIDE
+        may_be_callout = hints & _CALLOUTS != 0 or tag == tags.DETAILS
         if may_be_callout and (role == roles.BLOCK or role == roles.QUOTE):
             role = i64(roles.BLOCK) if callouts.hold_callout(cursor, element, hints) else role
         if style & css.HANGS and role == roles.BLOCK:
