@@ -37,6 +37,13 @@ def script(content):
     return f'<script type="application/ld+json">{text}</script>'
 
 
+def authored(author):
+    return script({"@type": "Article", "author": author})
+
+
+BYLINE = "<h1>T</h1><p class=author>Ann Lee"
+
+
 def test_every_field():
     article = {"@type": "NewsArticle", "author": {"@id": "#a"}, "dateModified": "2024-05-02"}
     graph = {"@graph": [article, {"@id": "#a", "@type": "Person", "name": "Ann O&#39;Neil"}]}
@@ -85,6 +92,16 @@ def test_a_page_may_say_nothing():
         ("<title>Boats are back</title><h1>Welcome</h1>", "Boats are back"),
         ("<title>Boats</title><h1><div>News</div><div>Boats</div></h1>", "Boats"),
         ("<title>渔船归来_新闻网</title><h1>渔船归来</h1>", "渔船归来"),
+        ("<title>渔船归来-港湾新闻</title><div>渔船归来</div>", "渔船归来"),
+        ("<title>Old » We go to sea again</title><p> We go to sea again ", "We go to sea again"),
+        ("<title>Boats are back</title><h1><i>Port</i>Boats are back</h1>", "Boats are back"),
+        ("<h1><ruby>船<rt>ふね</rt></ruby>が帰る<button>Copy</button></h1>", "船が帰る"),
+        ("<h1>Boats return <time>May 7, 2024</time></h1>", "Boats return"),
+        ("<h1><span>07.05.2024</span>Boats return</h1>", "Boats return"),
+        ("<title>Boats return - 7 May 2024 - Quay</title>", "Boats return"),
+        (meta("og:title", "Boats return (Tue, 2024-05-07 10:00)"), "Boats return"),
+        ("<h1>Minutes of <time>7 May 2024</time></h1>", "Minutes of 7 May 2024"),
+        ("<h1>7 May 2024</h1>", "7 May 2024"),
         ("<h1>Bo<b>ats</b> <i>are</i><br>back<a href=#x>#</a></h1>", "Boats are back"),
     ],
 )
@@ -104,6 +121,19 @@ def test_title(html, title):
         ("<h1>T</h1><p itemprop=author><span itemprop=name>Ann Lee</span> editor", "Ann Lee"),
         ("<h1>T</h1><a href=/author/lee>Ann Lee</a>", "Ann Lee"),
         ("<h1>T</h1><p>Ann Lee · May 1, 2024", "Ann Lee"),
+        (authored({"givenName": "Ann", "familyName": ["Lee"]}), "Ann Lee"),
+        (authored({"givenName": "太郎", "familyName": "山田"}), "山田太郎"),
+        (authored({"@type": "Organization", "name": "Blue Gull"}) + BYLINE, "Ann Lee"),
+        (meta("author", "Quay News Feed") + BYLINE, "Ann Lee"),
+        (meta("author", "Quay News Feed") + "<h1>T</h1>", "Quay News Feed"),
+        (meta("author", "Blue Gull") + "<h1>T</h1>By Ann Lee", "Ann Lee"),
+        (meta("author", "Ann B. Lee") + "<h1>T</h1>By Ann Lee", "Ann B. Lee"),
+        ("<h1>T</h1><p>作者：<a>林小舟</a> 来源：海湾日报", "林小舟"),
+        ("<h1>T</h1><p>本报记者 林小舟 王海 报道", "林小舟 王海"),
+        ("<h1>T</h1><p>记者昨日从市港务局获悉", None),
+        ("<h1>T</h1><p>取材・文＝山田 太郎", "山田 太郎"),
+        ("<h1>T</h1><p>김민수 기자", "김민수"),
+        (f"<h1>T</h1><p>{'Text. ' * 200}<p>Autor: <b>Ann Lee</b>", "Ann Lee"),
         ("<h1>T</h1><p>By the time we came, it was gone.", None),
         ("<h1>T</h1><p class=comment-author>Bo Ray", None),
     ],
@@ -120,6 +150,21 @@ def test_author(html, author):
         ("de", "3. März 2021", "2021-03-03"),
         ("es", "3 de agosto de 2021", "2021-08-03"),
         ("ja", "2021年9月3日", "2021-09-03"),
+        ("tr", "3 MAYIS 2021", "2021-05-03"),
+        ("el", "3 Μαρτίου 2021", "2021-03-03"),
+        ("fi", "3. toukokuuta 2021", "2021-05-03"),
+        ("hu", "2021. május 3.", "2021-05-03"),
+        ("vi", "ngày 3 tháng 5 năm 2021", "2021-05-03"),
+        ("he", "3 במאי 2021", "2021-05-03"),
+        ("hi", "3 मई 2021", "2021-05-03"),
+        ("ar", "٣ تشرين الأول ٢٠٢١", "2021-10-03"),
+        ("th", "3 พ.ค. 2564", "2021-05-03"),
+        ("fa", "۱۳ اردیبهشت ۱۴۰۰", "2021-05-03"),
+        ("pl", "3 listopada 2021", "2021-11-03"),
+        ("hr", "3. listopada 2021.", "2021-10-03"),
+        ("en", "3 травня 2021", "2021-05-03"),
+        ("de", "03.05.21", "2021-05-03"),
+        ("en", "Surface Pro 9 2022", None),
         ("en-US", "3/9/2021", "2021-03-09"),
         ("en-GB", "3/9/2021", "2021-09-03"),
         ("en", "2021-09-03 10:00+0200", "2021-09-03T10:00:00+02:00"),
@@ -129,6 +174,18 @@ def test_author(html, author):
 )
 def test_dates_become_iso_8601(language, written, published):
     assert read(f"<html lang={language}>{meta('date', written)}").published == published
+
+
+@pytest.mark.parametrize(
+    ("body", "direction"),
+    [
+        ("<p>Menu and more<div dir=RTL><h1>T</h1></div>", "rtl"),
+        ("<h1>T</h1><div dir=rtl>Most of the text</div>", "rtl"),
+        ("<h1>T</h1>Most of the text<div dir=rtl>quote</div>", "ltr"),
+    ],
+)
+def test_the_wrapper_of_the_article_gives_its_direction(body, direction):
+    assert read("<html dir=ltr>" + body).direction == direction
 
 
 def test_a_byline_tells_publication_from_change():

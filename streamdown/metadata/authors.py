@@ -1,96 +1,217 @@
 """Who wrote a page: from what it declares, or else from its byline."""
 
-# Not compiled: it runs only when metadata is read.
-
 import re
 from collections.abc import Iterator
-from itertools import filterfalse, islice
+from typing import Final, final
 
 from streamdown.html import quirks
+from streamdown.metadata.calendars import dates_in, is_month, may_have_date
 from streamdown.metadata.collector import AUTHOR
-from streamdown.metadata.dates import MONTHS, dates_in
 from streamdown.metadata.evidence import (
     BLOCK,
     INLINE,
     MOST_VALUES,
+    Captions,
     Evidence,
     Shown,
     Surroundings,
     clean,
     words,
 )
+from streamdown.metadata.titles import Site
 
-_EDGE = f"[{BLOCK}{INLINE}]"
-_WRITTEN_BY = r"(?:written|posted|published|authored|words|text|story|article) by"
-_BY = rf"(?:{_WRITTEN_BY}|by|authors?|autor(?:in)?|von|par|por)"
-_LEAD = re.compile(rf"(?:about the author|{_BY})(?:[: ]+|$)", re.IGNORECASE)
-_PARTICLE = re.compile(r"(?:Von|Par|Por) \S+")  # With only one word after it, this is a name.
-_BYLINE = re.compile(rf"(?:^|{_EDGE}|[|•·0-9]) ?{_BY}(?:[:\s]|{_EDGE})", re.IGNORECASE)
-_CREDITS = ("Written by", "Text by", "Article by", "Posted by")
-_CREDIT = re.compile(rf"{_EDGE} ?(?:{'|'.join(_CREDITS)})\b")
+_EDGES: Final = BLOCK + INLINE
+_BY: Final = (
+    r"(?:(?:written|posted|published|authored|words|text|story|articles?) by|by|authors?"
+    r"|(?:geschrieben |erstellt |verfasst )?von|(?:écrit |publié )?par|(?:escrito )?por"
+    r"|autor(?:in|a|e)?|auteur|автор|(?:tekst|text|yazar|penulis)(?= ?:))"
+)
+_LEAD: Final = re.compile(rf"(?:about the author|{_BY})(?:[: ]+|$)", re.IGNORECASE)
+_PARTICLE: Final = re.compile(r"(?:Von|Par|Por) \S+")  # With only one word after it, it is a name.
+_BYLINE: Final = re.compile(rf"[{_EDGES}|•·0-9] ?(?i:{_BY})[:\s{_EDGES}]")
+# What says who wrote a page wherever it stands.
+_CREDITS: Final = Captions(
+    "Written by|Text by|Article by|Posted by|Author:|Autor:|Autorin:|Auteur:|Auteur :|Автор:"
+    "|Geschrieben von|Erstellt von|作者：|作者:|执笔|執筆|著者：|筆者：|글쓴이|작성자"
+)
+# Chinese, Japanese and Korean bylines: after "author" and a mark, after "reporter", or before it.
+_EASTERN_NAME: Final = r"[\u3400-\u9fff]{2,4}+(?![\w:：])"
+_EASTERN_BYLINE: Final = re.compile(
+    r"(?:作者|撰[文稿]人?|执笔人?|執筆者?|[著筆]者|ライター|작성자|글쓴이|(?<!\w)[文글])"
+    rf" ?[:：/／|｜=＝・][\s{_EDGES}]*+"
+    rf"(\w[\w·・]{{1,19}}+(?![:：=])(?:[ 　、]++\w{{1,12}}+(?![:：=]))*+)"
+    rf"|[记記]者[\s:：/／{_EDGES}]++({_EASTERN_NAME}(?:[\s、]++{_EASTERN_NAME})*+)"
+    rf"|(?<!\w)([가-힣]{{2,4}})[ {INLINE}]++(?:[가-힣]{{2,4}})?(?:기자|특파원)(?!\w)"
+    rf"|[{_EDGES}（(【] ?([\u3400-\u9fff]{{2,5}}) ?記者[{_EDGES}）)】]"
+)
+_EASTERN_TAIL: Final = re.compile(
+    r"\s(?:[报報][道導]|[摄攝文](?!\w)|通讯员|实习生|\d|[来來]源|发[自表布]|阅读|编辑|기자).*"
+)
 # What follows a name in a byline: a separator, a place or a date.
-_TAIL = re.compile(
+_TAIL: Final = re.compile(
     r"[|•·/]| [-–—] |\b(?:on|in|at|am|[Uu]pdated|[Pp]ublished|[Pp]osted)\b| \w+\.? [0-9]| [0-9]"
 )
-_NOT_A_NAME = re.compile(
+_SEPARATOR: Final = re.compile(r"[|•·]| [-–—] |(?<![0-9]), (?=[0-9])")
+_NOT_A_NAME: Final = re.compile(
     r"https?:|www\.|^[@/]|\S@\S|[{}<>©]|^[\W\d]*$|^(?:admin|administrator|webmaster|unknown|null|"
-    r"undefined|none|user|username|follow|share|home|about|posted|published|updated|written)$",
+    r"undefined|none|user|username|follow|share|home|about|posted|published|updated|written|"
+    r"full bio|log in|sign in|register|veröffentlicht|publiziert|佚名|未知|不详)$",
     re.IGNORECASE,
 )
-_LABEL = re.compile(f"(?!authori[tz])(?:{quirks.AUTHOR_WORDS.replace(' ', '|')})", re.IGNORECASE)
-_NAME_LABEL = re.compile(r"^@|name", re.IGNORECASE)
-_OTHER_LABEL = re.compile(
+_BEGINS_FULL_NAME: Final = re.compile(r"\S+ (?:[^\Wa-z]|(?:d[aeiu]|v[ao]n|l[ae]) )|[\u3040-\ud7a3]")
+_NOT_IN_NAME: Final = re.compile(r"\b[0-9]+\b|[?!:]")
+# Words in the names of publishers, desks and feeds.
+_COLLECTIVE: Final = frozenset(
+    "agencies agency association broadcasting company corp corporation daily desk editor editorial "
+    "editors feed feeds gmbh group inc institute llc ltd magazin magazine media network news "
+    "newsdesk newsroom online press publishing redacción rédaction redaktion rss service staff "
+    "syndication team times university wire wires".split()
+)
+_LABEL: Final = re.compile(
+    f"(?!authori[tz])(?:{quirks.AUTHOR_WORDS.replace(' ', '|')})", re.IGNORECASE
+)
+_NAME_LABEL: Final = re.compile(r"^@|name", re.IGNORECASE)
+_OTHER_LABEL: Final = re.compile(
     r"comment|related|avatar|descr|date|testimon|quote|review|role|job|position|social",
     re.IGNORECASE,
 )
-_JOINTS = {",": ", ", "and": " and ", ", and": ", and ", "&": " & ", "und": " und "}
-_LONGEST_NAME = 200
+_JOINTS: Final = {",": ", ", "and": " and ", ", and": ", and ", "&": " & ", "und": " und "}
+_LONGEST_NAME: Final = 200
+_BYLINE_PIECES: Final = 8  # How many elements from the headline a byline with no "by" may be.
 
 
-def author(evidence: Evidence, around: Surroundings, site: str | None) -> str | None:
+def author(evidence: Evidence, around: Surroundings, site: Site) -> str:
     """A person if one is named; otherwise the site, if it names itself as the author."""
-    itself = None
-    for name in filter(None, map(_joined, filter(None, _candidates(evidence, around)))):
-        if words(name) != words(site or ""):
-            return name
-        itself = itself or name
+    itself = ""
+    for names in _Bylines(evidence, around, site).candidates():
+        if name := _joined(names):
+            if words(name) != words(site.name):
+                return name
+            itself = itself or name
     return itself
 
 
-def _candidates(evidence: Evidence, around: Surroundings) -> Iterator[list[str]]:
-    """Lists of names, the best first. Each is only worked out if those before it will not do."""
-    declared = [
-        evidence.stated(evidence.articles, "author"),
-        *map(evidence.declared, quirks.META_AUTHOR.split()),
-        evidence.stated(evidence.pages, "author"),
-    ]
-    # A single word is often the login of whoever uploaded the page.
-    yield from (names for names in declared if " " in "".join(names))
-    signed = list(islice(_signed(around), 1))
-    yield [name for name in signed if " " in name]
-    yield from declared
-    near, far = (filter(_is_byline, each) for each in around.shown(AUTHOR))
-    yield from ([each.value or _shown_name(each.text)] for each in near)
-    yield signed
-    label, value = map(evidence.declared, quirks.META_CREDIT)
-    if label == ["Written by"]:
-        yield value
-    for each in far:
-        name = each.value or _shown_name(each.text)
-        if " " in name or _NAME_LABEL.search(each.label):
+@final
+class _Bylines:
+    def __init__(self, evidence: Evidence, around: Surroundings, site: Site) -> None:
+        self._evidence: Final = evidence
+        self._around: Final = around
+        self._site: Final = site
+
+    def candidates(self) -> Iterator[list[str]]:
+        """Lists of names, the best first. Each is only worked out if those before will not do."""
+        evidence = self._evidence
+        declared = [evidence.stated(evidence.articles, "author")]
+        declared += [evidence.declared(name) for name in quirks.META_AUTHOR.split()]
+        declared = [
+            names for names in [*declared, evidence.stated(evidence.pages, "author")] if names
+        ]
+        # A single word is often the login of whoever uploaded the page.
+        full = [names for names in declared if " " in "".join(names)]
+        people = (names for names in full if not self._are_collective(names))
+        person = next(people, [])
+        if person and any(person[0] in text for text in self._around.texts):
+            yield person
+        signed = self._signed()
+        if _BEGINS_FULL_NAME.match(signed) and not self._are_collective([signed]):
+            is_same = not set(words(signed)).isdisjoint(words(" ".join(person[:MOST_VALUES])))
+            yield person if is_same else [signed]
+        yield person
+        yield from people
+        near, far = self._around.shown(AUTHOR)
+        shown = [each.value or self._name_in(each.text) for each in near if _is_byline(each)]
+        for name in shown:
+            if self._is_full_name(name) and not self._are_collective([name]):
+                yield [name]
+        yield from full
+        if " " in signed:
+            yield [signed]
+        yield from declared
+        for name in [*shown, signed]:
             yield [name]
-    yield from ([name] for name in _beside_date(around.texts[0]))
-    text = evidence.text(0, None)
-    if any(each in text for each in _CREDITS) and (credit := _CREDIT.search(text)):
-        yield [_shown_name(text[credit.end() : credit.end() + _LONGEST_NAME])]
+        if evidence.declared(quirks.META_CREDIT[0]) == ["Written by"]:
+            yield evidence.declared(quirks.META_CREDIT[1])
+        for each in far:
+            name = each.value or self._name_in(each.text) if _is_byline(each) else ""
+            if " " in name or _NAME_LABEL.search(each.label):
+                yield [name]
+        for name in self._beside_date():
+            yield [name]
+        for text in evidence.captioned(_CREDITS, _LONGEST_NAME):
+            yield [_eastern_name(text) if ord(text[0]) > 0x3000 else self._name_in(text)]
+
+    def _are_collective(self, names: list[str]) -> bool:
+        """Whether each names a publisher, a desk or a feed."""
+        organisations = self._evidence.organisations()
+        return all(
+            name in organisations
+            or not _COLLECTIVE.isdisjoint(words(name))
+            or self._site.resembles(name)
+            for name in names[:MOST_VALUES]
+        )
+
+    def _signed(self) -> str:
+        """The first name that follows a "by"."""
+        for text in self._around.texts:
+            text = BLOCK + text
+            for by in _BYLINE.finditer(text):
+                name = self._name_in(text[by.end() :])
+                if name[:1].isupper():
+                    return name
+            if name := _eastern_name(text):
+                return name
+        return ""
+
+    def _name_in(self, text: str) -> str:
+        """The name or names that a byline begins with, or an empty string."""
+        if by := _BYLINE.search(BLOCK + text[:80]):
+            text = text[by.end() - 1 :]
+        elif name := _eastern_name(text):
+            return name
+        pieces = _pieces(text)
+        name = ""
+        for piece in pieces:
+            piece = _without_lead(piece)
+            if len(piece.encode()) >= 3 and not _NOT_A_NAME.search(piece):
+                name = _TAIL.split(piece, 1)[0].strip(" ,")
+                break
+        if not self._is_name(name):
+            return ""
+        for joint in pieces:
+            other = _without_lead(next(pieces, "")) if joint in _JOINTS else ""
+            if not self._is_full_name(other):
+                break
+            name += _JOINTS[joint] + other
+        return name
+
+    def _beside_date(self) -> list[str]:
+        """Full names that stand alone next to a date, as in a byline with no "by"."""
+        text = self._around.texts[0]
+        if not may_have_date(text):
+            return []
+        pieces = [piece for piece in _pieces(_SEPARATOR.sub(INLINE, text)) if words(piece)]
+        pieces = pieces[:_BYLINE_PIECES]
+        for i, piece in enumerate(pieces):
+            if len(piece) < 40 and dates_in(piece, self._evidence.language):
+                return [each for each in pieces[max(i - 1, 0) : i + 2] if self._is_full_name(each)]
+        return []
+
+    def _is_name(self, text: str) -> bool:
+        parts = text.split()
+        if len(parts) == 1:
+            return not is_month(text, self._evidence.language) and ":" not in text
+        lower = len([part for part in parts if part.islower()])
+        return 2 * lower < len(parts) <= 10 and not _NOT_IN_NAME.search(text)
+
+    def _is_full_name(self, text: str) -> bool:
+        parts = text.split()
+        is_cased = all(part[0].isupper() for part in parts) and not text.isupper()
+        return 2 <= len(parts) <= 3 and is_cased and self._is_name(text) and not _TAIL.search(text)
 
 
-def _signed(around: Surroundings) -> Iterator[str]:
-    """The names that follow a "by"."""
-    for text in around.texts:
-        for by in _BYLINE.finditer(text):
-            if (name := _shown_name(text[by.end() :]))[:1].isupper():
-                yield name
+def _eastern_name(text: str) -> str:
+    found = None if text.isascii() or max(text) < "\u3040" else _EASTERN_BYLINE.search(text)
+    return "" if found is None else _EASTERN_TAIL.sub("", clean(found[found.lastindex or 0]))
 
 
 def _is_byline(element: Shown) -> bool:
@@ -98,45 +219,9 @@ def _is_byline(element: Shown) -> bool:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    return filter(None, map(clean, text.replace(BLOCK, INLINE).split(INLINE)))
-
-
-def _shown_name(text: str) -> str:
-    """The name or names that a byline begins with, or an empty string."""
-    if by := _BYLINE.search(text[:80]):
-        text = text[by.end() :]
-    pieces = map(_without_lead, _pieces(text))
-    likely = (piece for piece in pieces if len(piece.encode()) >= 3)
-    name = _TAIL.split(next(filterfalse(_NOT_A_NAME.search, likely), ""))[0].strip(" ,")
-    if not _is_name(name):
-        return ""
-    for joint, other in zip(pieces, pieces, strict=False):
-        if joint not in _JOINTS or not _is_full_name(other):
-            break
-        name += _JOINTS[joint] + other
-    return name
-
-
-def _beside_date(text: str) -> Iterator[str]:
-    """Full names that stand alone next to a date, as in a byline with no "by"."""
-    pieces = list(filter(words, islice(_pieces(re.sub("[|•·]", INLINE, text)), 8)))
-    for i, piece in enumerate(pieces):
-        if len(piece) < 40 and dates_in(piece, ""):
-            yield from filter(_is_full_name, pieces[max(i - 1, 0) : i + 2])
-
-
-def _is_name(text: str) -> bool:
-    parts = text.split()
-    if len(parts) == 1:
-        return text.lower() not in MONTHS and ":" not in text
-    lower = sum(part.islower() for part in parts)
-    return 2 * lower < len(parts) <= 10 and not re.search(r"\b[0-9]+\b|[?!:]", text)
-
-
-def _is_full_name(text: str) -> bool:
-    parts = text.split()
-    is_cased = all(part[0].isupper() for part in parts) and not text.isupper()
-    return 2 <= len(parts) <= 3 and is_cased and _is_name(text) and not _TAIL.search(text)
+    for piece in text.replace(BLOCK, INLINE).split(INLINE):
+        if piece := clean(piece):
+            yield piece
 
 
 def _without_lead(text: str) -> str:
@@ -145,6 +230,6 @@ def _without_lead(text: str) -> str:
 
 
 def _joined(names: list[str]) -> str:
-    cleaned = dict.fromkeys(_without_lead(clean(name)) for name in names[:MOST_VALUES])
+    cleaned = dict.fromkeys([_without_lead(name) for name in names[:MOST_VALUES] if name])
     kept = [name for name in cleaned if len(name) <= _LONGEST_NAME and not _NOT_A_NAME.search(name)]
     return ("; " if "," in "".join(kept) else ", ").join(kept)

@@ -104,18 +104,16 @@ def _kind_of(element: Element, near_heading: bool) -> i64:
         return SUBHEADING
     if tag == tags.TIME:
         return DATE
-    if (
-        element.has(attributes.DIR)
-        and _WRAPS[tag]
-        and not element.is_set_to(attributes.DIR, b"auto")
-    ):
-        return WRAPPER
     kind: i64 = NO_CLUE
     if element.has(attributes.ITEMPROP):
         kind = _named_kind(element, attributes.ITEMPROP)
     if kind == NO_CLUE and element.has(attributes.CLASS):
         kind = _named_kind(element, attributes.CLASS)
-    return AUTHOR if kind == NO_CLUE and near_heading and _links_to_person(element) else kind
+    if kind != NO_CLUE:
+        return kind
+    if element.has(attributes.DIR) and _WRAPS[tag]:
+        return NO_CLUE if element.is_set_to(attributes.DIR, b"auto") else WRAPPER
+    return AUTHOR if near_heading and _links_to_person(element) else NO_CLUE
 
 
 def _edge(tag: i64) -> i64:
@@ -234,7 +232,7 @@ class MetadataCollector(Sink):
         self._depth += 1
         if self._unseen_depth:
             return
-        if element.sight & visibility.UNSEEN:
+        if element.sight & visibility.UNSEEN or (self._clue_depth and self._is_aside(element.tag)):
             self._unseen_depth = self._depth
             self._reading = _NOTHING
         elif element.sight & visibility.HIDDEN and not self._hidden_depth:
@@ -284,6 +282,13 @@ class MetadataCollector(Sink):
             elif not description and name.lower().endswith(b"description"):
                 description = value
         return title[:_LONGEST_HINT], description[:_LONGEST_HINT], self._json_ld.opening.getvalue()
+
+    def _is_aside(self, tag: i64) -> bool:
+        """Whether it is ruby's reading aid, or a button that follows the words of a headline."""
+        if tag != tags.BUTTON:
+            return tag == tags.RT
+        clue = self._open_clues[-1]
+        return clue.kind == HEADING and clue.start < len(self.transcript.content)
 
     def _look_for_clue(self, element: Element) -> None:
         is_microdata = element.has(attributes.ITEMPROP)

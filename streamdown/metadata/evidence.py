@@ -1,40 +1,51 @@
 """What the collector kept, as clean text that can be looked up."""
 
-# Not compiled: it runs only when metadata is read.
-
 import re
-from collections.abc import Iterator
 from html import unescape
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, Final, final
 
-from streamdown.metadata.collector import BLOCK_EDGE, INLINE_EDGE, LONGEST_VALUE, MetadataCollector
+from mypy_extensions import i64
 
-BLOCK = chr(BLOCK_EDGE)
-INLINE = chr(INLINE_EDGE)
-_LONGEST_SHOWN = 1000  # A title, a name or a date is at the start of its element.
-_MOST_NODES = 200  # Those that describe the page come before any long listing.
-MOST_VALUES = 50  # Of one property, such as the authors.
-_MOST_NAMES = 4  # One `property` attribute may list several.
+from streamdown.base.spans import find_either, is_space, skip_spaces
+from streamdown.metadata.collector import (
+    BLOCK_EDGE,
+    INLINE_EDGE,
+    LONGEST_VALUE,
+    Clue,
+    MetadataCollector,
+)
+
+BLOCK: Final = chr(BLOCK_EDGE)
+INLINE: Final = chr(INLINE_EDGE)
+MOST_VALUES: Final = 50  # Of one property, such as the authors.
+_LONGEST_SHOWN: Final = 1000  # A title, a name or a date is at the start of its element.
+_MOST_NODES: Final = 200  # Those that describe the page come before any long listing.
+_MOST_NAMES: Final = 4  # One `property` attribute may list several.
+_MOST_FOUND: Final = 8  # Of a text or a caption in the body. Later ones are about other pages.
 # How many bytes of text around the headline can be its byline.
-_BEFORE, _AFTER = 150, 700
-_INVISIBLE = re.compile(r"[\x00\x02-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
-_REFERENCE = re.compile(r"&#?\w{1,32};")
-_ARTICLE_TYPE = re.compile(r"Article|Posting|Report|Recipe|Review$|Question|HowTo$|Episode")
-_PAGE_TYPE = re.compile(r"Page$")
+_BEFORE: Final = 150
+_AFTER: Final = 700
+_INVISIBLE: Final = re.compile(r"[\x00\x02-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
+_REFERENCE: Final = re.compile(r"&#?\w{1,32};")
+_WORD: Final = re.compile(r"\w+")
+_LANGUAGE: Final = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{1,8})*+(?![\w-])")
+_ARTICLE_TYPE: Final = re.compile(r"Article|Posting|Report|Recipe|Review |Question|HowTo |Episode")
 
 Node = dict[str, Any]
 
 
 def clean(text: str) -> str:
     """One line, without marks of tags or invisible characters."""
+    text = text.replace(INLINE, "").replace(BLOCK, " ")
     if not text.isprintable():
-        text = _INVISIBLE.sub("", text).replace(BLOCK, " ")
-    return " ".join(text.split())
+        text = " ".join(text.split())
+        if not text.isprintable():
+            text = _INVISIBLE.sub("", text)
+    return " ".join(text.split()) if "  " in text else text.strip()
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
+    return _WORD.findall(text.casefold())
 
 
 def _listed(value: object) -> list[Any]:
@@ -42,132 +53,251 @@ def _listed(value: object) -> list[Any]:
 
 
 def _decoded(data: bytes) -> str:
-    return data.decode(errors="ignore")  # A cap may have cut the last character.
+    return data.decode("utf-8", "ignore")  # A cap may have cut the last character.
 
 
-class Shown(NamedTuple):
+def _types(node: Node) -> str:
+    """Each followed by a space."""
+    return "".join([each + " " for each in _listed(node.get("@type")) if isinstance(each, str)])
+
+
+@final
+class Shown:
     """An element of the body. Its `text` keeps the marks of tags; offsets are the transcript's."""
 
-    label: str
-    value: str
-    text: str
-    start: int
-    end: int
+    def __init__(self, label: str, value: str, text: str, start: i64, end: i64) -> None:
+        self.label: Final = label
+        self.value: Final = value
+        self.text: Final = text
+        self.start: Final = start
+        self.end: Final = end
 
 
+@final
+class Captions:
+    """Words, separated by `|`, that an element may begin with to say what it shows."""
+
+    def __init__(self, captions: str) -> None:
+        encoded = captions.encode().split(b"|")
+        self.by_first_byte: Final[list[list[bytes]]] = [[] for _ in range(256)]
+        for caption in encoded:
+            self.by_first_byte[caption[0]].append(caption)
+
+
+@final
 class Evidence:
     """The declarations of a page, and unless `head_only`, what its body shows."""
 
     def __init__(self, collector: MetadataCollector, head_only: bool) -> None:
-        parts = [collector.head] if head_only else [collector.head, collector.body]
-        self.entries: dict[str, list[str]] = {}
-        for part in parts:
+        # Few of a page's entries are ever asked for, so their values are left as they came.
+        self._entries: Final[dict[str, list[bytes]]] = {}
+        self.json_ld: Final[list[object]] = []
+        for part in [collector.head] if head_only else [collector.head, collector.body]:
+            self.json_ld.extend(part.json_ld)
             for name, value in part.entries:
-                if text := clean(_decoded(value)):
-                    for key in clean(_decoded(name)).lower().split()[:_MOST_NAMES]:
-                        self.entries.setdefault(key, []).append(text)
-        self.json_ld = [content for part in parts for content in part.json_ld]
-        self._nodes = list(islice(_nodes(self.json_ld), _MOST_NODES))
-        self._named_nodes = {
-            node["@id"]: node
-            for node in self._nodes[::-1]
-            if isinstance(node.get("@id"), str) and len(node) > 2
-        }
+                for key in clean(_decoded(name)).lower().split()[:_MOST_NAMES]:
+                    self._entries.setdefault(key, []).append(value)
+        self.nodes: Final[list[Node]] = []
+        _gather_nodes(self.json_ld, self.nodes)
+        self._named_nodes: Final[dict[str, Node]] = {}
+        self.articles: Final[list[Node]] = []
+        self.pages: Final[list[Node]] = []
+        self.sites: Final[list[Node]] = []
+        for node in self.nodes:
+            self._file(node)
+        self.main_nodes: Final = self.articles + self.pages
         # Any number of nodes may refer to one long text, so each is cleaned only once.
-        self._texts: dict[str, str] = {}
-        self.articles = self.nodes(_ARTICLE_TYPE)
-        self.pages = self.nodes(_PAGE_TYPE)
-        self._clues = [] if head_only else collector.clues
-        self._transcript = b"" if head_only else collector.transcript.content.getvalue()
+        self._texts: Final[dict[str, str]] = {}
+        self._clues: Final[list[Clue]] = [] if head_only else collector.clues
+        self._transcript: Final = b"" if head_only else collector.transcript.content.getvalue()
+        self.size: Final[i64] = len(self._transcript)
+        self.language = ""
+        self.language = self._language()
 
     def declared(self, names: str) -> list[str]:
         """The values of the entries with these space-separated names, in that order."""
-        return [value for name in names.split() for value in self.entries.get(name, ())]
+        texts: list[str] = []
+        for name in names.split():
+            if name in self._entries:
+                for value in self._entries[name]:
+                    if text := clean(_decoded(value)):
+                        texts.append(text)
+        return texts
 
-    def nodes(self, kind: re.Pattern[str]) -> list[Node]:
-        """The JSON-LD nodes whose type has this pattern in it."""
-        return [
-            node
-            for node in self._nodes
-            if any(
-                isinstance(each, str) and kind.search(each) for each in _listed(node.get("@type"))
-            )
-        ]
+    def declared_under(self, prefixes: tuple[str, ...]) -> dict[str, str]:
+        """The first value of each entry whose name has one of these prefixes."""
+        found: dict[str, str] = {}
+        for name in self._entries:
+            if name.startswith(prefixes) and (values := self.declared(name)):
+                found[name] = values[0]
+        return found
 
     def stated(self, nodes: list[Node], key: str, inner: str = "name") -> list[str]:
         """The texts under `key` in the first node with any; of a node in turn, its `inner`."""
+        texts: list[str] = []
         for node in nodes:
-            texts = [text for value in _listed(node.get(key)) if (text := self._text(value, inner))]
-            if texts:
-                return texts
-        return []
+            if key in node and not texts:
+                for value in _listed(node[key]):
+                    if text := self._text(self._referent(value, inner), inner):
+                        texts.append(text)
+        return texts
 
-    def _text(self, value: object, inner: str) -> str:
-        if isinstance(value, dict):
-            if inner not in value and isinstance(value.get("@id"), str):
-                value = self._named_nodes.get(value["@id"], value)
-            value = next(iter(_listed(value.get(inner, value.get("@value")))), None)
-        if not isinstance(value, str):
-            return ""
-        if value not in self._texts:
-            # Templates escape it as if it were HTML. In an address `&copy=1` is no reference.
-            text = _REFERENCE.sub(lambda found: unescape(found[0]), value[:LONGEST_VALUE])
-            self._texts[value] = clean(text)
-        return self._texts[value]
+    def organisations(self) -> list[str]:
+        """The names of the publisher, and of the authors that are said not to be people."""
+        names = self.stated(self.main_nodes, "publisher")
+        for node in self.main_nodes[:_MOST_FOUND]:
+            for value in _listed(node.get("author")):
+                author = self._referent(value, "name")
+                if isinstance(author, dict) and "Organization" in _types(author):
+                    names.append(self._text(author, "name"))
+        return names
 
-    def shown(self, kind: int) -> list[Shown]:
+    def shown(self, kind: i64) -> list[Shown]:
         """The body's elements of one kind of clue."""
-        return [
-            Shown(
-                _decoded(clue.label),
-                clean(_decoded(clue.value)),
-                self.text(clue.start, min(clue.end, clue.start + _LONGEST_SHOWN)),
-                clue.start,
-                clue.end,
-            )
-            for clue in self._clues
-            if clue.kind == kind
-        ]
+        return [self._shown(clue) for clue in self._clues if clue.kind == kind]
 
-    def text(self, start: int, end: int | None) -> str:
+    def text(self, start: i64, end: i64) -> str:
         return _decoded(self._transcript[max(start, 0) : end])
 
     def find(self, text: str) -> Shown | None:
-        """The first block of the body that is just this text."""
-        wanted = (BLOCK + text + BLOCK).encode(errors="replace")
-        start = self._transcript.find(wanted)
-        return None if start < 0 else Shown("", "", text, start, start + len(wanted) - 1)
+        """The first element of the body that is just this text, a block if there is one."""
+        data = self._transcript
+        wanted = text.encode("utf-8", "replace")
+        inline: Shown | None = None
+        end: i64 = 0
+        for _ in range(_MOST_FOUND if len(wanted) else 0):
+            start: i64 = data.find(wanted, end)
+            if start < 0:
+                break
+            end = start + len(wanted)
+            while start > 0 and is_space(data[start - 1]):
+                start -= 1
+            after = skip_spaces(data, end, self.size)
+            opening: i64 = data[start - 1] if start else BLOCK_EDGE
+            closing: i64 = data[after] if after < self.size else BLOCK_EDGE
+            if opening == BLOCK_EDGE and closing == BLOCK_EDGE:
+                return Shown("", "", text, start, after)
+            if inline is None and _is_edge(opening) and _is_edge(closing):
+                inline = Shown("", "", text, start, after)
+        return inline
+
+    def captioned(self, captions: Captions, size: i64) -> list[str]:
+        """`size` bytes of the body from each of the first elements that begin with a caption."""
+        data = self._transcript
+        texts: list[str] = []
+        i: i64 = 0
+        while len(texts) < _MOST_FOUND:
+            i = find_either(data, INLINE_EDGE, BLOCK_EDGE, i, self.size)
+            i = skip_spaces(data, i + 1, self.size)
+            if i >= self.size:
+                break
+            for caption in captions.by_first_byte[data[i]]:
+                if _has_at(data, i, caption):
+                    texts.append(self.text(i, i + size))
+                    break
+        return texts
+
+    def _file(self, node: Node) -> None:
+        types = _types(node)
+        identifier = node.get("@id")
+        if isinstance(identifier, str) and len(node) > (2 if types else 1):
+            self._named_nodes.setdefault(identifier, node)
+        if _ARTICLE_TYPE.search(types):
+            self.articles.append(node)
+        if "Page " in types:
+            self.pages.append(node)
+        if "WebSite" in types:
+            self.sites.append(node)
+
+    def _language(self) -> str:
+        declared = self.declared("<lang> content-language og:locale dc.language")
+        for candidate in declared + self.stated(self.main_nodes, "inLanguage"):
+            if tag := _LANGUAGE.match(candidate):
+                return tag[0].replace("_", "-")
+        return ""
+
+    def _referent(self, value: object, inner: str) -> object:
+        if isinstance(value, dict) and inner not in value and isinstance(value.get("@id"), str):
+            return self._named_nodes.get(value["@id"], value)
+        return value
+
+    def _text(self, value: object, inner: str) -> str:
+        if not isinstance(value, dict):
+            return self._cleaned(value)
+        text = self._cleaned(value.get(inner, value.get("@value")))
+        if text or inner != "name":
+            return text
+        given, family = (
+            self._cleaned(value.get("givenName")),
+            self._cleaned(value.get("familyName")),
+        )
+        # Chinese, Japanese and Korean names have the family first, and no space.
+        is_eastern = given >= "\u3040" and family >= "\u3040"
+        return family + given if is_eastern else f"{given} {family}".strip()
+
+    def _cleaned(self, value: object) -> str:
+        if isinstance(value, list) and value:
+            value = value[0]
+        if not isinstance(value, str):
+            return ""
+        if value not in self._texts:
+            text = value[:LONGEST_VALUE]
+            if "&" in text:
+                # Templates escape it as if it were HTML. In an address `&copy=1` is no reference.
+                text = _REFERENCE.sub(lambda found: unescape(found[0]), text)
+            self._texts[value] = clean(text)
+        return self._texts[value]
+
+    def _shown(self, clue: Clue) -> Shown:
+        text = self.text(clue.start, min(clue.end, clue.start + _LONGEST_SHOWN))
+        value = clean(_decoded(clue.value)) if len(clue.value) else ""
+        return Shown(_decoded(clue.label), value, text, clue.start, clue.end)
 
 
+@final
 class Surroundings:
     """The body around the headline, where a byline is. Without a headline, its start."""
 
     def __init__(self, evidence: Evidence, headline: Shown | None) -> None:
-        self._evidence = evidence
-        self._start, self._end = (headline.start, headline.end) if headline else (0, 0)
-        self.texts = [evidence.text(self._end, self._end + _AFTER)]
-        if headline:
+        self._evidence: Final = evidence
+        self._start: i64 = 0 if headline is None else headline.start
+        self._end: i64 = 0 if headline is None else headline.end
+        # What follows the headline, and what comes before it.
+        self.texts: Final = [evidence.text(self._end, self._end + _AFTER)]
+        if headline is not None:
             self.texts.append(evidence.text(self._start - _BEFORE, self._start))
 
-    def shown(self, kind: int) -> tuple[list[Shown], list[Shown]]:
+    def shown(self, kind: i64) -> tuple[list[Shown], list[Shown]]:
         """The elements of a kind that are near, and the rest; each list with the nearest first."""
         ranked = sorted(self._evidence.shown(kind), key=self._distance)
-        near = sum(self._distance(each) <= _AFTER for each in ranked)
+        near = len([each for each in ranked if self._distance(each) <= _AFTER])
         return ranked[:near], ranked[near:]
 
-    def _distance(self, element: Shown) -> int:
+    def _distance(self, element: Shown) -> i64:
         if element.start >= self._start:
             return element.start - self._end
         return (self._start - element.start) * _AFTER // _BEFORE
 
 
-def _nodes(value: object) -> Iterator[Node]:
-    """The nodes that describe the page itself, rather than something that it lists."""
+def _is_edge(byte: i64) -> bool:
+    return byte == INLINE_EDGE or byte == BLOCK_EDGE
+
+
+def _has_at(data: bytes, start: i64, part: bytes) -> bool:
+    size: i64 = len(part)
+    same: i64 = 0
+    while same < size and start + same < len(data) and data[start + same] == part[same]:
+        same += 1
+    return same == size
+
+
+def _gather_nodes(value: object, nodes: list[Node]) -> None:
+    """Add those that describe the page itself, rather than something that it lists."""
     if isinstance(value, list):
         for item in value:
-            yield from _nodes(item)
-    elif isinstance(value, dict):
-        yield value
-        yield from _nodes(value.get("@graph"))
+            _gather_nodes(item, nodes)
+    elif isinstance(value, dict) and len(nodes) < _MOST_NODES:
+        nodes.append(value)
+        _gather_nodes(value.get("@graph"), nodes)
         if isinstance(value.get("mainEntity"), dict):
-            yield from _nodes(value["mainEntity"])
+            _gather_nodes(value["mainEntity"], nodes)

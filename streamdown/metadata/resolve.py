@@ -1,24 +1,23 @@
 """Makes `Metadata` of what the collector kept."""
 
-# Not compiled: it runs only when metadata is read.
-
 import re
+from typing import Final
 from urllib.parse import urlsplit
 
 from streamdown.flow.addresses import scheme_of
 from streamdown.flow.urls import Urls
 from streamdown.html import quirks
 from streamdown.metadata.authors import author
-from streamdown.metadata.collector import MetadataCollector
+from streamdown.metadata.collector import WRAPPER, MetadataCollector
 from streamdown.metadata.dates import dates
-from streamdown.metadata.evidence import Evidence, Surroundings
+from streamdown.metadata.evidence import Evidence, Shown, Surroundings
 from streamdown.metadata.record import Metadata
-from streamdown.metadata.titles import Titles, site_name
+from streamdown.metadata.titles import Site, Titles
 
-_LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{1,8})*(?![\w-])")
-_OPEN_GRAPH = ("og:", "article:", "book:", "music:", "product:", "profile:", "video:")
-_MOST_KEYWORDS = 100  # More are for search engines only.
-_MOST_ADDRESSES = 8  # Each one that is tried pays for the length of the base.
+_OPEN_GRAPH: Final = ("og:", "article:", "book:", "music:", "product:", "profile:", "video:")
+_KEYWORD_SEPARATOR: Final = re.compile("[,;，、]")
+_MOST_KEYWORDS: Final = 100  # More are for search engines only.
+_MOST_ADDRESSES: Final = 8  # Each one that is tried pays for the length of the base.
 
 
 def resolve(
@@ -26,78 +25,77 @@ def resolve(
 ) -> Metadata:
     """Weigh the sources of each field. With `head_only`, the body has no say."""
     evidence = Evidence(collector, head_only)
-    nodes = evidence.articles + evidence.pages
-    base = _address(evidence.declared("<base>")[:1], base_url) or base_url
+    nodes = evidence.main_nodes
+    base = _address(evidence.declared("<base>")[:1], base_url or "") or base_url or ""
     url = _address(evidence.declared("<canonical> og:url"), base)
-    site = site_name(evidence)
-    language = _language(evidence)
-    address = url or _address([base or ""], None) or ""
-    titles = Titles(evidence, site, address)
+    address = url or _address([base], "")
+    site = Site(evidence, urlsplit(address).hostname or "")
+    titles = Titles(evidence, site)
     around = Surroundings(evidence, titles.headline)
-    published, modified = dates(evidence, around, language or "", address)
-    descriptions = [
-        *evidence.declared(quirks.META_DESCRIPTION),
-        *evidence.stated(nodes, "description"),
-    ]
-    images = [
-        *evidence.declared(quirks.META_IMAGE),
-        *evidence.stated(nodes, "image", "url"),
-        *evidence.declared("<image_src>"),
-    ]
-    directions = [value.lower() for value in evidence.declared("<dir>")[::-1]]
+    published, modified = dates(evidence, around, address)
+    descriptions = evidence.declared(quirks.META_DESCRIPTION) or evidence.stated(
+        nodes, "description"
+    )
+    image = (
+        _address(evidence.declared(quirks.META_IMAGE), base or url)
+        or _address(evidence.stated(nodes, "image", "url"), base or url)
+        or _address(evidence.declared("<image_src>"), base or url)
+    )
     metadata = Metadata(
-        title=titles.title,
-        author=author(evidence, around, site),
+        title=titles.title or None,
+        author=author(evidence, around, site) or None,
         published=published,
         modified=modified,
-        description=next(iter(descriptions), None),
-        site_name=site,
-        language=language,
-        direction=next((value for value in directions if value in ("ltr", "rtl", "auto")), None),
-        canonical_url=url,
-        image=_address(images, base or url),
+        description=descriptions[0] if descriptions else None,
+        site_name=site.name or None,
+        language=evidence.language or None,
+        direction=_direction(evidence, titles.headline),
+        canonical_url=url or None,
+        image=image or None,
         keywords=_keywords(evidence),
-        open_graph={
-            name: values[0]
-            for name, values in evidence.entries.items()
-            if name.startswith(_OPEN_GRAPH)
-        },
+        open_graph=evidence.declared_under(_OPEN_GRAPH),
         json_ld=tuple(evidence.json_ld),
     )
     return metadata if collector.amend is None else collector.amend(metadata)
 
 
-def _address(candidates: list[str], base: str | None) -> str | None:
+def _address(candidates: list[str], base: str) -> str:
     """The first that is a web address, one like the base, or a relative one."""
-    given_base = (base or "").encode(errors="replace")
-    urls = Urls(given_base, None)
+    given_base = base.encode("utf-8", "replace")
     for candidate in candidates[:_MOST_ADDRESSES]:
+        url = Urls(given_base, None).absolute(candidate.encode("utf-8", "replace"))
+        scheme = scheme_of(url.replace(b" ", b""))  # Spaces might disguise it.
+        if url and scheme in (b"", b"http", b"https", scheme_of(given_base)) and _is_sound(url):
+            return url.decode()
+    return ""
+
+
+def _is_sound(url: bytes) -> bool:
+    """Whether Python can split it. Only brackets and look-alikes of `/` in a host prevent that."""
+    if ord("[") in url or ord("]") in url or not url.isascii():
         try:
-            url = urls.absolute(candidate.encode(errors="replace")).decode()
-            # Read with and without its spaces: the host must be sound, and no scheme disguised.
-            schemes = {urlsplit(each).scheme for each in (url, url.replace(" ", ""))}
-            if url and schemes <= {"", "http", "https", scheme_of(given_base).decode()}:
-                return url
+            urlsplit(url.decode())
         except ValueError:
-            continue
-    return None
+            return False
+    return True
 
 
-def _language(evidence: Evidence) -> str | None:
-    for candidate in (
-        *evidence.declared("<lang> content-language og:locale dc.language"),
-        *evidence.stated(evidence.articles + evidence.pages, "inLanguage"),
-    ):
-        if tag := _LANGUAGE.match(candidate):
-            return tag[0].replace("_", "-")
-    return None
+def _direction(evidence: Evidence, headline: Shown | None) -> str | None:
+    """That of the innermost element around the headline or most of the text."""
+    directions = evidence.declared("<dir>")
+    for wrapper in evidence.shown(WRAPPER):
+        has_headline = headline is not None and wrapper.start <= headline.start < wrapper.end
+        if has_headline or 2 * (wrapper.end - wrapper.start) > evidence.size:
+            directions.append(wrapper.value)
+    known = [each.lower() for each in directions if each.lower() in ("ltr", "rtl", "auto")]
+    return known[-1] if known else None
 
 
 def _keywords(evidence: Evidence) -> tuple[str, ...]:
     lists = (
         evidence.declared("article:tag")
-        or evidence.stated(evidence.articles + evidence.pages, "keywords")
+        or evidence.stated(evidence.main_nodes, "keywords")
         or evidence.declared("keywords news_keywords")
     )
-    found = (word.strip() for each in lists[:_MOST_KEYWORDS] for word in re.split("[,;，、]", each))
-    return tuple(dict.fromkeys(filter(None, found)))[:_MOST_KEYWORDS]
+    found = [word.strip() for word in _KEYWORD_SEPARATOR.split(",".join(lists[:_MOST_KEYWORDS]))]
+    return tuple(dict.fromkeys([word for word in found if word]))[:_MOST_KEYWORDS]

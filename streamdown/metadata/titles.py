@@ -4,105 +4,198 @@ The headline that a reader sees is the best title. The declared titles, which ar
 engines and carry the site's name, say which heading that is, and stand in where there is none.
 """
 
-# Not compiled: it runs only when metadata is read.
-
 import re
-from urllib.parse import urlsplit
+from typing import Final, final
+
+from mypy_extensions import i64
 
 from streamdown.html import quirks
+from streamdown.metadata.calendars import dates_in
 from streamdown.metadata.collector import HEADING, SUBHEADING
 from streamdown.metadata.evidence import BLOCK, INLINE, Evidence, Shown, clean, words
 
-_SEPARATOR = re.compile(r"( [-–—·•»«/>~] | -- | :: | ?[|｜] ?)")
-_SITE_TYPE = re.compile(r"WebSite")
-_SITE_LABEL = re.compile(r"logo|site[-_]?(?:title|name)", re.IGNORECASE)
+_UNSPACED: Final = "\u0e00-\u0eff\u3040-\u9fff"  # Thai, Lao, Japanese and Chinese.
+_SEPARATOR: Final = re.compile(r"( [-–—·•»«/>~] | -- | :: | ?[|｜] ?)")
+# Where those scripts set the names of a section and a site after the title.
+_TIGHT_SEPARATOR: Final = re.compile(
+    rf"__?(?=[{_UNSPACED}])|(?<=[^ -~])--?(?=[{_UNSPACED}]{{2,8}}(?:$|[-_]))"
+)
+_MARKS: Final = "-–—·•|: "  # What joins the parts of a heading.
+_BAR: Final = re.compile("[|｜]")
+_SITE_LABEL: Final = re.compile(r"logo|site[-_]?(?:title|name)", re.IGNORECASE)
 # Words, and single characters of the scripts that have no spaces.
-_TERM = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u9fff]+")
-_LONGEST_HEADING = 300
-_MOST_TITLES = 8
+_TERM: Final = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+# What may stand beside a date that is no part of a sentence: a weekday before it, a time after.
+_BEFORE_DATE: Final = re.compile(r"[\s(\[【]*+(?:\w+,\s*)?")
+_AFTER_DATE: Final = re.compile(r"[日일]?[\s,]*+(?:\d\d?:\d\d[\w :]{0,12})?[\s)\]】]*+")
+_BRACKETED: Final = re.compile(r"(\s?[(\[【][^()\[\]【】]{8,40}[)\]】]\s?)")
+_UNFINISHED: Final = re.compile(
+    r"(?:\b(?:of|for|on|from|to|vom|am|für|du|le|de|del|от)|[“„«‘(])$", re.IGNORECASE
+)
+_LONGEST_HEADING: Final = 300
+_MOST_TITLES: Final = 8  # Any more are copies.
+_MOST_PIECES: Final = 8  # A heading of more elements is styled word by word.
+# Shares of their terms that a heading and a declared title have in common.
+_ALIKE: Final = 0.5
+_RELATED: Final = 0.2
 
 
-def site_name(evidence: Evidence) -> str | None:
-    names = (
-        evidence.declared("og:site_name")
-        or evidence.stated(evidence.articles + evidence.pages, "publisher")
-        or evidence.stated(evidence.nodes(_SITE_TYPE), "name")
-        or evidence.declared("application-name")
-    )
-    return names[0] if names else None
+@final
+class Site:
+    """The `name` of the site, and what else it goes by."""
 
-
-class Titles:
-    """Finds the `title`, and the `headline` that shows it."""
-
-    def __init__(self, evidence: Evidence, site: str | None, url: str) -> None:
-        host = (urlsplit(url).hostname or "").removeprefix("www.")
-        names = [site or "", host, *host.split(".")[-3:-1]]
-        self._site_names = {_squeezed(name) for name in names} - {""}
-        stated = evidence.stated(evidence.articles, "headline") + evidence.declared(
-            quirks.META_TITLE
+    def __init__(self, evidence: Evidence, host: str) -> None:
+        names = (
+            evidence.declared("og:site_name")
+            or evidence.stated(evidence.main_nodes, "publisher")
+            or evidence.stated(evidence.sites, "name")
+            or evidence.declared("application-name")
         )
-        declared = [self._without_site(title, False) for title in stated[:_MOST_TITLES]]
-        declared += [self._without_site(title, True) for title in evidence.declared("<title>")[:1]]
-        own = [title for title in declared if not self._is_site(title)]
-        self._terms = [_terms(title) for title in own]
+        self.name: Final = names[0] if names else ""
+        host = host.removeprefix("www.")
+        squeezed = [_squeezed(name) for name in [self.name, host, *host.split(".")[-3:-1]]]
+        self._names: Final = [name for name in squeezed if name]
 
-        headings = self._headings(evidence, HEADING)
-        best = max(headings, key=self._agreement, default=None)
-        if best is None or self._agreement(best) < 0.5:
-            others = self._headings(evidence, SUBHEADING)
-            best = next((each for each in others if self._agreement(each) == 1), best)
-        if best and (self._agreement(best) >= 0.2 or not own):
-            self.title: str | None = self._without_site(_text(best), False, True)
-            self.headline: Shown | None = best
-        else:
-            self.title = next(iter(own or declared), None)
-            self.headline = evidence.find(self.title or "") or best
+    def is_called(self, text: str) -> bool:
+        return _squeezed(text) in self._names
 
-    def _is_site(self, text: str) -> bool:
-        return _squeezed(text) in self._site_names
-
-    def _resembles_site(self, text: str) -> bool:
+    def resembles(self, text: str) -> bool:
+        """Whether `text` is the start of a name of the site, or one with a word or two more."""
         ours = _squeezed(text)
         return len(ours) > 2 and any(
             name.startswith(ours) or (len(name) > 2 and name in ours and len(ours) < len(name) + 16)
-            for name in self._site_names
+            for name in self._names
         )
 
-    def _without_site(self, title: str, is_window_title: bool, strict: bool = False) -> str:
+
+@final
+class Titles:
+    """Finds the `title`, and the `headline` that shows it."""
+
+    def __init__(self, evidence: Evidence, site: Site) -> None:
+        self._evidence: Final = evidence
+        self._site: Final = site
+        self._terms: list[set[str]] = []
+        self.title = ""
+        self.headline: Shown | None = None
+        self._choose()
+
+    def _choose(self) -> None:
+        evidence = self._evidence
+        stated = evidence.stated(evidence.articles, "headline")
+        stated += evidence.declared(quirks.META_TITLE)
+        window = evidence.declared("<title>")[:1]
+        declared = [self._bare(title, False) for title in dict.fromkeys(stated[:_MOST_TITLES])]
+        declared += [self._bare(title, True) for title in window]
+        own = [title for title in dict.fromkeys(declared) if not self._site.is_called(title)]
+        self.title = (own or declared or [""])[0]
+        if not evidence.size:
+            return
+        self._terms = [_terms(title) for title in own]
+        best, agreement = self._best(HEADING)
+        if agreement < _ALIKE:
+            other, other_agreement = self._best(SUBHEADING)
+            if other_agreement == 1:
+                best, agreement = other, other_agreement
+        if best is not None and (agreement >= _RELATED or not own):
+            self.headline = best
+            parts = _SEPARATOR.split(best.text)
+            is_signed = len(parts) > 1 and self._site.is_called(parts[-1])
+            self.title = self._bare(best.text, False) if is_signed else self._undated(best.text)
+            return
+        self.headline = evidence.find(self.title)
+        if self.headline is None and not stated and window:
+            # The body may show which part of the window's title is the page's own.
+            part = max(_SEPARATOR.split(window[0]), key=len)
+            self.headline = evidence.find(part) if part in self.title else None
+            self.title = self.title if self.headline is None else part
+        self.headline = self.headline or best
+
+    def _bare(self, title: str, is_window_title: bool) -> str:
+        """Without the names of the site and its sections, or a date."""
+        title = self._undated(title)
+        site = self._site
+        if not title.isascii():
+            parts = _TIGHT_SEPARATOR.split(title)
+            longest = max(parts, key=len)
+            title = parts[0] if 2 * len(parts[0]) > len(longest) else longest
         parts = _SEPARATOR.split(title)
         if len(parts) == 1:
             return title
         first, last = parts[0], parts[-1]
         is_short = len(last.split()) <= 4 and len(last) < len(title) * 0.6
-        if self._is_site(last):
+        if site.is_called(last):
             parts = parts[:-2]
-        elif strict:
-            return title
-        elif self._is_site(first):
+        elif site.is_called(first):
             parts = parts[2:]
-        elif self._resembles_site(last) or (is_window_title and is_short):
+        elif site.resembles(last) or (is_window_title and is_short):
             parts = parts[:-2]
-        sections = [section.strip() for section in re.split("[|｜]", "".join(parts))]
+        sections = [section.strip() for section in _BAR.split("".join(parts))]
         return next((each for each in sections if " " in each), sections[0]) or title
 
-    def _headings(self, evidence: Evidence, kind: int) -> list[Shown]:
-        headings = []
-        for heading in evidence.shown(kind):
-            # A heading may hold a label or a subtitle in a block of its own.
-            parts = [heading._replace(text=block) for block in heading.text.split(BLOCK)]
-            heading = next((part for part in parts if _terms(part.text) in self._terms), heading)
-            text = _text(heading)
-            is_logo = self._is_site(text) or _SITE_LABEL.search(heading.label)
-            if words(text) and len(text) <= _LONGEST_HEADING and not is_logo:
-                headings.append(heading)
-        return headings
+    def _undated(self, title: str) -> str:
+        """Without a date that a separator or brackets set apart."""
+        if not dates_in(title[:_LONGEST_HEADING], self._evidence.language):
+            return title
+        pieces = _BRACKETED.split(title)
+        kept = clean("".join([" " if self._is_date(each) else each for each in pieces]))
+        parts = ["", *_SEPARATOR.split(kept)]
+        pairs = [(parts[i], parts[i + 1]) for i in range(0, len(parts), 2)]
+        parts = [each for pair in pairs if not self._is_date(pair[1]) for each in pair]
+        rest = "".join(parts[1:])
+        return rest if rest and not self._site.is_called(rest) else title
 
-    def _agreement(self, heading: Shown) -> float:
+    def _is_date(self, text: str) -> bool:
+        return any(
+            _BEFORE_DATE.fullmatch(text, 0, start) and _AFTER_DATE.fullmatch(text, end)
+            for start, end, _ in dates_in(text[:_LONGEST_HEADING], self._evidence.language)
+        )
+
+    def _best(self, kind: i64) -> tuple[Shown | None, float]:
+        """The first heading that agrees best with a declared title, with clean text."""
+        best: Shown | None = None
+        most = 0.0
+        for heading in self._evidence.shown(kind):
+            text = self._own_text(heading.text)
+            agreement = self._agreement(text)
+            if (best is None or agreement > most) and self._may_be_title(text, heading.label):
+                best, most = Shown(heading.label, "", text, heading.start, heading.end), agreement
+                if most == 1:
+                    break
+        return best, most
+
+    def _may_be_title(self, text: str, label: str) -> bool:
+        is_logo = self._site.is_called(text) or _SITE_LABEL.search(label) is not None
+        return len(text) <= _LONGEST_HEADING and bool(words(text)) and not is_logo
+
+    def _own_text(self, marked: str) -> str:
+        """A heading may hold a label, a subtitle or a date in an element of its own."""
+        marked = marked.removesuffix(INLINE + "#").strip(INLINE + BLOCK)
+        whole = clean(marked).rstrip("¶§🔗 ")  # Like `#`, these mark a permalink.
+        pieces = marked.replace(BLOCK, INLINE + " ").split(INLINE)
+        if len(pieces) == 1:
+            return whole
+        blocks = [clean(block) for block in marked.split(BLOCK)] if BLOCK in marked else []
+        choices = [*blocks, whole]
+        for i in range(1, len(pieces) if len(pieces) <= _MOST_PIECES else 0):
+            lead, rest = (clean("".join(each)).strip(_MARKS) for each in (pieces[:i], pieces[i:]))
+            if not lead or not rest or _UNFINISHED.search(lead):
+                continue
+            if self._is_date(lead):
+                return rest
+            if self._is_date(rest):
+                return lead
+            if len(rest) > len(lead):
+                choices.append(rest)
+        return next((text for text in choices if self._agreement(text) == 1), whole)
+
+    def _agreement(self, text: str) -> float:
         """From 0 to 1: how much a heading has in common with the nearest declared title."""
-        ours = _terms(_text(heading))
-        shares = (2 * len(ours & each) / max(len(ours) + len(each), 1) for each in self._terms)
-        return max(shares, default=0)
+        ours = _terms(text)
+        most = 0.0
+        for theirs in self._terms:
+            most = max(most, 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1))
+        return most
 
 
 def _squeezed(text: str) -> str:
@@ -111,8 +204,3 @@ def _squeezed(text: str) -> str:
 
 def _terms(text: str) -> set[str]:
     return set(_TERM.findall(text.casefold()))
-
-
-def _text(heading: Shown) -> str:
-    """Without the mark of a permalink."""
-    return clean(heading.text.removesuffix(INLINE + "#")).rstrip("¶§🔗 ")
