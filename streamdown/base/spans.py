@@ -105,7 +105,8 @@ def is_continuation(byte: i64) -> bool:
 
 def word_end(data: bytes, i: i64, end: i64) -> i64:
     """The position of the first space or ASCII control, or `end`."""
-    while i < end and i + 8 <= len(data):
+    stop = min(end, i64(len(data)) - 7)
+    while i < stop:
         flags = lanes_below(read_u64_le(data, i), 33)
         if flags:
             return min(i + first_lane(flags), end)
@@ -117,7 +118,8 @@ def word_end(data: bytes, i: i64, end: i64) -> i64:
 
 def skip_controls(data: bytes, i: i64, end: i64) -> i64:
     """The position of the first byte that is neither a space nor an ASCII control, or `end`."""
-    while i < end and i + 8 <= len(data):
+    stop = min(end, i64(len(data)) - 7)
+    while i < stop:
         word = read_u64_le(data, i)
         flags = ((word & ONES * 0x7F) + ONES * 0x5F | word) & HIGH_BITS
         if flags:

@@ -17,12 +17,14 @@ _LANE_NUMBERS: Final = 0x0001020304050607
 
 def lanes_equal(word: u64, byte: u64) -> u64:
     """Flag the bytes of `word` that equal `byte`. Only the lowest flag is reliable."""
-    return lanes_below(word ^ (byte * ONES), 1)
+    # XOR with ASCII leaves the high bits alone, so tests for several such bytes share one mask.
+    may_match = (~word ^ (byte & 0x80) * ONES) & HIGH_BITS
+    return ((word ^ byte * ONES) - ONES) & may_match
 
 
 def lanes_below(word: u64, byte: u64) -> u64:
     """Flag the bytes of `word` that are less than `byte`. Only the lowest flag is reliable."""
-    return (word - byte * ONES) & ~word & HIGH_BITS
+    return (word - byte * ONES) & (~word & HIGH_BITS)
 
 
 def lanes_between(word: u64, low: u64, high: u64) -> u64:

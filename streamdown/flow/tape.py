@@ -12,6 +12,8 @@ from streamdown.flow.stage import Flow, Operand
 _TEXT: Final = 0
 _NO_OPERAND: Final = -1
 OPERATION_COST: Final = 16
+# Most tapes hold a few operations, and growing costs more than recording them.
+_FIRST_WORDS: Final = vec[i64]([0] * 24)
 
 
 @final
@@ -19,7 +21,7 @@ class Tape(Flow):
     """Two words an operation: its code and number, then its operand or where its text ends."""
 
     def __init__(self) -> None:
-        self._words = vec[i64]()
+        self._words = _FIRST_WORDS[:]
         self._length: i64 = 0
         self._operands: list[Operand] = []
         self._text: Final = BytesWriter()
@@ -87,9 +89,9 @@ class Tape(Flow):
         self._frozen_text = b""
 
     def restart(self) -> None:
-        if len(self._words):
-            self.clear()
-            self._words = vec[i64]()
+        self.clear()
+        if self._words[0] or self._words[1]:
+            self._words = _FIRST_WORDS[:]
 
     def _add(self, first: i64, second: i64) -> None:
         if self._length == len(self._words):

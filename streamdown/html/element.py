@@ -185,7 +185,9 @@ class Element:
         return UNFINISHED
 
     def _read_other_name(self, data: bytes, start: i64, end: i64) -> None:
-        self._other_name = _lower_name(data, start, end)
+        # As a rule the last such name comes again, in its end tag or its sibling.
+        if not equals(data, start, end, self._other_name):
+            self._other_name = _lower_name(data, start, end)
         self.tag = traits.NUMBERS.get(self._other_name, tags.OTHER)
 
 

@@ -39,8 +39,11 @@ _COMMON_PHRASES: Final = Phrases(
 _LONGEST_NAME: Final = 32
 _LONGEST_LEGACY_NAME: Final = 6
 _OUT_OF_RANGE: Final = 0x110000
-# windows-1252 leaves these undefined, so their numbers keep their Unicode meaning.
-_UNMAPPED: Final = b"\x81\x8d\x8f\x90\x9d"
+# The numbers of C1 controls stand for windows-1252's characters, where it defines one.
+_FOR_CONTROLS: Final = [
+    (bytes([value]).decode("cp1252", "ignore") or chr(value)).encode()
+    for value in range(0x80, 0xA0)
+]
 
 
 def read_reference(data: bytes, start: i64, end: i64, in_attribute: bool) -> tuple[bytes, i64]:
@@ -109,7 +112,8 @@ def attribute_value(data: bytes, start: i64, end: i64) -> bytes:
 
 def plain_end(data: bytes, i: i64, end: i64, also: u64) -> i64:
     """The position of the next `also`, or of the next byte that needs translating, or `end`."""
-    while i < end and i + 8 <= len(data):
+    stop = min(end, i64(len(data)) - 7)
+    while i < stop:
         word = read_u64_le(data, i)
         flags = lanes_equal(word, also) | lanes_equal(word, ord("&"))
         flags |= lanes_equal(word, ord("\r")) | lanes_equal(word, 0)
@@ -163,6 +167,6 @@ def _number(data: bytes, start: i64, end: i64) -> tuple[i64, i64]:
 def _character(value: i64) -> bytes:
     if value == 0 or value >= _OUT_OF_RANGE or 0xD800 <= value <= 0xDFFF:
         return REPLACEMENT
-    if 0x80 <= value <= 0x9F and value not in _UNMAPPED:
-        return bytes([value]).decode("cp1252").encode()
+    if 0x80 <= value <= 0x9F:
+        return _FOR_CONTROLS[value - 0x80]
     return chr(value).encode()
