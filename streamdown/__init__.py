@@ -16,13 +16,13 @@ from streamdown.errors import (
     StreamdownError,
 )
 from streamdown.limits import Limits
-from streamdown.parse.events import End, Start, Text
-from streamdown.report import Problem, Report
 from streamdown.sources.streams import Stream
 
 if TYPE_CHECKING:
     from streamdown.metadata.record import Metadata
+    from streamdown.parse.events import End, Start, Text
     from streamdown.pipeline.article import Article
+    from streamdown.report import Problem, Report
     from streamdown.sectioning.section import Section
     from streamdown.sources.asynchronous import AsyncStream, aextract, asections, astream
 else:
@@ -30,8 +30,13 @@ else:
     _LAZY = {
         "Article": "pipeline.article",
         "AsyncStream": "sources.asynchronous",
+        "End": "parse.events",
         "Metadata": "metadata.record",
+        "Problem": "report",
+        "Report": "report",
         "Section": "sectioning.section",
+        "Start": "parse.events",
+        "Text": "parse.events",
         "aextract": "sources.asynchronous",
         "asections": "sources.asynchronous",
         "astream": "sources.asynchronous",

@@ -9,12 +9,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from streamdown.options import MAX_CHARS, options_from
-from streamdown.parse.events import Event
 from streamdown.pipeline import outlets
 from streamdown.pipeline.whole import convert_whole
 from streamdown.sources.streams import Stream, open_stream
 
 if TYPE_CHECKING:
+    from streamdown.parse.events import Event
     from streamdown.pipeline.article import Article
     from streamdown.sectioning.section import Section
 
@@ -76,7 +76,7 @@ def sections(
     return open_stream(source, options, new_pipeline, iter)
 
 
-def events(source: Any, **options: Any) -> Stream[Event]:
+def events(source: Any, **options: Any) -> "Stream[Event]":
     """Return an iterator over the repaired document: balanced `Start` and `End`, and `Text`.
 
     Args:

@@ -85,7 +85,8 @@ class Urls:
         if not operand.resolved:
             operand.resolved = True
             url = self.absolute(operand.url)
-            if self._rewrite is not None and is_safe(url):
+            # The hook may make a file of an embedded SVG, whose own address is never written.
+            if self._rewrite is not None and (is_safe(url) or url.startswith(b"data:image/")):
                 url = _rewritten(self._rewrite, url)
             operand.url = url if is_safe(url) else b""
         return len(operand.url) > 0

@@ -5,11 +5,11 @@
 from typing import TYPE_CHECKING, Any
 
 from streamdown.pipeline.guard import Pipeline
-from streamdown.report import Report
 
 if TYPE_CHECKING:
     from streamdown.metadata.record import Metadata
     from streamdown.pipeline.article import Article
+    from streamdown.report import Report
 
 
 class Findings:
@@ -18,7 +18,7 @@ class Findings:
     _pipeline: Pipeline[Any]
 
     @property
-    def report(self) -> Report:
+    def report(self) -> "Report":
         """The encoding, the counts and the problems, so far."""
         return self._pipeline.report
 

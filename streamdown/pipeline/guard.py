@@ -15,12 +15,12 @@ from streamdown.parse.parser import CHECKPOINT
 from streamdown.parse.sink import Outlet, Product
 from streamdown.pipeline.chunks import as_bytes, pieces
 from streamdown.pipeline.wiring import Stages
-from streamdown.report import Problem, Report
 
 if TYPE_CHECKING:
     from streamdown.metadata.collector import MetadataCollector
     from streamdown.metadata.record import Metadata
     from streamdown.pipeline.article import Article
+    from streamdown.report import Report
 
 
 @final
@@ -125,7 +125,9 @@ class Pipeline(Generic[Product]):
         self._release()
 
     @property
-    def report(self) -> Report:
+    def report(self) -> "Report":
+        from streamdown.report import Problem, Report
+
         meter = self._meter
         encoding, encoding_source, bytes_read = self._decoding()
         return Report(

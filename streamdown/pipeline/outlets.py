@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from streamdown.errors import ConfigError
 from streamdown.options import options_from
-from streamdown.parse.events import Event
 from streamdown.pipeline.guard import Pipeline
 from streamdown.pipeline.wiring import (
     Events,
@@ -19,6 +18,7 @@ from streamdown.pipeline.wiring import (
 )
 
 if TYPE_CHECKING:
+    from streamdown.parse.events import Event
     from streamdown.sectioning.section import Section
 
 
@@ -53,7 +53,7 @@ def for_sections(
     return Pipeline(options_from(options), partial(SectionRenderer, sizes))
 
 
-def for_events(options: dict[str, Any]) -> Pipeline[list[Event]]:
+def for_events(options: dict[str, Any]) -> "Pipeline[list[Event]]":
     return Pipeline(options_from(options), Events)
 
 
