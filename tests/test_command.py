@@ -210,6 +210,8 @@ class TestResults:
         assert run("a.test/p?token=secret").failed_with("https://a.test/p\n")
         assert run(page, "out.md").failed_with("-o out.md")
         assert "use -o" in run(page, "--output", "out.md").err
+        assert "fetches nothing" in run("batch", "a.test/p", "-o", page.parent).err
+        assert run(page.rename(page.with_suffix(".jsonl"))).failed_with("streamdown batch")
 
     def test_a_section_is_one_line_to_any_reader(self, run, page):
         page.write_text("<p>a\u2028b\u2029c", encoding="utf-8")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -96,9 +96,7 @@ def batch(inputs: tuple[str, ...], out: Path, **params: Any) -> None:
     """
     options = options_of(params)
     options |= {name: params[name] for name in _ARGUMENTS if params[name] is not None}
-    sources = [
-        ends.standard_input() if name == ends.STANDARD else name for name in dict.fromkeys(inputs)
-    ]
+    sources = list(map(_source, dict.fromkeys(inputs)))
     try:
         with ends.progress_bar() as progress:
             summary = convert_all(sources, out, progress=progress, **options)
@@ -109,6 +107,12 @@ def batch(inputs: tuple[str, ...], out: Path, **params: Any) -> None:
         raise click.exceptions.Exit(_FINISHED_WITH_FAILURES)
     if not summary.converted and not summary.skipped:
         raise click.exceptions.Exit(_FOUND_NOTHING)
+
+
+def _source(name: str) -> str | BinaryIO:
+    if name == ends.STANDARD:
+        return ends.standard_input()
+    return f"https://{name}" if ends.lacks_scheme(name) else name  # To be refused as an address.
 
 
 def _closing_line(summary: Summary, out: Path) -> str:

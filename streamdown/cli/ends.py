@@ -105,6 +105,11 @@ def is_address(name: str) -> bool:
     return re.match(r"(?i)[a-z][a-z0-9+.-]+://", name) is not None
 
 
+def lacks_scheme(name: str) -> bool:
+    """Whether this is no path, and looks like an address without its `https://`."""
+    return bool(re.match(_BARE_ADDRESS, name)) and not os.path.exists(name.partition("/")[0])
+
+
 def printable(text: str) -> str:
     """A file's name or a server's words must not break the line, or drive the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
@@ -169,7 +174,7 @@ def _require_file(name: str, is_last_of_several: bool) -> None:
     if os.path.exists(name):
         return
     missing = os.strerror(errno.ENOENT)
-    if re.match(_BARE_ADDRESS, name) and not os.path.exists(name.partition("/")[0]):
+    if lacks_scheme(name):
         address = public_name(f"https://{name}")
         raise CommandError(f"{missing}; for a web page, give the scheme: {address}")
     if is_last_of_several and name.endswith((".md", ".txt")):

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Set
 from typing import IO, TYPE_CHECKING, Any, Generic, Self, TypeVar
 
+from streamdown.errors import InvalidInputError
 from streamdown.options import options_from
 from streamdown.pipeline.chunks import Chunk
 from streamdown.pipeline.findings import Findings
@@ -164,6 +165,9 @@ def file_body(file: IO[bytes], name: str, max_input: int | None = None) -> Body[
     body: Body[Iterable[Chunk]] = Body(_file_chunks(file))
     stem = name.lower().removesuffix(".gz")
     is_gzip = stem != name.lower()
+    if stem.endswith((".jsonl", ".ndjson")):  # It has no signature for the decoder to know it by.
+        message = "the input is JSON Lines, not HTML; convert it with streamdown batch"
+        raise InvalidInputError(message, "JSON Lines")
     if not is_gzip and not stem.endswith(SAVED_SUFFIXES):
         return body
     from streamdown.sources import http
