@@ -424,3 +424,13 @@ def test_a_table_without_the_column_fails_once_or_is_passed_over(tmp_path, out, 
     assert summary_of(folder, out, html_column="x").passed_over == {"table without a column x": 1}
     assert run(folder / f"a.{kind}", out, html_column="x") == (0, 0, 1)
     assert "only 'id', 'html'" in failures(out)[0]["message"]
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+@pytest.mark.parametrize("number", range(3))
+def test_a_garbled_tar_header_costs_only_its_member(tmp_path, number, is_piped):
+    data = bytearray(tar_of({f"{i}.html": f"page {i}" for i in range(3)}))
+    data[number * 1024] ^= 1
+    (path := tmp_path / "a.tar").write_bytes(data)
+    assert run(io.BytesIO(data) if is_piped else path, tmp_path / "out") == (2, 0, 1)
+    assert [line["class"] for line in failures(tmp_path / "out")] == ["InvalidInputError"]

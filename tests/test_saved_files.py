@@ -405,6 +405,7 @@ class TestBooks:
         [
             (lambda: encrypted("OPS/a"), "encrypted"),
             (lambda: book({"a": "x"})[:-30], "cut short"),
+            (lambda: book({"a": "x"})[200:], "damaged"),
             (lambda: book({"a": "x", "b": None}), "lacks its file 'OPS/b'"),
             (lambda: book({"a": "x"}, "<open>"), "malformed"),
             (lambda: book({}), "no chapters"),

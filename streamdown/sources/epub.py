@@ -112,6 +112,8 @@ class _Book:
             member = self.archive.getinfo(name)
         except KeyError:
             raise _unreadable(f"lacks its file {name!r}; get it again") from None
+        if member.header_offset < 0:
+            raise _unreadable("has a damaged index; get it again")
         if member.flag_bits & 1:  # The zip format's mark of a password.
             raise _unreadable("is encrypted with a password; get a copy without one")
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

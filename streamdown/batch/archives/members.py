@@ -108,7 +108,8 @@ def tar_items(part: Slice, raw: Reader) -> Iterator[Item]:
         try:
             # One for each member: it would keep a list of them, and take damage for the end.
             archive = tarfile.TarFile(fileobj=cast(Any, reader))
-            member = cast(tarfile.TarInfo, archive.next())
+            if (member := next(iter(archive), None)) is None:
+                raise ValueError("a member's header is garbled")
             if member.size < 0 or archive.offset < reader.tell():
                 raise ValueError("a member's size is negative")
         except (tarfile.TarError, ValueError, RecursionError) as error:
