@@ -434,3 +434,10 @@ def test_a_garbled_tar_header_costs_only_its_member(tmp_path, number, is_piped):
     (path := tmp_path / "a.tar").write_bytes(data)
     assert run(io.BytesIO(data) if is_piped else path, tmp_path / "out") == (2, 0, 1)
     assert [line["class"] for line in failures(tmp_path / "out")] == ["InvalidInputError"]
+
+
+def test_a_hole_joins_no_two_records(job, out):
+    request = record(9, b"", http="Cookie: secret\r\n", kind="request")
+    start, end = RECORDS[0].index(b"Content-Length"), request.index(b"\r\nContent-Length")
+    assert job(RECORDS[0][:start] + bytes(512) + request[end:] + RECORDS[1], "a.warc") == (1, 0, 1)
+    assert texts(out) == [TEXTS[1]]

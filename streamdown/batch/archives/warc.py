@@ -62,6 +62,8 @@ _MEMBER = re.compile(re.escape(GZIP_MARK))
 _GZIP = zlib.MAX_WBITS | 16
 # Enough for a gzip member's header, its code tables and its first line.
 _MEMBER_OPENING = 2048
+# What a crash leaves of unwritten blocks. It may join one record's head to the rest of another.
+_HOLE = bytes(16)
 _CUT = "a record stops before its end"
 _HTTP = "application/http"
 _PARTIAL_CONTENT = 206
@@ -179,7 +181,7 @@ def _read_head(reader: Reader) -> Record | None:
     fields = Fields(head)
     reader.read(len(head) or LONGEST_READ)
     length = fields.length
-    return None if length is None else Record(head, fields, length, reader)
+    return None if length is None or _HOLE in head else Record(head, fields, length, reader)
 
 
 def _inflated(raw: Reader) -> Iterator[bytes]:
