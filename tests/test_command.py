@@ -206,6 +206,12 @@ class TestResults:
             first, junk = re.findall(r"!\[x\]\((.*?)\)", output.read_text("utf-8"))[:2]
             assert ((output.parent / first).resolve(), junk) == (saved.resolve(), urls[1])
 
+    def test_so_is_a_drawing(self, run, page, tmp_path):
+        page.write_text("<img alt=x src='data:image/svg+xml,%3Csvg%3E%3C/svg%3E'>")
+        markdown = run(page, "--save-images", tmp_path / "img").out
+        (saved,) = (tmp_path / "img").glob("*.svg")
+        assert (saved.name in markdown, saved.read_text()) == (True, "<svg></svg>")
+
     def test_slips_get_advice(self, run, page):
         assert run("a.test/p?token=secret").failed_with("https://a.test/p\n")
         assert run(page, "out.md").failed_with("-o out.md")
