@@ -1,31 +1,33 @@
-"""The attributes that the tokenizer notes in passing. `Element.find` reads any other."""
+"""The attributes that the tokenizer notes in passing. `Element.find` reads any other.
+
+The commonest come first, only because copying an element stops at the last one that it has.
+"""
 
 from typing import Final
 
 OTHER: Final = 0
-ALIGN: Final = 1
-ALT: Final = 2
-CHECKED: Final = 3
-CLASS: Final = 4
-COLSPAN: Final = 5
-HEIGHT: Final = 6
-HIDDEN: Final = 7
-HREF: Final = 8
-ID: Final = 9
-ITEMPROP: Final = 10
-ROLE: Final = 11
-ROWSPAN: Final = 12
-SRC: Final = 13
-SRCSET: Final = 14
-START: Final = 15
-STYLE: Final = 16
-TITLE: Final = 17
-TYPE: Final = 18
-VALUE: Final = 19
-WIDTH: Final = 20
-BORDER: Final = 21
-
-DIR: Final = 22
-TEX: Final = 23  # Any of `quirks.TEX_ATTRIBUTES`.
+CLASS: Final = 1
+HREF: Final = 2
+STYLE: Final = 3
+TITLE: Final = 4
+ID: Final = 5
+FACE: Final = 6
+ALIGN: Final = 7
+ALT: Final = 8
+BORDER: Final = 9
+CHECKED: Final = 10
+COLSPAN: Final = 11
+DIR: Final = 12
+HEIGHT: Final = 13
+HIDDEN: Final = 14
+ITEMPROP: Final = 15
+ROLE: Final = 16
+ROWSPAN: Final = 17
+SRC: Final = 18
+SRCSET: Final = 19
+START: Final = 20
+TYPE: Final = 21
+VALUE: Final = 22
+WIDTH: Final = 23
 
 COUNT: Final = 24

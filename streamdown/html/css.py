@@ -150,7 +150,7 @@ _WIDEST_LABEL: Final = 72  # In points. Labels hang by up to an inch.
 _GAP: Final = 3  # In points, about the width of a space.
 _OFF_SCREEN: Final = -700  # In points. The custom is -999px or further.
 _LONGEST_FONT: Final = 100  # Bounds the words made of a `font`, whose weight and style come first.
-_NO_AREA: Final = re.compile(rb"(?i)rect\(\s*[01](?:px)?[ ,]+[01](?:px)?[ ,]|inset\(\s*(?:50|100)%")
+_NO_AREA: Final = rb"(?i)rect\(\s*[01](?:px)?[ ,]+[01](?:px)?[ ,]|inset\(\s*(?:50|100)%"
 _NUMBERINGS: Final = {
     b"lower-alpha": LOWER_LETTERS,
     b"lower-latin": LOWER_LETTERS,
@@ -160,7 +160,7 @@ _NUMBERINGS: Final = {
     b"upper-roman": UPPER_ROMAN,
     b"decimal": DIGITS,
 }
-_NUMBERING_WORD: Final = re.compile(rb"(?i)(?:lower|upper)-[a-z]{5}|decimal")
+_NUMBERING_WORD: Final = rb"(?i)(?:lower|upper)-[a-z]{5}|decimal"
 _FLEX_DISPLAYS: Final = (b"flex", b"grid", b"-webkit-flex", b"-ms-flexbox", b"-ms-grid")
 _SYMBOL_FONTS: Final = list(quirks.SYMBOL_FONTS)
 
@@ -228,8 +228,8 @@ def read_style(element: Element, memo: Memo) -> i64:
 
 def read_face(font: Element) -> i64:
     """The style in the `face` of a `font` element."""
-    face = font.find(b"face") or b""
-    return _font_named(face, 0, len(face))
+    start, end = font.span(attributes.FACE)
+    return _font_named(font.data, start, end)
 
 
 def alignment_named(data: bytes, start: i64, end: i64) -> i64:
@@ -457,7 +457,7 @@ def _apply(style: i64, number: i64, data: bytes, value: i64, end: i64) -> i64:
             style, _ITEM_LEVEL, _FONT, min(max(integer(data, level + 5, end, 1), 1), 9)
         )
     if number == _LIST_STYLE:
-        word = _NUMBERING_WORD.search(data, value, end) if first != ord("n") else None
+        word = re.search(_NUMBERING_WORD, data[value:end]) if first != ord("n") else None
         kind: i64 = 0 if word is None else _NUMBERINGS.get(word.group().lower(), 0)
         return _with_field(style, _NUMBERING, _INDENT, kind)
     return style | _flags(number, first, data, value, end)
@@ -484,7 +484,7 @@ def _flags(number: i64, first: i64, data: bytes, value: i64, end: i64) -> i64:
     if number == _LEFT:
         return _FAR_LEFT if _points(data, value, end) <= _OFF_SCREEN else 0
     if number == _CLIP:
-        return 0 if _NO_AREA.match(data, value, end) is None else CLIPPED
+        return 0 if re.match(_NO_AREA, data[value:end]) is None else CLIPPED
     if number == _MAX_HEIGHT or number == _OPACITY:
         is_zero = first == ord("0") and not starts_with(data, value, end, b"0.")
         return COLLAPSED if is_zero else 0

@@ -9,7 +9,7 @@ from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from streamdown.base.spans import equals, find, integer, is_space, skip_spaces
-from streamdown.html import attributes, tags, traits
+from streamdown.html import attributes, quirks, tags, traits
 from streamdown.html.names import (
     NameTable,
     Phrases,
@@ -25,8 +25,35 @@ UNFINISHED: Final = -1
 _NAMES: Final = names_in(attributes)
 _ATTRIBUTES: Final = NameTable(_NAMES)
 _BEFORE_VALUES: Final = Phrases({b' %s="' % name: number for number, name in enumerate(_NAMES)})
-_LONGEST_IN_PHRASE: Final = 5  # With its space and its `="`, such a name fills one word.
 _NO_SPANS: Final = vec[i64]([0] * (2 * attributes.COUNT))
+
+# The bits of `Element.other_names`: those of a Bloom filter, and one for each group of names.
+_FILTER_BITS: Final = 59  # A prime, so that all the bits of a slot count.
+MAY_HINT: Final = 1 << _FILTER_BITS
+MAY_BE_LAZY: Final = MAY_HINT << 1
+_SLOTS: Final = 1024  # Few names share one with the two dozen in the groups.
+
+
+def _slot(data: bytes, start: i64, end: i64) -> i64:
+    """A hash of a name's length and its middle and last bytes, since so many begin with `data-`."""
+    middle: i64 = data[start + end >> 1]
+    last: i64 = data[end - 1]
+    return (middle & 31) * 33 + (last & 31) * 67 + (end - start) * 101 & _SLOTS - 1
+
+
+def _bits_by_slot() -> vec[i64]:
+    table = vec[i64]([1 << slot % _FILTER_BITS for slot in range(_SLOTS)])
+    for name in [*quirks.ATTRIBUTES, *quirks.TEX_ATTRIBUTES]:
+        table[_slot(name, 0, len(name))] |= MAY_HINT
+    for name in quirks.LAZY_SOURCES + quirks.LAZY_SOURCE_SETS:
+        table[_slot(name, 0, len(name))] |= MAY_BE_LAZY
+    for name in _NAMES:  # These set no bits, so `find` must expect none.
+        assert not table[_slot(name, 0, len(name))] & (MAY_HINT | MAY_BE_LAZY), name
+        table[_slot(name, 0, len(name))] = 0
+    return table
+
+
+_NAME_BITS: Final = _bits_by_slot()
 
 
 @final
@@ -43,8 +70,8 @@ class Element:
         self.self_closing = False
         # A bit for each of `attributes` that is present; that of `OTHER` stands for all the rest.
         self.present: i64 = 0
-        # A Bloom filter: a bit for the length of each name that is too long for a phrase.
-        self.name_lengths: i64 = 0
+        # What the names of the rest may be, so that it is seldom read again in vain.
+        self.other_names: i64 = 0
         self._spans: Final = _NO_SPANS[:]
         # Set by `visibility` as the element opens: bits of `quirks`, of `css`, and its own.
         self.hints: i64 = 0
@@ -88,8 +115,8 @@ class Element:
         return integer(self.data, start, end, default)
 
     def find(self, name: bytes) -> bytes | None:
-        """The value of any attribute, by its lower-case name. This reads the tag again."""
-        if len(name) > _LONGEST_IN_PHRASE and not self.name_lengths & length_bit(len(name)):
+        """The value of any attribute, by its lower-case name. This may read the tag again."""
+        if _NAME_BITS[_slot(name, 0, len(name))] & ~self.other_names:
             return None
         i = self.start
         while i < self.end:
@@ -120,7 +147,7 @@ class Element:
     def imply(self, tag: i64) -> None:
         """Become a tag without attributes."""
         self.tag = tag
-        self.start = self.end = self.present = self.name_lengths = 0
+        self.start = self.end = self.present = self.other_names = 0
         self.self_closing = False
 
     def copy_from(self, other: "Element") -> None:
@@ -130,7 +157,7 @@ class Element:
         self.start = other.start
         self.end = other.end
         self.present = other.present
-        self.name_lengths = other.name_lengths
+        self.other_names = other.other_names
         rest = other.present
         slot: i64 = 0
         while rest:
@@ -155,7 +182,7 @@ class Element:
         size: i64 = len(data)
         self.data = data
         self.start = self.end = i
-        self.present = self.name_lengths = 0
+        self.present = self.other_names = 0
         self.self_closing = False
         while i < size:
             byte: i64 = data[i]
@@ -173,7 +200,8 @@ class Element:
                 continue
             else:
                 attribute, after_name = _ATTRIBUTES.read(data, i, ord("="))
-                self.name_lengths |= length_bit(after_name - i)
+                if attribute == attributes.OTHER:
+                    self.other_names |= _NAME_BITS[_slot(data, i, after_name)]
                 start, end, i = _value_after(data, after_name)
             if end == size:
                 break
@@ -189,10 +217,6 @@ class Element:
         if not equals(data, start, end, self._other_name):
             self._other_name = _lower_name(data, start, end)
         self.tag = traits.NUMBERS.get(self._other_name, tags.OTHER)
-
-
-def length_bit(length: i64) -> i64:
-    return 1 << (length & 31)
 
 
 def _value_after(data: bytes, after_name: i64) -> tuple[i64, i64, i64]:

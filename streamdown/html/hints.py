@@ -11,7 +11,7 @@ from mypy_extensions import i64, u64
 from streamdown.base.spans import word_end
 from streamdown.base.swar import first_lane, lanes_below, word_at
 from streamdown.html import attributes, quirks
-from streamdown.html.element import Element, length_bit
+from streamdown.html.element import MAY_HINT, Element
 from streamdown.html.memo import MISSING, Memo
 from streamdown.html.traits import by_tag
 
@@ -39,7 +39,6 @@ _CLASSES: Final = _by_name(quirks.CLASSES)
 _PREFIXES: Final = _by_name(quirks.CLASS_PREFIXES)
 _ROLES: Final = _by_name(quirks.ROLES)
 _ATTRIBUTES: Final = list(quirks.ATTRIBUTES.items())
-_NAME_LENGTHS: Final[i64] = sum({length_bit(len(name)) for name in quirks.ATTRIBUTES})
 _HAS_TELLING_ATTRIBUTES: Final = by_tag({1: "div p span"})
 _PREFIXES_BY_START: Final = {
     first[:3]: [(prefix, hint) for prefix, hint in _PREFIXES.items() if prefix[:3] == first[:3]]
@@ -68,12 +67,12 @@ _FILTER: Final = _filter()
 
 
 def hints_of(element: Element, memo: Memo) -> i64:
-    """The hints of its class, its role and any TeX that it names."""
-    hints = i64(quirks.TEX) if element.has(attributes.TEX) else i64(0)
+    """The hints of its class and its role."""
+    hints: i64 = 0
     data = element.data
     i, end = element.span(attributes.ROLE)
     if i < end and _FILTER[_slot(word_at(data, i), end - i)] & _ROLE:
-        hints |= _ROLES.get(data[i:end], 0)
+        hints = _ROLES.get(data[i:end], 0)
     i, end = element.span(attributes.CLASS)
     while i < end:
         start = i
@@ -98,14 +97,25 @@ def class_names(element: Element) -> list[bytes]:
 
 
 def attribute_hints(element: Element) -> i64:
-    hints: i64 = 0
-    if element.name_lengths & _NAME_LENGTHS and _HAS_TELLING_ATTRIBUTES[element.tag]:
+    """The hints of its other attributes."""
+    hints = i64(quirks.TEX) if len(tex_attribute(element)) else i64(0)
+    if _HAS_TELLING_ATTRIBUTES[element.tag]:
         for name, values in _ATTRIBUTES:
             value = element.find(name)
             if value is not None:
                 for part in value[:LONGEST_CLASS].split(b","):
                     hints |= values.get(part.strip(), 0)
     return hints
+
+
+def tex_attribute(element: Element) -> bytes:
+    """The value of the attribute that gives its TeX, or `b""`."""
+    if element.other_names & MAY_HINT:
+        for name in quirks.TEX_ATTRIBUTES:
+            value = element.find(name)
+            if value is not None:
+                return value
+    return b""
 
 
 def _recalled(data: bytes, start: i64, end: i64, kinds: i64, memo: Memo) -> i64:

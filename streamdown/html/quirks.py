@@ -221,7 +221,9 @@ CALLOUT_KIND_ATTRIBUTES: Final = (b"data-callout", b"data-panel-type")
 MESSAGE_CLASS: Final = b"alert"
 # The class of a title: in a sure callout, and in an element that only a title makes one.
 CALLOUT_TITLE: Final = rb"(?i)title|head(?:ing|er)"
-SURE_CALLOUT_TITLE: Final = rb"title|(?:admonition|alert|callout|custom-block)-(?:title|heading)"
+SURE_CALLOUT_TITLE: Final = (
+    rb"(?<!\S)(?:title|(?:admonition|alert|callout|custom-block)-(?:title|heading))(?!\S)"
+)
 # Before version 4, Sphinx marked a signature only by the last class of its `dl`.
 SIGNATURE_LISTS: Final = frozenset(
     b"attribute class classmethod data exception function macro method staticmethod".split()
@@ -325,8 +327,8 @@ PERMALINK_LABEL: Final = (
 )
 
 # Attributes that give an element's TeX, and those that do so only beside a class for `TEX`.
-TEX_ATTRIBUTES: Final = frozenset(
-    b"data-equation data-equation-content data-formula data-latex data-math data-tex".split()
+TEX_ATTRIBUTES: Final = (
+    b"data-latex data-tex data-equation-content data-equation data-formula data-math".split()
 )
 TEX_ATTRIBUTES_WITH_CLASS: Final = (b"data-expr", b"data-value")
 # What Kramdown, for XHTML, and Wikipedia put around TeX.

@@ -115,7 +115,7 @@ STYLES: Final = by_tag(
 )
 
 HEADING_LEVELS: Final = by_tag({level: f"h{level}" for level in range(1, 7)})
-_IMAGE_FILE: Final = re.compile(rb"(?i)\.(?:svg|png|jpe?g|gif|webp)(?:[?#]|$)")
+_IMAGE_FILE: Final = rb"(?i)\.(?:svg|png|jpe?g|gif|webp)(?:[?#]|$)"
 
 
 def tags_with(roles: list[int]) -> "vec[i64]":
@@ -142,7 +142,7 @@ def _is_image(element: Element) -> bool:
         return element.has(attributes.SRC) and element.name in quirks.IMAGE_ELEMENTS
     url = element.find(b"data") or b""
     is_typed = element.get(attributes.TYPE).startswith(b"image/")
-    return len(url) > 0 and (is_typed or _IMAGE_FILE.search(url) is not None)
+    return len(url) > 0 and (is_typed or re.search(_IMAGE_FILE, url) is not None)
 
 
 def is_formula(element: Element) -> bool:

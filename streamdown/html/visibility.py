@@ -11,7 +11,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.html import attributes, css, quirks, roles, tags
-from streamdown.html.element import Element
+from streamdown.html.element import MAY_HINT, Element
 from streamdown.html.hints import attribute_hints, hints_of
 from streamdown.html.memo import Memo
 from streamdown.html.traits import by_tag
@@ -29,7 +29,7 @@ _CLICK_LEVEL: Final = 1 << 6
 # An accordion's panel lies under its item and a wrapper or two; a dialog far inside it does not.
 _CLICK_REACH: Final = 4
 
-_HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE | 1 << attributes.TEX
+_HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
 # What can give an element a sight of its own, besides `hidden` and `display: none`.
 _TELLING_HINTS: Final = (
     quirks.FORMULA | quirks.RENDERED_FORMULA | quirks.DISCLOSURE | quirks.PREHEADER
@@ -40,7 +40,6 @@ _TELLING_TAGS: Final = roles.tags_with(
 _REVEALED_BY_SCRIPT: Final = by_tag({1: "article body html main"})
 _INFORMING: Final = by_tag({1: "base select source"})
 _AWAITS_CLICK: Final = quirks.AWAITS_CLICK.split()
-_STREAMED_ID: Final = re.compile(quirks.STREAMED_ID)
 
 
 @final
@@ -68,10 +67,10 @@ class Visibility:
         present = element.present
         hints = hints_of(element, self._class_names) if present & _HINTED else i64(0)
         style = css.read_style(element, self._styles) if element.has(attributes.STYLE) else i64(0)
-        if element.has(attributes.OTHER):
+        if element.other_names & MAY_HINT:
             hints |= attribute_hints(element)
-            if element.tag == tags.FONT:
-                style = css.cascaded(css.read_face(element), style)
+        if element.has(attributes.FACE) and element.tag == tags.FONT:
+            style = css.cascaded(css.read_face(element), style)
         element.hints = hints
         element.style = style
         signs = around | hints & _TELLING_HINTS | style & css.HIDDEN | _TELLING_TAGS[element.tag]
@@ -156,7 +155,7 @@ def _is_waiting(element: Element) -> bool:
     if _REVEALED_BY_SCRIPT[element.tag] or element.is_set_to(attributes.HIDDEN, b"until-found"):
         return True
     identifier = element.get(attributes.ID)
-    if b":" in identifier and _STREAMED_ID.fullmatch(identifier):
+    if b":" in identifier and re.fullmatch(quirks.STREAMED_ID, identifier):
         return True
     role = element.get(attributes.ROLE)
     if role == b"region" and element.find(b"aria-labelledby") is not None:

@@ -198,8 +198,9 @@ def role_in_aria_table(cursor: Cursor, role: i64, hints: i64) -> i64:
 def _open_cell(cursor: Cursor, element: Element, hints: i64) -> None:
     frame = cursor.top
     is_header = element.tag == tags.TH or hints & quirks.HEADER_CELL != 0
-    if element.has(attributes.OTHER) and not is_header:
-        is_header = element.find(b"scope") in (b"row", b"col")
+    scope = element.find(b"scope")
+    if scope is not None:
+        is_header |= scope == b"row" or scope == b"col"
     if is_header and not frame.context & IN_LAYOUT_TABLE:
         cursor.under_header = True
     cursor.open(

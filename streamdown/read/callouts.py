@@ -11,15 +11,13 @@ from streamdown.flow.hold import ShortHold
 from streamdown.flow.stage import Flow, Operand
 from streamdown.html import attributes, quirks, roles, tags
 from streamdown.html.element import Element
-from streamdown.html.hints import class_names
+from streamdown.html.hints import class_names, class_of
 from streamdown.html.traits import by_tag
 from streamdown.read.cursor import IN_CALLOUT, IN_CELL, IN_HEADING, Cursor
 
 _KINDS: Final = {
     word: kind for kind, words in quirks.CALLOUT_WORDS.items() for word in words.encode().split()
 }
-_TITLE: Final = re.compile(quirks.CALLOUT_TITLE)
-_SURE_TITLE: Final = re.compile(quirks.SURE_CALLOUT_TITLE)
 _BOXES: Final = by_tag({1: "aside blockquote details div section"})
 
 
@@ -85,8 +83,10 @@ class Callout(ShortHold):
     def is_title(self, element: Element) -> bool:
         if element.tag == tags.SUMMARY or element.tag == tags.TH:
             return self._icon_end > 0 if element.tag == tags.TH else self._is_sure
-        test = _TITLE.search if self._is_sure else _SURE_TITLE.fullmatch
-        return any(test(name) is not None for name in class_names(element))
+        if not element.has(attributes.CLASS):
+            return False
+        pattern = quirks.CALLOUT_TITLE if self._is_sure else quirks.SURE_CALLOUT_TITLE
+        return re.search(pattern, class_of(element)) is not None
 
     def begin_title(self) -> None:
         self._is_titled = True

@@ -27,13 +27,11 @@ from streamdown.read.cursor import (
 )
 from streamdown.read.furniture import WithoutText
 
-_IN_CLASS: Final = re.compile(quirks.LANGUAGE_IN_CLASS)
 # It goes after a fence, where a backtick or a space would change what follows.
-_NAME: Final = re.compile(rb"[^\x00-\x20\x7f`~\\&<>\"'{}]{1,40}")
-_PARAGRAPH_ID: Final = re.compile(quirks.CODE_PARAGRAPH_ID)
+_NAME: Final = rb"[^\x00-\x20\x7f`~\\&<>\"'{}]{1,40}"
 _WIDEST_LINE_NUMBER: Final = 6  # In digits.
 _BUTTON_LABEL: Final = r"(?:{0})(?:[ !]*(?:{0}|{1}))*+!?"
-_COPY_LABEL: Final = re.compile(_BUTTON_LABEL.format(quirks.COPY_VERBS, quirks.COPY_WORDS))
+_COPY_LABEL: Final = _BUTTON_LABEL.format(quirks.COPY_VERBS, quirks.COPY_WORDS)
 _TOOLBAR_LABEL: Final = _BUTTON_LABEL.format(quirks.TOOLBAR_VERBS, quirks.TOOLBAR_WORDS)
 # Spaces, and signs that code is not written in.
 _ICONS: Final = r"[^\w!-~]+"
@@ -87,9 +85,12 @@ def _is_paragraph(cursor: Cursor, span: Element) -> bool:
     block = cursor.parent()
     if block.tag != tags.PRE or block.children == 1 or span.tag != tags.SPAN:
         return False
-    if span.has(attributes.OTHER) and span.find(quirks.CODE_PARAGRAPH_ATTRIBUTE) is not None:
+    if span.find(quirks.CODE_PARAGRAPH_ATTRIBUTE) is not None:
         return True
-    return span.has(attributes.ID) and _PARAGRAPH_ID.fullmatch(span.get(attributes.ID)) is not None
+    return (
+        span.has(attributes.ID)
+        and re.fullmatch(quirks.CODE_PARAGRAPH_ID, span.get(attributes.ID)) is not None
+    )
 
 
 def _set_language(cursor: Cursor, language: bytes) -> None:
@@ -106,7 +107,9 @@ def language_of(element: Element) -> bytes:
     if len(named) or not element.has(attributes.OTHER):
         return named or implied
     parameters = element.find(quirks.LANGUAGE_PARAMETERS)
-    candidates = _IN_CLASS.findall(parameters[:LONGEST_CLASS]) if parameters else []
+    candidates = (
+        re.findall(quirks.LANGUAGE_IN_CLASS, parameters[:LONGEST_CLASS]) if parameters else []
+    )
     candidates += [element.find(name) for name in quirks.LANGUAGE_ATTRIBUTES]
     if element.tag == tags.PRE:
         candidates.append(_unless_human(element.find(b"lang")))
@@ -126,12 +129,14 @@ def _languages_in(classes: bytes, is_code: bool) -> tuple[bytes, bytes]:
         candidates += [
             name for name in names if name.isalnum() and name not in quirks.LANGUAGE_BESIDE
         ]
-    return _first_language(_IN_CLASS.findall(classes)), _first_language(candidates)
+    return _first_language(re.findall(quirks.LANGUAGE_IN_CLASS, classes)), _first_language(
+        candidates
+    )
 
 
 def _first_language(candidates: list[bytes | None]) -> bytes:
     for name in candidates:
-        if name and _NAME.fullmatch(name) and name.lower() not in quirks.NO_LANGUAGE:
+        if name and re.fullmatch(_NAME, name) and name.lower() not in quirks.NO_LANGUAGE:
             return quirks.LEXERS.get(name, name)
     return b""
 
@@ -266,7 +271,7 @@ class CopyButton(ShortHold):
         text = self.tape.all_text()
         # The first letters spare most buttons the work of normalising their words.
         may_be = starts_with(text, skip_blank(text, 0, len(text)), len(text), b"cop")
-        return may_be and _COPY_LABEL.fullmatch(self.words().decode().lower()) is not None
+        return may_be and re.fullmatch(_COPY_LABEL, self.words().decode().lower()) is not None
 
 
 @final

@@ -8,7 +8,6 @@ we call it in Markdown.
 
 import re
 from typing import Final, final
-from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from mypy_extensions import i64
 
@@ -31,7 +30,7 @@ from streamdown.read.cursor import (
 )
 from streamdown.read.furniture import Furniture
 
-_MARK: Final = re.compile(r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+)?\s*[\]).]?")
+_MARK: Final = r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+)?\s*[\]).]?"
 _ARROWS_AND_BRACKETS: Final = "[]↩↵↑⤴^\ufe0e\ufe0f "
 # Past this many, references stay links, so that memory stays flat.
 _MOST_NOTES: Final = 20_000
@@ -88,7 +87,7 @@ class Notes:
         name = mark
         if not mark.isalnum() or mark.lower() in self._used:
             name = b"note-%d" % (len(self._labels) + 1)
-        target = address + b"#" + quote_from_bytes(identifier, ":").encode()
+        target = address + b"#" + _escaped(identifier)
         self._labels[identifier] = label = Operand(name, target, mark)
         self._used.add(name.lower())
         self.awaited += 1
@@ -127,11 +126,11 @@ class NoteReference(ShortHold):
 
     def settle(self) -> bool:
         words = self.words().decode()
-        match = _MARK.fullmatch(words)
+        match = re.fullmatch(_MARK, words)
         if match is None or not (self._is_raised or words[0] == "["):
             return False
         address, _, fragment = self._url.partition(b"#")
-        label = self._notes.refer(unquote_to_bytes(fragment), match.group(1).encode(), address)
+        label = self._notes.refer(_unescaped(fragment), match.group(1).encode(), address)
         if label is not None:
             self.onward.put(ops.NOTE_REFERENCE, label)
         return label is not None
@@ -146,7 +145,7 @@ class OwnMark(ShortHold):
         self._mark: Final = mark
 
     def settle(self) -> bool:
-        match = _MARK.fullmatch(self.words().decode())
+        match = re.fullmatch(_MARK, self.words().decode())
         if match is None:
             return len(self.words()) > 0 and self.holds_only(_ARROWS_AND_BRACKETS)
         return match.group(1).encode() == self._mark
@@ -290,6 +289,18 @@ _TARGET_SLOTS: Final = {_slot(each, 0) for each in quirks.NOTE_TARGETS + quirks.
 _TARGET_FILTER: Final = bytes([slot in _TARGET_SLOTS for slot in range(2**10)])
 
 
+def _escaped(identifier: bytes) -> bytes:
+    from urllib.parse import quote_from_bytes  # Few pages need it, and it is slow to import.
+
+    return quote_from_bytes(identifier, ":").encode()
+
+
+def _unescaped(fragment: bytes) -> bytes:
+    from urllib.parse import unquote_to_bytes
+
+    return unquote_to_bytes(fragment)
+
+
 def _is_epub_note(element: Element) -> bool:
     return element.find(b"epub:type") == b"noteref"
 
@@ -323,7 +334,7 @@ def begin_at_anchor(cursor: Cursor, element: Element, role: i64, notes: Notes) -
     if is_literal or (not roles.is_phrase(role) and element.tag != tags.DT):
         return False
     identifier = element.get(attributes.ID)
-    if element.tag == tags.A and element.has(attributes.OTHER) and not notes.awaits(identifier):
+    if element.tag == tags.A and not notes.awaits(identifier):
         identifier = element.find(b"name") or b""
     if not notes.awaits(identifier):
         return False

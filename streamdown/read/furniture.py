@@ -4,7 +4,6 @@ A class name only says where to look. What is dropped is judged by its text.
 """
 
 import re
-from functools import cache
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -60,12 +59,6 @@ def offer_icon_name(cursor: Cursor, element: Element, role: i64) -> bool:
     return len(name) > 0
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    """Few pages need any of the patterns, so importing the package compiles none."""
-    return re.compile(pattern)
-
-
 class Furniture(Hold):
     """An element that is dropped if it has only words, and they match a pattern."""
 
@@ -84,7 +77,7 @@ class Furniture(Hold):
         super().put(operation, operand)
 
     def settle(self) -> bool:
-        if _compiled(self._pattern).fullmatch(self.words().decode()) is None:
+        if re.fullmatch(self._pattern, self.words().decode()) is None:
             return False
         self.tape.play_all(WithoutText(self.onward))
         return True

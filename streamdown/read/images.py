@@ -5,20 +5,18 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.base.spans import equals, find, integer, is_space, skip_spaces
+from streamdown.base.spans import find, integer, is_space, skip_spaces
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.flow.urls import cleaned, is_embedded
 from streamdown.html import attributes, css, quirks, tags
-from streamdown.html.element import Element, length_bit
-from streamdown.html.references import attribute_value
+from streamdown.html.element import MAY_BE_LAZY, Element
 from streamdown.read.cursor import IN_NOSCRIPT, Cursor, provisional, withdraw
 from streamdown.read.maths import show_formula_image
 
 # Twins are at most this many nodes apart, with a `<picture>` and its sources between them.
 _TWIN_DISTANCE: Final = 12
 _LAZY: Final = list(quirks.LAZY_SOURCES + quirks.LAZY_SOURCE_SETS)
-_LAZY_LENGTHS: Final[i64] = sum({length_bit(len(name)) for name in _LAZY})
 _ONE_PIXEL_GIF: Final = b"data:image/gif;base64,R0lGODlhAQAB"
 _LONGEST_SPACER: Final[i64] = max([len(name) for name in quirks.SPACER_IMAGES])
 _LONGEST_ICON: Final = 4096  # Embedded icons and stand-ins are shorter than this, and plots longer.
@@ -180,23 +178,15 @@ def _tenths(data: bytes, start: i64, end: i64) -> i64:
 
 
 def _lazy_source(element: Element) -> bytes:
-    best = b""
-    best_rank: i64 = len(_LAZY)
-    data = element.data
-    i = element.start if element.name_lengths & _LAZY_LENGTHS else element.end
-    while i < element.end:
-        name_start, name_end, start, end, i = element.attribute_at(i)
-        for rank in range(
-            best_rank if _LAZY_LENGTHS & length_bit(name_end - name_start) else i64(0)
-        ):
-            if equals(data, name_start, name_end, _LAZY[rank]):
-                url = attribute_value(data, start, end)
-                url = cleaned(url) if rank < len(quirks.LAZY_SOURCES) else best_candidate(url)
+    if element.other_names & MAY_BE_LAZY:
+        for rank in range(i64(len(_LAZY))):
+            value = element.find(_LAZY[rank])
+            if value is not None:
+                url = cleaned(value) if rank < len(quirks.LAZY_SOURCES) else best_candidate(value)
                 # Some loaders use these attributes as flags: `data-lazy="true"`.
                 if (b"/" in url or b"." in url) and not is_embedded(url):
-                    best = url
-                    best_rank = rank
-    return best
+                    return url
+    return b""
 
 
 def _any_source(element: Element) -> bytes:

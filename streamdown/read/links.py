@@ -14,8 +14,7 @@ from streamdown.html.element import Element
 from streamdown.read.cursor import IN_HEADING, Cursor
 from streamdown.read.footnotes import Notes, hold_reference
 
-_PERMALINK_LABEL: Final = re.compile(quirks.PERMALINK_LABEL)
-_PRIVATE_USE: Final = re.compile(rb"\xee..|\xef[\x80-\xa3].")  # An icon font's sign, in UTF-8.
+_PRIVATE_USE: Final = rb"\xee..|\xef[\x80-\xa3]."  # An icon font's sign, in UTF-8.
 _SIGNS: Final = frozenset([sign.encode() for sign in quirks.PERMALINK_SIGNS])
 
 
@@ -49,6 +48,6 @@ class Permalink(ShortHold):
         if self.tape.all_text() in _SIGNS:
             return True
         label = self.words().decode().strip(quirks.PERMALINK_SIGNS).lower().encode()
-        if not label or _PRIVATE_USE.fullmatch(label):
+        if not label or re.fullmatch(_PRIVATE_USE, label):
             return True
-        return self._in_heading and _PERMALINK_LABEL.fullmatch(label) is not None
+        return self._in_heading and re.fullmatch(quirks.PERMALINK_LABEL, label) is not None

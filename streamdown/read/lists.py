@@ -19,10 +19,10 @@ from streamdown.html.element import Element
 from streamdown.html.hints import class_names
 from streamdown.read.cursor import HAS_TASKS, IN_HEADING, IN_IMPLIED_LIST, Cursor, Frame
 
-_NUMBER: Final = re.compile(rb"(\d{1,9})[.)]?")
-_LABEL: Final = re.compile(rb"[(\[]?(?:\w{1,9}\.){0,9}\w{1,9}[.)\]]|(?:\w{1,9}\.){1,9}\d{1,9}")
+_NUMBER: Final = rb"(\d{1,9})[.)]?"
+_LABEL: Final = rb"[(\[]?(?:\w{1,9}\.){0,9}\w{1,9}[.)\]]|(?:\w{1,9}\.){1,9}\d{1,9}"
 _BULLETS: Final = frozenset(quirks.BULLETS + "-∗*")
-_NOTE_SIGN: Final = re.compile(r"\*{1,3}|†|‡".encode())
+_NOTE_SIGN: Final = r"\*{1,3}|†|‡".encode()
 _NUMBERINGS: Final = {
     b"1": css.DIGITS,
     b"a": css.LOWER_LETTERS,
@@ -43,7 +43,6 @@ _COUNTDOWN_BUDGET: Final = 2**20  # Room for a "top 100" with a long review of e
 _MARKER_DEPTH: Final = 8
 _MARKER_BUDGET: Final = 2048  # A few characters, their styles, and the indentation of the HTML.
 _DEEPEST: Final = 10  # Editors offer nine levels or so.
-_LEVEL_IN_CLASS: Final = re.compile(quirks.LEVEL_IN_CLASS)
 
 
 def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
@@ -184,7 +183,7 @@ def _follow_kind(cursor: Cursor, is_bulleted: bool, number: i64 = 1) -> None:
 
 
 def _level_in_class(element: Element) -> i64:
-    match = _LEVEL_IN_CLASS.search(b" ".join(class_names(element)))
+    match = re.search(quirks.LEVEL_IN_CLASS, b" ".join(class_names(element)))
     return 1 if match is None else int(match.group(1)) + 1
 
 
@@ -248,7 +247,7 @@ class ParagraphMarker(Hold):
         level = self._paragraph.item_level
         marker = self.words()
         number = _number_in(marker)
-        is_label = number < 0 and _LABEL.fullmatch(marker) is not None
+        is_label = number < 0 and re.fullmatch(_LABEL, marker) is not None
         if number < 0 and not is_label and len(marker.decode()) > 1:
             # No list can count "Article IV." or "Step 2:", so these stay words.
             return False
@@ -345,7 +344,11 @@ class HangingMarker(Hold):
 
     def end(self) -> None:
         marker = self.words() if self.holding and not self.has_object else b""
-        if marker.decode() in _BULLETS or _LABEL.fullmatch(marker) or _NOTE_SIGN.fullmatch(marker):
+        if (
+            marker.decode() in _BULLETS
+            or re.fullmatch(_LABEL, marker)
+            or re.fullmatch(_NOTE_SIGN, marker)
+        ):
             self._marker = marker
         elif self.holding:
             self.release()
@@ -381,7 +384,8 @@ class HangingMarker(Hold):
         super().finish()
 
     def _begin_block(self) -> None:
-        self._in_item = self._marker.decode() in _BULLETS and not _NOTE_SIGN.match(self._marker)
+        # An asterisk begins a footnote.
+        self._in_item = self._marker.decode() in _BULLETS and self._marker != b"*"
         self.onward.mark(ops.BLOCK, 0)
         if self._in_item:
             self.onward.mark(ops.LIST, ops.CONTINUES)
@@ -466,5 +470,5 @@ def close_implied_lists(cursor: Cursor) -> None:
 
 def _number_in(marker: bytes) -> i64:
     """The number of a marker that Markdown can write, such as `3.`, or -1."""
-    match = _NUMBER.fullmatch(marker)
+    match = re.fullmatch(_NUMBER, marker)
     return -1 if match is None else int(match.group(1))

@@ -18,6 +18,7 @@ from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.tape import Tape
 from streamdown.html import attributes, quirks, roles, tags, traits
 from streamdown.html.element import Element
+from streamdown.html.hints import tex_attribute
 from streamdown.read.cursor import (
     IN_CODE_BLOCK,
     IN_FORMULA,
@@ -167,7 +168,9 @@ class Formula(Hold):
         return True
 
     def _read_attributes(self, element: Element, tag: i64) -> None:
-        source = _bounded(element.get(attributes.ALT if tag == tags.IMG else attributes.TEX))
+        source = _bounded(
+            element.get(attributes.ALT) if tag == tags.IMG else tex_attribute(element)
+        )
         if not self._alternative and may_be_tex(source):
             self._alternative = source
         elif tag == tags.IMG:
@@ -239,7 +242,7 @@ def show_formula_image(flow: Flow, element: Element, image: Operand) -> bool:
     is_delimited = len(alt) > 2 and (alt[0] == ord("$") or alt[0] == ord("\\"))
     if not is_named and not is_delimited and ord("?") not in image.url:
         return False
-    source = _bounded(element.get(attributes.TEX)) or _requested_tex(image.url)
+    source = _bounded(tex_attribute(element)) or _requested_tex(image.url)
     if not source:
         source = _bounded(alt)
         tex, operation = unwrapped(source)
@@ -279,7 +282,7 @@ def hold_equation(cursor: Cursor, element: Element, role: i64, hints: i64, expec
 
 
 def _stated_tex(element: Element) -> bytes:
-    source = _bounded(element.get(attributes.TEX))
+    source = _bounded(tex_attribute(element))
     for name in quirks.TEX_ATTRIBUTES_WITH_CLASS:
         source = source or _bounded(element.find(name))
     return source
