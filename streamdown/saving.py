@@ -20,6 +20,8 @@ from streamdown.sources.body import Body
 
 # 80 bits of a hash, so that no two of a billion pictures are likely to share a name.
 _NAME_LENGTH = 20
+# Before the root come comments, declarations, and the end of a doctype that has some inside it.
+_SVG = rb"(?s)(?:\xef\xbb\xbf)?(?:\s+|<!--.*?(?:-->|\Z)|<[?!][^>]*>|\]\s*>)*+<svg[\s>]"
 _LINE_ENDS = {end.encode(): b"\\u%04x" % ord(end) for end in "\x85\u2028\u2029"}
 
 
@@ -157,7 +159,7 @@ def _data_of(url: str) -> bytes:
 
 
 def _suffix(start: bytes) -> str | None:
-    if re.match(rb"(?:\xef\xbb\xbf)?(?:\s*<[?!][^>]*>)*+\s*<svg[\s>]", start):
+    if re.match(_SVG, start):
         return "svg"
     found = picture_format(start)
     return found and found.lower().replace("jpeg", "jpg")

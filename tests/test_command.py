@@ -207,10 +207,11 @@ class TestResults:
             assert ((output.parent / first).resolve(), junk) == (saved.resolve(), urls[1])
 
     def test_so_is_a_drawing(self, run, page, tmp_path):
-        page.write_text("<img alt=x src='data:image/svg+xml,%3Csvg%3E%3C/svg%3E'>")
+        svg = '<!-- a > b --><!DOCTYPE svg [<!ENTITY e "x">]> <svg></svg>'
+        page.write_text(f"<img alt=x src='data:image/svg+xml,{svg}'>")
         markdown = run(page, "--save-images", tmp_path / "img").out
         (saved,) = (tmp_path / "img").glob("*.svg")
-        assert (saved.name in markdown, saved.read_text()) == (True, "<svg></svg>")
+        assert (saved.name in markdown, saved.read_text()) == (True, svg)
 
     def test_slips_get_advice(self, run, page):
         assert run("a.test/p?token=secret").failed_with("https://a.test/p\n")

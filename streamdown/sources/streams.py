@@ -101,13 +101,15 @@ def _items(
     pipeline: Pipeline[Product],
     items_of: Callable[[Product], Iterable[Item]],
 ) -> Generator[Item, None, None]:
-    feed, is_packed = pipeline.feed, type(unpacker) is not Unpacker
+    feed, plain = pipeline.feed, (bytes, str) if type(unpacker) is Unpacker else ()
     for chunk in chunks:
-        # With chunks of a KiB, every call that is spared here is a twentieth of the time.
-        is_piece = not is_packed and type(chunk) in (bytes, str) and len(chunk) <= PIECE_SIZE
-        for piece in (chunk,) if is_piece else unpacker.pieces(chunk):
-            if product := feed(piece):
+        # With chunks of a KiB, every step that is spared here is a thirtieth of the time.
+        if type(chunk) in plain and len(chunk) <= PIECE_SIZE:
+            if product := feed(chunk):
                 yield from items_of(product)
+        else:
+            for piece in unpacker.pieces(chunk):
+                yield from items_of(feed(piece))
     unpacker.close()
     yield from items_of(pipeline.close())
 
