@@ -1,5 +1,9 @@
+import re
+
 import pytest
 from conversion import converted, examples
+from hypothesis import given
+from hypothesis import strategies as st
 
 from streamdown import convert
 
@@ -190,6 +194,21 @@ def test_a_unit_joins_its_number_unless_it_has_a_header(html, markdown):
 def test_an_indented_row_stays_indented(indent):
     html = table("<td colspan=2><td>2031", "<td colspan=2>Costs<td>9", f"{indent}Fuel<td>4")
     assert converted(html) == grid("|2031", "Costs|9", "\xa0\xa0Fuel|4") + "\n"
+
+
+CELLS = ["<td>a", "<td>1", "<td>", "<td>$", "<td>&nbsp;b", "<td>2031", "<td><b>c", "<th>d", "<tr>"]
+
+
+@given(st.lists(st.sampled_from([*CELLS, "<tr>", "<tbody>", "<tfoot>"]), max_size=9).map("".join))
+def test_without_spans_there_is_nothing_to_fill(cells):
+    """Filling also takes the long way through tables that are plain."""
+    html = table(HEAD, cells)
+    assert convert(html) == convert(html, tables="filled")
+
+
+def test_the_ids_of_rows_and_empty_cells_go_to_the_next_text():
+    html = "<table><tr><th>a<th>b<tr id=r><td id=c><td> 2<tr id=s></table>"
+    assert re.findall(r'id="(.)"|2', converted(html, anchors=True)) == ["r", "c", "", "s"]
 
 
 def test_a_long_table_loses_its_spacers_throughout():

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from streamdown.base.characters import skip_blank, wide_space
 from streamdown.base.spans import integer, is_digit, is_letter
 from streamdown.flow import ops
-from streamdown.tables.table import AMOUNT, DATE, PREFIX, SUFFIX, UNIT, WORDS, Cell
+from streamdown.tables.table import AMOUNT, DATE, PREFIX, SUFFIX, UNIT, WORDS, Cell, Table
 
 _SIGNS: Final = {
     sign.encode(): kind
@@ -21,6 +21,10 @@ _SIGNS: Final = {
     ]
     for sign in signs.split()
 }
+# For each first byte, a bit for each length that a sign has. It spares most words the lookup.
+_SIGN_LENGTHS: Final = vec[i64](
+    [sum({1 << len(sign) for sign in _SIGNS if sign[0] == byte}) for byte in range(256)]
+)
 _LONGEST_SIGN: Final = 4
 _LONGEST_UNIT: Final = 8
 # Bytes that leave ink. A cell with more is neither a sign nor an amount.
@@ -41,6 +45,8 @@ class Columns:
         self._reach = vec[i64]()
         self._neighbour = vec[i64]()
         self._places = vec[i64]()
+        # How many columns the page has. The vectors are kept from table to table.
+        self._count: i64 = 0
         self.width: i64 = 0
         self._has_spacers = False
         # Pairs of columns that both hold data in some row, as under "Unit" and "2031".
@@ -53,7 +59,10 @@ class Columns:
             self._reach = vec[i64]()
             self._neighbour = vec[i64]()
             self._places = vec[i64]()
-            self.width = 0
+
+    def end_table(self) -> None:
+        if self._count:
+            self._count = self.width = 0
             self._has_spacers = False
             self._apart.clear()
             self._steps = []
@@ -85,21 +94,21 @@ class Columns:
             i -= 1
             cell = row[i]
             cell.place = places[cell.column]
-            last = places[min(cell.column + cell.colspan, len(places)) - 1]
+            last = places[min(cell.column + cell.colspan, self._count) - 1]
             cell.width = min(last + 1, end) - cell.place if cell.tail is None else i64(1)
             cell.indent = 0
             end = cell.place
 
     def place_after(self, cell: Cell, free: i64) -> None:
         """Place a cell that cannot wait for the rest of its row, at `free` or later."""
-        beyond = cell.column - len(self._places)
+        beyond = cell.column - self._count
         cell.place = max(self.width + beyond if beyond >= 0 else self._places[cell.column], free)
         cell.width = 1
         cell.indent = 0
 
-    def indent(self, rows: list[list[Cell]]) -> None:
+    def indent(self, rows: list[list[Cell]], headers: i64) -> None:
         """Give the labels of the body's rows a level for each smaller inset that there is."""
-        labels = [row[0] for row in rows if _is_label(row[0])]
+        labels = [rows[i][0] for i in range(headers, len(rows)) if _is_label(rows[i][0])]
         least: i64 = _NONE
         is_even = True
         for label in labels:
@@ -142,10 +151,14 @@ class Columns:
         return has_joined
 
     def _note(self, row: list[Cell], is_first: bool) -> None:
-        while len(self._places) <= row[-1].column:
-            self._reach = append(self._reach, 0)
-            self._neighbour = append(self._neighbour, _NONE)
-            self._places = append(self._places, _NONE)
+        while self._count <= row[-1].column:
+            if self._count == len(self._places):
+                self._reach = append(self._reach, 0)
+                self._neighbour = append(self._neighbour, 0)
+                self._places = append(self._places, 0)
+            self._reach[self._count] = 0
+            self._neighbour[self._count] = self._places[self._count] = _NONE
+            self._count += 1
         before: i64 = _NONE
         for cell in row:
             column = cell.column
@@ -158,7 +171,7 @@ class Columns:
             before = column
 
     def _has_empty_column(self) -> bool:
-        return any(self._reach[column] == 0 for column in range(len(self._reach)))
+        return any(self._reach[column] == 0 for column in range(self._count))
 
     def _number(self) -> bool:
         """Columns become one where a cell spans both and no row has one in each.
@@ -169,7 +182,7 @@ class Columns:
         place: i64 = _NONE
         first: i64 = 0
         reach: i64 = 0
-        for column in range(i64(len(self._places))):
+        for column in range(self._count):
             if self._reach[column]:
                 may_merge = self._has_spacers or first == 0
                 if column >= reach or self._neighbour[column] >= first or not may_merge:
@@ -184,12 +197,18 @@ class Columns:
 
 def _kind(cell: Cell) -> i64:
     text = cell.tape.all_text()
-    start = stop = i = skip_blank(text, cell.text_start, cell.text_end)
+    end = cell.text_end
+    start = stop = i = skip_blank(text, cell.text_start, end)
+    if start == end:
+        return WORDS
+    first: i64 = text[start]
+    if is_letter(first) and _SIGN_LENGTHS[first] == 0:
+        return WORDS
     ink: i64 = 0
     letters: i64 = 0
     digit: i64 = _NONE
     has_slash = False
-    while i < cell.text_end:
+    while i < end:
         byte: i64 = text[i]
         if digit == _NONE and is_digit(byte):
             digit = i
@@ -198,22 +217,49 @@ def _kind(cell: Cell) -> i64:
         ink += 1
         if ink > _LONGEST_AMOUNT or (digit == _NONE and letters > _LONGEST_UNIT):
             return WORDS
-        stop = i + 1
-        i = skip_blank(text, stop, cell.text_end)
-    if ink == 0:
-        return WORDS
-    first: i64 = text[start]
+        stop = i = i + 1
+        if i < end and not ord(" ") < text[i] < 0xC2:
+            i = skip_blank(text, i, end)
     if first == ord(")") or (first == ord("%") and letters == 0):
         return SUFFIX
     if cell.styles & ops.SUPERSCRIPT and first == ord("(") and ink <= _LONGEST_SIGN:
         return UNIT
     if digit == _NONE:
-        return _SIGNS.get(text[start:stop].replace(b" ", b""), WORDS)
+        if not _SIGN_LENGTHS[first] >> ink & 1:
+            return WORDS
+        sign = text[start:stop]
+        return _SIGNS.get(sign if stop - start == ink else sign.replace(b" ", b""), WORDS)
     if is_letter(first) or digit - start > _LONGEST_SIGN:
         return WORDS
-    is_year = 1900 <= integer(text, start, stop, 0) < 2100
+    is_year = ink >= 4 and 1900 <= integer(text, start, stop, 0) < 2100
     # One or two letters are a unit, as in "3.5x" and "12 kg".
     return DATE if is_year or has_slash or letters > 2 else AMOUNT
+
+
+def plain_width(table: Table) -> i64:
+    """The width of a table that is a row of `th` over rows of `td`, with nothing to tidy; or 0.
+
+    Most tables on the web are. They come out as they would the long way, at half the cost.
+    """
+    cells = table.cells
+    if table.count == 0 or not table.is_regular:
+        return 0
+    width: i64 = 0
+    while width < table.count and cells[width].row == cells[0].row:
+        if not cells[width].is_header or not cells[width].is_filled:
+            return 0
+        width += 1
+    if width == table.count:
+        return 0
+    for i in range(table.count):
+        cell = cells[i]
+        if i >= width and (cell.is_header or cell.column >= width or cell.group != ops.BODY):
+            return 0
+        if cell.is_filled:
+            cell.kind = _kind(cell)
+            if _is_sign(cell) or (cell.column == 0 and cell.inset + _padding(cell) > 0):
+                return 0
+    return width if cells[0].group != ops.FOOT else i64(0)
 
 
 def _is_sign(cell: Cell) -> bool:

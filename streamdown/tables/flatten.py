@@ -132,6 +132,10 @@ class OneLine(Flow):
         self._has_begun = False
         self._has_gap = False
 
+    def begin(self) -> "OneLine":
+        self._has_begun = self._has_gap = False
+        return self
+
     def text(self, data: bytes, start: i64, end: i64) -> None:
         while start < end:
             visible = skip_blank(data, start, end)
@@ -140,7 +144,10 @@ class OneLine(Flow):
                 return
             self._show()
             start = character_end(data, visible + 1, end)
-            while start < end and ord(" ") < data[start] < 0x80:
+            while start < end and (
+                _is_ascii_ink(data[start])
+                or (data[start] == ord(" ") and start + 1 < end and _is_ascii_ink(data[start + 1]))
+            ):
                 start += 1
             self._onward.text(data, visible, start)
 
@@ -161,3 +168,7 @@ class OneLine(Flow):
             self._onward.say(b" ")
         self._has_begun = True
         self._has_gap = False
+
+
+def _is_ascii_ink(byte: i64) -> bool:
+    return ord(" ") < byte < 0x80

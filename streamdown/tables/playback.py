@@ -9,7 +9,7 @@ from streamdown.flow import ops
 from streamdown.flow.stage import Flow
 from streamdown.flow.tape import Tape
 from streamdown.tables import verdict
-from streamdown.tables.columns import Columns
+from streamdown.tables.columns import Columns, plain_width
 from streamdown.tables.flatten import Flattener, OneLine
 from streamdown.tables.table import UNIT, Cell, Table
 
@@ -42,6 +42,7 @@ class Playback:
         self._form: Final = form
         self._is_cut: Final = is_cut
         self._flattener: Final = Flattener(onward)
+        self._line: Final = OneLine(onward)
         self._inner: Final = self._flattener if inner is None else inner
         self._columns: Final = Columns()
         self._has_begun = False
@@ -59,6 +60,11 @@ class Playback:
         # The size of the cells that have been played again.
         self._repeated: i64 = 0
         self._repeated_in_row: i64 = 0
+
+    def restart(self) -> None:
+        self.note_styles(0)
+        self._columns.restart()
+        self._line.begin()
 
     def note_styles(self, styles: i64) -> None:
         """Take the styles that are in force outside the table."""
@@ -88,7 +94,7 @@ class Playback:
         for row in rows:
             onward.mark(ops.BLOCK, 0)
             for cell in row:
-                cell.play(OneLine(onward))
+                cell.play(self._line.begin())
                 onward.say(b" ")
 
     def as_data(self, rows: list[list[Cell]], is_last: bool) -> None:
@@ -96,6 +102,26 @@ class Playback:
         self._strays(self._table.count)
         self._rows(_in_reading_order(rows), is_last)
         self.end_row()
+
+    def as_plain(self) -> bool:
+        """Play the whole table if its cells can go as they are, and return whether they could."""
+        table = self._table
+        table.end_cell()
+        width = self._width = plain_width(table) if self._form == FLATTENED else i64(0)
+        if width == 0:
+            return False
+        row: i64 = -1
+        for i in range(table.count):
+            cell = table.cells[i]
+            if cell.is_filled:
+                if cell.row != row:
+                    row = cell.row
+                    self.end_row()
+                    self._begin_row(ops.BODY)
+                cell.indent = 0
+                self._begin_cell(cell, cell.column, 0)
+                cell.play(self._flattener)
+        return True
 
     def so_far(self, rows: list[list[Cell]], cell: Cell) -> Flow:
         """Play `rows`, and then `cell` up to where it has got; return where its rest goes."""
@@ -139,8 +165,9 @@ class Playback:
     def end_table(self) -> None:
         self._leave_table()
         self._has_begun = self._is_html = False
-        self._columns.restart()
-        self._spanning.clear()
+        self._columns.end_table()
+        if self._spanning:
+            self._spanning.clear()
         self._width = self._repeated = self._opening = 0
 
     def _leave_table(self) -> None:
@@ -168,7 +195,7 @@ class Playback:
                 self._onward.mark(ops.BLOCK, ops.CAPTION)
                 rows.pop(0)[0].play(self._onward)
             headers = self._choose_form(rows)
-        columns.indent(rows[headers:] if headers else rows)
+        columns.indent(rows, headers)
         if open_cell is not None and not open_cell.is_stray:
             columns.place_after(open_cell, 0)
             self._width = max(self._width, open_cell.place + 1)
@@ -235,7 +262,7 @@ class Playback:
             stack = stacks[place]
             if stack:
                 self._begin_cell(stack[-1], place, 0)
-                line = Flattener(OneLine(self._onward))
+                line = Flattener(self._line.begin())
                 line.note_styles(self._flattener.styles)
                 for cell in stack:
                     self._count_repeat(cell)
@@ -326,11 +353,12 @@ def _play_joined(cell: Cell, onward: Flow) -> None:
     if cell.tail is None:
         cell.play(onward)
         return
+    line = OneLine(onward)
     part: Cell | None = cell
     while part is not None:
         if part.kind == UNIT:
             onward.say(b" ")
-        part.play(OneLine(onward))
+        part.play(line.begin())
         part = part.tail
 
 

@@ -25,6 +25,9 @@ BUDGET: Final = _BATCH + 2**16
 # Tables nested deeper than this become the lines of a cell, even in HTML.
 _DEEPEST: Final = 3
 
+# A row of spacers may have an id in each. More than this go with the cell that they are in.
+_MOST_ANCHORS: Final = 64
+
 _PASSING: Final = 0  # Outside any table, or in one that is layout.
 _UNDECIDED: Final = 1
 _HOLDING_DATA: Final = 2
@@ -58,6 +61,8 @@ class Tables(Flow):
         self._cell: Cell | None = None
         self._open_layouts: i64 = 0
         self._open_inner: i64 = 0
+        # Ids wait for something that will be written, since rows and empty cells are not.
+        self._anchors: list[Operand] = []
         self._styles: i64 = 0
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
@@ -69,21 +74,49 @@ class Tables(Flow):
     def mark(self, operation: i64, number: i64) -> None:
         if operation == ops.STYLE:
             self._styles = number
-        if operation == ops.INDENT:
-            cell = self._cell
-            if cell is not None and not cell.is_filled:
-                cell.inset += number
-        elif self._state != _PASSING:
-            if ops.is_tabular(operation) and operation != ops.TABLE and self._open_inner == 0:
-                self._structure(operation, number)
-            else:
-                self._mark_in_cell(operation, number)
+        if self._state != _PASSING:
+            self._mark_in_table(operation, number)
         elif ops.is_tabular(operation):
             self._pass_table(operation, number)
-        else:
+        elif operation != ops.INDENT:
             self._onward.mark(operation, number)
 
     def put(self, operation: i64, operand: Operand) -> None:
+        if self._state == _PASSING:
+            self._onward.put(operation, operand)
+        elif operation == ops.ANCHOR and self._must_wait():
+            self._anchors.append(operand)
+        else:
+            if self._anchors and operation != ops.LINK:
+                self._pass_anchors()
+            self._put_in_cell(operation, operand)
+
+    def checkpoint(self) -> None:
+        self._onward.checkpoint()
+
+    def close(self) -> None:
+        self._onward.close()
+
+    def restart(self) -> None:
+        self._table.restart()
+        self._playback.restart()
+        self._cell = None
+        self._open_layouts = self._open_inner = self._styles = 0
+        # The stages that follow are restarted once, by the innermost.
+        (self._onward if self._inner is None else self._inner).restart()
+
+    def _must_wait(self) -> bool:
+        cell = self._cell
+        is_empty = cell is None or not (cell.is_filled or cell.has_structure)
+        return is_empty and len(self._anchors) < _MOST_ANCHORS
+
+    def _pass_anchors(self) -> None:
+        anchors = self._anchors
+        self._anchors = []
+        for anchor in anchors:
+            self._put_in_cell(ops.ANCHOR, anchor)
+
+    def _put_in_cell(self, operation: i64, operand: Operand) -> None:
         if self._state == _PASSING:
             self._onward.put(operation, operand)
             return
@@ -94,21 +127,14 @@ class Tables(Flow):
         self._target.put(operation, operand)
         self._check_size()
 
-    def checkpoint(self) -> None:
-        self._onward.checkpoint()
-
-    def close(self) -> None:
-        self._onward.close()
-
-    def restart(self) -> None:
-        self._table.restart()
-        self._playback.note_styles(0)
-        self._cell = None
-        self._open_layouts = self._open_inner = self._styles = 0
-        # The stages that follow are restarted once, by the innermost.
-        (self._onward if self._inner is None else self._inner).restart()
-
     def _text_in_table(self, data: bytes, start: i64, end: i64) -> None:
+        ink = skip_blank(data, start, end) if self._anchors else end
+        if ink < end:
+            if start < ink:
+                self._text_in_table(data, start, ink)
+            self._pass_anchors()
+            self.text(data, ink, end)
+            return
         cell = self._cell
         if cell is None:
             start = skip_spaces(data, start, end)
@@ -116,6 +142,8 @@ class Tables(Flow):
                 return
             cell = self._begin(self._table.add_stray())
         if self._state == _CELL_BY_CELL:
+            if not cell.is_filled and skip_blank(data, start, end) < end:
+                self._fill(cell)
             self._target.text(data, start, end)
             return
         room = BUDGET - self._table.size()
@@ -132,6 +160,19 @@ class Tables(Flow):
         if not cell.is_filled:
             cell.is_filled = True
             cell.styles = self._styles
+
+    def _mark_in_table(self, operation: i64, number: i64) -> None:
+        if ops.is_tabular(operation) and operation != ops.TABLE and self._open_inner == 0:
+            self._structure(operation, number)
+        elif operation == ops.INDENT:
+            cell = self._cell
+            if cell is not None and not cell.is_filled:
+                cell.inset += number
+        elif self._anchors and ops.is_structure(operation):
+            self._pass_anchors()
+            self.mark(operation, number)
+        else:
+            self._mark_in_cell(operation, number)
 
     def _mark_in_cell(self, operation: i64, number: i64) -> None:
         cell = self._cell or self._begin(self._table.add_stray())
@@ -192,7 +233,12 @@ class Tables(Flow):
             self._overflow()
 
     def _end_table(self) -> None:
-        rows = self._table.seal(self._table.count)
+        if self._state != _UNDECIDED or not self._playback.as_plain():
+            self._play(self._table.rows(self._table.count))
+        self._playback.end_table()
+        self._stop_holding()
+
+    def _play(self, rows: list[list[Cell]]) -> None:
         kind = self._judge(rows)
         if kind == verdict.DATA:
             self._playback.as_data(rows, True)
@@ -202,12 +248,9 @@ class Tables(Flow):
             self._playback.as_lines(rows)
         else:
             self._playback.as_blocks()
-        self._playback.end_table()
-        self._state = _PASSING
-        self._target = self._onward
 
     def _end_batch(self) -> None:
-        rows = self._table.seal(self._table.count)
+        rows = self._table.rows(self._table.count)
         if self._judge(rows) != verdict.DATA:
             self._dissolve()
             return
@@ -219,11 +262,11 @@ class Tables(Flow):
     def _overflow(self) -> None:
         table = self._table
         cell = self._cell
-        kind = self._judge(table.seal(table.count))
+        kind = self._judge(table.rows(table.count))
         if cell is None or kind != verdict.DATA:
             self._dissolve()
             return
-        self._target = self._playback.so_far(table.seal(table.count - 1), cell)
+        self._target = self._playback.so_far(table.rows(table.count - 1), cell)
         table.clear()
         self._state = _CELL_BY_CELL
 
@@ -234,7 +277,7 @@ class Tables(Flow):
 
     def _decide_outer(self) -> None:
         table = self._table
-        if verdict.judge_outer(table, table.seal(table.count)) == verdict.DATA:
+        if verdict.judge_outer(table, table.rows(table.count)) == verdict.DATA:
             self._state = _HOLDING_DATA
         else:
             self._dissolve()
@@ -242,8 +285,13 @@ class Tables(Flow):
     def _dissolve(self) -> None:
         self._playback.as_blocks()
         self._open_layouts += 1
+        self._stop_holding()
+
+    def _stop_holding(self) -> None:
         self._state = _PASSING
         self._target = self._onward
+        if self._anchors:
+            self._pass_anchors()
 
 
 def _form(settings: Settings | None, depth: i64) -> i64:

@@ -92,6 +92,8 @@ class Table:
         self.count: i64 = 0
         self.flags: i64 = 0
         self.group: i64 = ops.BODY
+        # Whether it has had no span and no stray.
+        self.is_regular = True
         self._row: i64 = 0
         self._column: i64 = 0
         self._area: i64 = 0
@@ -103,10 +105,12 @@ class Table:
         self.cells = vec[Cell]()
         self._free_from = vec[i64]()
         self.group = ops.BODY
+        self.is_regular = True
         self.count = self.flags = self._row = self._column = self._area = 0
 
     def begin(self, flags: i64) -> None:
         self.flags = flags
+        self.is_regular = True
         self._area = 0
         self.begin_group(ops.BODY)
         self.clear()
@@ -129,7 +133,7 @@ class Table:
     def add_stray(self) -> Cell:
         cell = self._add()
         cell.is_stray = True
-        cell.is_header = False
+        cell.is_header = self.is_regular = False
         return cell
 
     def add_cell(self, number: i64) -> Cell:
@@ -137,6 +141,7 @@ class Table:
         colspan = ops.cell_colspan(number)
         rowspan = ops.cell_rowspan(number)
         self._area += colspan * rowspan
+        self.is_regular &= colspan * rowspan == 1
         self._meter.check_cells(self._area)
         column = self._column
         while column < len(self._free_from) and self._free_from[column] > self._row:
@@ -158,19 +163,22 @@ class Table:
         cell.rowspan = rowspan
         return cell
 
-    def seal(self, count: i64) -> list[list[Cell]]:
-        """Note where each cell ends; return the filled ones among the first `count`, in rows."""
-        end = self.tape.position()
-        text_end = self.tape.text_size()
+    def end_cell(self) -> None:
+        """Note how far the last cell has got."""
+        if self.count:
+            cell = self.cells[self.count - 1]
+            cell.end = self.tape.position()
+            cell.text_end = self.tape.text_size()
+
+    def rows(self, count: i64) -> list[list[Cell]]:
+        """The filled cells among the first `count`, in rows."""
+        self.end_cell()
         rows: list[list[Cell]] = []
         row: list[Cell] = []
         number: i64 = -1
-        for i in range(self.count):
+        for i in range(count):
             cell = self.cells[i]
-            is_last = i + 1 == self.count
-            cell.end = end if is_last else self.cells[i + 1].start
-            cell.text_end = text_end if is_last else self.cells[i + 1].text_start
-            if cell.is_filled and not cell.is_stray and i < count:
+            if cell.is_filled and not cell.is_stray:
                 if cell.row != number:
                     number = cell.row
                     row = []
@@ -179,6 +187,7 @@ class Table:
         return rows
 
     def _add(self) -> Cell:
+        self.end_cell()
         if self.count == len(self.cells):
             self.cells = append(self.cells, Cell(self.tape))
         cell = self.cells[self.count]
