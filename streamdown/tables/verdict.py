@@ -15,9 +15,7 @@ LAYOUT: Final = 1  # Each cell is a block, or several.
 LINES: Final = 2  # Each row is one line.
 BULLETS: Final = 3  # Each row is a list item.
 
-_BULLETS: Final = frozenset(
-    [sign.encode() for sign in "•●·▪■◦○‣⁃–—➢►▶♦◆❖❑\x95" + quirks.SYMBOL_BULLETS]
-)
+_BULLETS: Final = frozenset([sign.encode() for sign in quirks.BULLETS + quirks.SYMBOL_BULLETS])
 _NOTE_MARK: Final = re.compile(r"\(\w{1,4}\)|\*+|†|‡".encode())
 _LABEL: Final = re.compile(
     rb"(?i)(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-z]|[ivx]{2,5})[.)]"
