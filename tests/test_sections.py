@@ -90,6 +90,12 @@ def test_a_later_piece_has_the_anchor_of_its_heading():
         ("<h2>T<sup id=cite-1>1</sup></h2>x", None),
         ("<p>x<sup id=cite-1>1</sup><h2>T</h2>y", None),
         ("<h1 id=a>A</h1>x<h2>T</h2>y", "a"),
+        ("<main id=content><h1>T</h1>x", None),
+        ("<h1 id=app>T</h1>x", "app"),
+        ("<section id=content><h1>Content</h1>x", "content"),
+        ("<section id=see-also><span id=id7></span><h1>2.1. See also</h1>x", "see-also"),
+        ("<h1 id=a>A</h1>x<h2>Use</h2><a id=user-content-use href=#use></a>y", "user-content-use"),
+        ("<h1 id=a>A</h1>x<h2>Use</h2><p id=p1>y", "a"),
     ],
 )
 def test_only_an_id_that_a_person_would_cite_is_an_anchor(page, anchor):
@@ -127,6 +133,12 @@ def test_an_entry_begins_a_piece_rather_than_be_cut():
     entry = "<dt id={0}>{0}<dd><p>Heats the water.<p>New in 2.0."
     found = cut("<dl>" + entry.format("a") + entry.format("b"), 65)
     assert [(s.markdown[:5], s.anchor) for s in found] == [("**a**", "a"), ("**b**", "b")]
+
+
+@pytest.mark.parametrize(("term", "anchor"), [("<code>b</code>", "h"), ("Returns", "a")])
+def test_a_term_with_no_id_is_not_cited_by_the_entry_before_it(term, anchor):
+    page = f"<h1 id=h>H</h1><dl><dt id=a><code>a</code><dd>Heats the water.<dt>{term}<dd>The steam."
+    assert cut(page, 40)[-1].anchor == anchor
 
 
 def test_an_index_of_terms_is_cut_between_them():

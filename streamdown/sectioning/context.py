@@ -1,5 +1,6 @@
 """Where in the document something is: the structures that are open, and the headings above it."""
 
+import re
 from typing import Final, final
 
 from librt.strings import BytesWriter
@@ -17,6 +18,14 @@ _LONGEST_HEADING: Final = 1024
 _LONGEST_ANCHOR: Final = 1024
 # A heading in a quote is below any outside it.
 _LEVELS: Final = 6
+# Generators put a few ids before a heading: its section's, and those of labels and index entries.
+_MOST_IDS: Final = 6
+# What holds a whole page, or a main part of one, is no place to cite.
+_REGIONS: Final = quirks.ROOT_IDS | frozenset(
+    b"top body page site wrapper container header masthead footer main content contents primary "
+    b"main-content maincontent main_content page-content site-content".split()
+)
+_WORD: Final = re.compile(r"[^\W\d_]+")
 NO_TASK: Final = -1
 
 
@@ -87,10 +96,12 @@ def outermost(top: Frame | None, operation: i64) -> Frame | None:
 class Heading:
     """A heading with something visible in it."""
 
-    def __init__(self, parent: "Heading | None", level: i64, anchor: bytes) -> None:
+    def __init__(self, parent: "Heading | None", level: i64, anchor: bytes, has_id: bool) -> None:
         self.parent: Final = parent
         self.level: Final = level
+        # Its id, or without one the anchor of the heading above it.
         self.anchor = anchor
+        self.has_id = has_id
         # Its own words, after those of the headings above it.
         self.path: tuple[str, ...] = () if parent is None else parent.path
 
@@ -114,9 +125,14 @@ class Outline:
     def __init__(self) -> None:
         self.heading: Heading | None = None
         self.anchor = b""
-        # The latest id, while nothing visible has followed it, and whether it is the open block's.
-        self.pending = b""
+        # The ids that nothing visible has followed, and whether the last is the open block's own.
+        self._ids: list[bytes] = []
         self._has_own_id = False
+        # The ids that came before the open heading, if its words have to choose among them.
+        self._candidates: list[bytes] = []
+        # The words of a heading that has no id, until something visible follows it.
+        self._unnamed = ""
+        self._term_styles: i64 = 0
         self._words: Final = BytesWriter()
         # What a heading's images say, which counts only if it has no words.
         self._alternative: Final = BytesWriter()
@@ -128,20 +144,41 @@ class Outline:
 
     def add_id(self, name: bytes, is_own: bool) -> None:
         """`is_own` says that a heading or a term is open, whose first id is the best."""
-        if not self._has_own_id and len(name) <= _LONGEST_ANCHOR:
-            self.pending = name
-            self._has_own_id = is_own
+        if self._has_own_id or len(name) > _LONGEST_ANCHOR:
+            return
+        if len(self._ids) == _MOST_IDS:
+            del self._ids[0]
+        self._ids.append(name)
+        self._has_own_id = is_own
+        # Some renderers put a heading's permalink after it.
+        if self._unnamed and not is_own and _spells(name, self._unnamed):
+            self._name_heading(name)
 
-    def begin_term(self) -> None:
-        self.anchor = self._cited() or self.anchor
+    def note_ink(self) -> None:
+        if self._ids:
+            self._ids.clear()
+        if self._unnamed:
+            self._unnamed = ""
+
+    def begin_term(self, styles: i64, follows_term: bool) -> None:
+        """A term with no id ends the last one's entry if it looks the same, or else is in it."""
+        cited = self._cited()
+        if len(cited):
+            self.anchor = cited
+            self._term_styles = styles
+        elif styles == self._term_styles and not follows_term:
+            self.anchor = b"" if self.heading is None else self.heading.anchor
 
     def begin_heading(self, level: i64) -> None:
         level += _LEVELS if self._outside else 0
         parent = self.heading
         while parent is not None and parent.level >= level:
             parent = parent.parent
-        self.anchor = self._cited() or (b"" if parent is None else parent.anchor)
-        self.heading = Heading(parent, level, self.anchor)
+        cited = self._cited()
+        self.anchor = cited or (b"" if parent is None else parent.anchor)
+        self.heading = Heading(parent, level, self.anchor, len(cited) > 0)
+        is_clear = self._has_own_id or (len(cited) > 0 and len(self._ids) == 1)
+        self._candidates = [] if is_clear else self._ids.copy()
         self._words.truncate(0)
         self._alternative.truncate(0)
 
@@ -159,17 +196,33 @@ class Outline:
             title = trimmed(words.decode("utf-8", "ignore").encode()).decode()
             above = () if heading.parent is None else heading.parent.path
             heading.path = (*above, title) if title else above
-            heading.anchor = self.anchor = self._cited() or self.anchor
-            self.pending = b""
+            spelled = [name for name in self._candidates if _spells(name, title)]
+            self._name_heading(spelled[0] if spelled else self._cited())
+            self.note_ink()
+            self._unnamed = "" if heading.has_id else title
 
     def enter_quote(self) -> None:
         self._outside.append(self.heading)
 
     def leave_quote(self) -> None:
+        self._unnamed = ""
         heading = self._outside.pop() if self._outside else self.heading
         if heading is not self.heading:
             self.heading = heading
             self.anchor = b"" if heading is None else heading.anchor
 
+    def _name_heading(self, name: bytes) -> None:
+        if self.heading is not None and len(name):
+            self.heading.anchor = self.anchor = name
+            self.heading.has_id = True
+            self._unnamed = ""
+
     def _cited(self) -> bytes:
-        return b"" if self.pending.lower() in quirks.ROOT_IDS else self.pending
+        name = self._ids[-1] if self._ids else b""
+        return name if self._has_own_id or name.lower() not in _REGIONS else b""
+
+
+def _spells(name: bytes, title: str) -> bool:
+    """Whether an id was made of a heading's words, less its number or with a prefix."""
+    words = _WORD.findall(title.lower())
+    return len(words) > 0 and _WORD.findall(name.decode().lower())[-len(words) :] == words

@@ -387,8 +387,9 @@ def _section(markdown: str, held: list[Atom], start: i64, end: i64) -> Section:
         first = body if held[body].level else first
         body += 1
     heading = held[first].heading
+    anchor = heading.anchor if heading is not None and held[first].level else held[first].anchor
     for i in range(body, end):
         if held[i].heading is not heading and not held[i].is_lead:
             heading = common_heading(heading, held[i].heading)
-    anchor = held[first].anchor or held[min(body, end - 1)].anchor
+    anchor = anchor or held[min(body, end - 1)].anchor
     return Section(markdown, () if heading is None else heading.path, anchor.decode() or None)

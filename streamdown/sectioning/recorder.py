@@ -167,8 +167,7 @@ class Recorder(Divider):
             self._after_colon = is_prose and (is_wide or data[last - 1] == ord(":"))
             self._after_bold_line &= self.styles & ops.STRONG != 0
             self._after_picture = False
-            if len(self._outline.pending):
-                self._outline.pending = b""
+            self._outline.note_ink()
 
     def on_begin(self, atom: Atom) -> None:
         self._stretch_start = self.tape.size
@@ -221,7 +220,7 @@ class Recorder(Divider):
             if not self._callouts:
                 first_lead.rank = max(first_lead.rank, atoms.SECTION)
         elif self._kind == ops.TERM:
-            self._outline.begin_term()
+            self._outline.begin_term(self.styles, self._terms > 1)
 
     def _is_at_edge(self) -> bool:
         """Whether nothing has come since an edge, so that blanks or another edge say nothing."""
@@ -372,7 +371,7 @@ class Recorder(Divider):
         is_picture = operation == ops.IMAGE or operation == ops.MEDIA
         self._after_picture = is_picture
         self._after_colon = self._after_bold_line = False
-        self._outline.pending = b""
+        self._outline.note_ink()
         if self._level and not self._tables:
             words = operand.text + b" " if is_picture else operand.text
             self._outline.add_words(words, 0, len(words), is_picture)
