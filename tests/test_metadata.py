@@ -128,6 +128,8 @@ def test_title(html, title):
         (meta("author", "Quay News Feed") + "<h1>T</h1>", "Quay News Feed"),
         (meta("author", "Blue Gull") + "<h1>T</h1>By Ann Lee", "Ann Lee"),
         (meta("author", "Ann B. Lee") + "<h1>T</h1>By Ann Lee", "Ann B. Lee"),
+        (meta("author", "Quay Team") + "<h1>T</h1>By Quay Team<p class=author>Bo Ray", "Quay Team"),
+        ("<p><i>May 1, 2024</i><i>Ann Lee</i><h1>T</h1>", "Ann Lee"),
         ("<h1>T</h1><p>作者：<a>林小舟</a> 来源：海湾日报", "林小舟"),
         ("<h1>T</h1><p>本报记者 林小舟 王海 报道", "林小舟 王海"),
         ("<h1>T</h1><p>记者昨日从市港务局获悉", None),

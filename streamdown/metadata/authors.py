@@ -28,13 +28,15 @@ _BY: Final = (
 )
 _LEAD: Final = re.compile(rf"(?:about the author|{_BY})(?:[: ]+|$)", re.IGNORECASE)
 _PARTICLE: Final = re.compile(r"(?:Von|Par|Por) \S+")  # With only one word after it, it is a name.
-_BYLINE: Final = re.compile(rf"[{_EDGES}|•·0-9] ?(?i:{_BY})[:\s{_EDGES}]")
+# For text in lower case, which `re` searches several times faster than it ignores case.
+_BYLINE: Final = re.compile(rf"[{_EDGES}|•·0-9] ?{_BY}[:\s{_EDGES}]")
 # What says who wrote a page wherever it stands.
 _CREDITS: Final = Captions(
     "Written by|Text by|Article by|Posted by|Author:|Autor:|Autorin:|Auteur:|Auteur :|Автор:"
     "|Geschrieben von|Erstellt von|作者：|作者:|执笔|執筆|著者：|筆者：|글쓴이|작성자"
 )
 # Chinese, Japanese and Korean bylines: after "author" and a mark, after "reporter", or before it.
+_EASTERN: Final = re.compile("[\u3040-\ud7a3]")
 _EASTERN_NAME: Final = r"[\u3400-\u9fff]{2,4}+(?![\w:：])"
 _EASTERN_BYLINE: Final = re.compile(
     r"(?:作者|撰[文稿]人?|执笔人?|執筆者?|[著筆]者|ライター|작성자|글쓴이|(?<!\w)[文글])"
@@ -55,7 +57,7 @@ _SEPARATOR: Final = re.compile(r"[|•·]| [-–—] |(?<![0-9]), (?=[0-9])")
 _NOT_A_NAME: Final = re.compile(
     r"https?:|www\.|^[@/]|\S@\S|[{}<>©]|^[\W\d]*$|^(?:admin|administrator|webmaster|unknown|null|"
     r"undefined|none|user|username|follow|share|home|about|posted|published|updated|written|"
-    r"full bio|log in|sign in|register|veröffentlicht|publiziert|佚名|未知|不详)$",
+    r"full bio|topic author|reviewed by .*|log in|sign in|register|veröffentlicht|publiziert|佚名|未知|不详)$",
     re.IGNORECASE,
 )
 _BEGINS_FULL_NAME: Final = re.compile(r"\S+ (?:[^\Wa-z]|(?:d[aeiu]|v[ao]n|l[ae]) )|[\u3040-\ud7a3]")
@@ -77,7 +79,11 @@ _OTHER_LABEL: Final = re.compile(
 )
 _JOINTS: Final = {",": ", ", "and": " and ", ", and": ", and ", "&": " & ", "und": " und "}
 _LONGEST_NAME: Final = 200
-_BYLINE_PIECES: Final = 8  # How many elements from the headline a byline with no "by" may be.
+_LONGEST_LEAD: Final = 80  # What a byline may have before its "by", such as a date.
+_LONGEST_DATE: Final = 40  # With a weekday and a time.
+# How many elements from the headline a byline with no "by" may be.
+_PIECES_AFTER: Final = 8
+_PIECES_BEFORE: Final = 3
 
 
 def author(evidence: Evidence, around: Surroundings, site: Site) -> str:
@@ -97,6 +103,7 @@ class _Bylines:
         self._evidence: Final = evidence
         self._around: Final = around
         self._site: Final = site
+        self._organisations: Final = evidence.organisations()
 
     def candidates(self) -> Iterator[list[str]]:
         """Lists of names, the best first. Each is only worked out if those before will not do."""
@@ -120,7 +127,8 @@ class _Bylines:
         yield from people
         near, far = self._around.shown(AUTHOR)
         shown = [each.value or self._name_in(each.text) for each in near if _is_byline(each)]
-        for name in shown:
+        # Beside "By Our Team", the name of a person is that of an editor or a reviewer.
+        for name in [] if " " in signed else shown:
             if self._is_full_name(name) and not self._are_collective([name]):
                 yield [name]
         yield from full
@@ -138,13 +146,12 @@ class _Bylines:
         for name in self._beside_date():
             yield [name]
         for text in evidence.captioned(_CREDITS, _LONGEST_NAME):
-            yield [_eastern_name(text) if ord(text[0]) > 0x3000 else self._name_in(text)]
+            yield [self._name_in(text)]
 
     def _are_collective(self, names: list[str]) -> bool:
         """Whether each names a publisher, a desk or a feed."""
-        organisations = self._evidence.organisations()
         return all(
-            name in organisations
+            name in self._organisations
             or not _COLLECTIVE.isdisjoint(words(name))
             or self._site.resembles(name)
             for name in names[:MOST_VALUES]
@@ -153,9 +160,8 @@ class _Bylines:
     def _signed(self) -> str:
         """The first name that follows a "by"."""
         for text in self._around.texts:
-            text = BLOCK + text
-            for by in _BYLINE.finditer(text):
-                name = self._name_in(text[by.end() :])
+            for by in _BYLINE.finditer(_lowered(BLOCK + text)):
+                name = self._name_in(text[by.end() - 1 :])
                 if name[:1].isupper():
                     return name
             if name := _eastern_name(text):
@@ -164,7 +170,7 @@ class _Bylines:
 
     def _name_in(self, text: str) -> str:
         """The name or names that a byline begins with, or an empty string."""
-        if by := _BYLINE.search(BLOCK + text[:80]):
+        if by := _BYLINE.search(_lowered(BLOCK + text[:_LONGEST_LEAD])):
             text = text[by.end() - 1 :]
         elif name := _eastern_name(text):
             return name
@@ -186,14 +192,20 @@ class _Bylines:
 
     def _beside_date(self) -> list[str]:
         """Full names that stand alone next to a date, as in a byline with no "by"."""
-        text = self._around.texts[0]
-        if not may_have_date(text):
-            return []
-        pieces = [piece for piece in _pieces(_SEPARATOR.sub(INLINE, text)) if words(piece)]
-        pieces = pieces[:_BYLINE_PIECES]
-        for i, piece in enumerate(pieces):
-            if len(piece) < 40 and dates_in(piece, self._evidence.language):
-                return [each for each in pieces[max(i - 1, 0) : i + 2] if self._is_full_name(each)]
+        for text in self._around.texts:
+            if not may_have_date(text):
+                continue
+            pieces = [piece for piece in _pieces(_SEPARATOR.sub(INLINE, text)) if len(piece) > 1]
+            is_after = text is self._around.texts[0]
+            pieces = (pieces if is_after else pieces[::-1])[
+                : _PIECES_AFTER if is_after else _PIECES_BEFORE
+            ]
+            for i, piece in enumerate(pieces):
+                if len(piece) <= _LONGEST_DATE and dates_in(piece, self._evidence.language):
+                    names = [
+                        _TAIL.split(each, 1)[0].strip() for each in pieces[max(i - 1, 0) : i + 2]
+                    ]
+                    return [name for name in names if self._is_full_name(name)]
         return []
 
     def _is_name(self, text: str) -> bool:
@@ -209,8 +221,13 @@ class _Bylines:
         return 2 <= len(parts) <= 3 and is_cased and self._is_name(text) and not _TAIL.search(text)
 
 
+def _lowered(text: str) -> str:
+    """In lower case, with every character where it was."""
+    return text.replace("İ", "I").lower()
+
+
 def _eastern_name(text: str) -> str:
-    found = None if text.isascii() or max(text) < "\u3040" else _EASTERN_BYLINE.search(text)
+    found = _EASTERN_BYLINE.search(BLOCK + text) if _EASTERN.search(text) else None
     return "" if found is None else _EASTERN_TAIL.sub("", clean(found[found.lastindex or 0]))
 
 

@@ -5,6 +5,8 @@ import unicodedata
 from datetime import date, datetime, timedelta
 from typing import Final
 
+from mypy_extensions import i64
+
 # The names of the months, as Unicode's CLDR 49 has them, without their dots and spaces. Chinese,
 # Japanese, Korean and Vietnamese use numbers. Where languages disagree, the first is the default.
 _MONTH_NAMES: Final = """
@@ -99,6 +101,8 @@ _BUDDHIST_YEARS: Final = range(2400, 2700)  # On Thai pages.
 _BUDDHIST_OFFSET: Final = 543
 _YEARS: Final = range(1600, 2100)
 _LONGEST_DATE: Final = 200
+_FIRST_OTHER_DIGIT: Final = 0x660  # Arabic's zero.
+_LONGEST_MONTH: Final = 32  # With all that may stand between a day and its year.
 
 # `\w` has no vowel signs of India or Thailand.
 _LETTER: Final = r"[^\s\d!-@\[-`{-´¶-¿،–-…]"
@@ -121,7 +125,6 @@ _FORMS: Final = [_MONTH_FIRST] + [
         r"(?<![\w.])(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[0-3]\d)(?!\.?\w)",
     )
 ]
-_ANY_YEAR: Final = re.compile(r"\d\d(?:\d\d|\.\d\d\.)")
 _ISO: Final = re.compile(r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}(?P<time>[T ][0-9]{2}:.*)?")
 
 
@@ -160,8 +163,24 @@ def is_month(word: str, language: str) -> bool:
 
 
 def may_have_date(text: str) -> bool:
-    """A quick test that every text with a date in it passes."""
-    return _ANY_YEAR.search(text) is not None
+    """A quick test that every date passes: a year and a day near each other, or `dd.dd`."""
+    size: i64 = len(text)
+    # The length and the end of the last number, and the length of the one being read.
+    last: i64 = 0
+    last_end: i64 = 0
+    digits: i64 = 0
+    for i in range(size + 1):
+        code: i64 = ord(text[i]) if i < size else 0
+        if ord("0") <= code <= ord("9") or (code >= _FIRST_OTHER_DIGIT and text[i].isdigit()):
+            digits += 1
+        elif digits:
+            gap = i - digits - last_end
+            has_year = max(last, digits) == 4 and 0 < min(last, digits) <= 2
+            is_dotted = last == digits == 2 and gap == 1 and text[last_end] == "."
+            if is_dotted or (has_year and gap <= _LONGEST_MONTH):
+                return True
+            last, last_end, digits = digits, i, 0
+    return False
 
 
 def first_date(text: str, language: str) -> str:

@@ -113,12 +113,12 @@ def _kind_of(element: Element, near_heading: bool) -> i64:
         return kind
     if element.has(attributes.DIR) and _WRAPS[tag]:
         return NO_CLUE if element.is_set_to(attributes.DIR, b"auto") else WRAPPER
-    return AUTHOR if near_heading and _links_to_person(element) else NO_CLUE
+    return i64(AUTHOR) if near_heading and _links_to_person(element) else NO_CLUE
 
 
 def _edge(tag: i64) -> i64:
     role = roles.ROLES[tag]
-    return BLOCK_EDGE if roles.is_block(role) or role == roles.BREAK else INLINE_EDGE
+    return i64(BLOCK_EDGE) if roles.is_block(role) or role == roles.BREAK else INLINE_EDGE
 
 
 @final
@@ -163,7 +163,7 @@ class Transcript:
     """The start of the body's text, with a byte for each run of tags."""
 
     def __init__(self) -> None:
-        self.content = BytesWriter()
+        self.content: Final = BytesWriter()
         self.is_full = False
         self._edge: i64 = BLOCK_EDGE
         self._at_edge = True
@@ -213,12 +213,12 @@ class MetadataCollector(Sink):
         # Adds what is known from outside the HTML, such as the subject of a mail.
         self.amend: Callable[[Any], Any] | None = None
         self.clues: list[Clue] = []
-        self.transcript = Transcript()
+        self.transcript: Final = Transcript()
         self._meter = meter
         self._json_ld = JsonLdReader(meter)
         self._title = BytesWriter()
         self._room: i64 = _DECLARED_SIZE
-        self._clue_counts = [0] * _KINDS
+        self._clue_counts: Final = vec[i64]([0] * _KINDS)
         self._open_clues: list[Clue] = []
         self._near_heading: i64 = 0
         self._depth: i64 = 0
@@ -260,6 +260,9 @@ class MetadataCollector(Sink):
         return self._reading != _NOTHING
 
     def end(self, tag: i64) -> None:
+        if self._unseen_depth and self._depth > self._unseen_depth:
+            self._depth -= 1
+            return
         if self._depth == self._unseen_depth:
             self._end_unseen()
         elif self._depth == self._hidden_depth:
@@ -297,7 +300,7 @@ class MetadataCollector(Sink):
         kind = _kind_of(element, self._near_heading > 0)
         if self._hidden_depth and kind != DATE and not (kind == AUTHOR and is_microdata):
             return  # It has no text to show, and no value for machines either.
-        self._near_heading = _NEAR_HEADING if kind == HEADING else self._near_heading - 1
+        self._near_heading = i64(_NEAR_HEADING) if kind == HEADING else self._near_heading - 1
         if kind != NO_CLUE and self._clue_counts[kind] < _CLUES_OF_A_KIND:
             self._open_clue(element, kind)
 

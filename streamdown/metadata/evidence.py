@@ -20,6 +20,7 @@ INLINE: Final = chr(INLINE_EDGE)
 MOST_VALUES: Final = 50  # Of one property, such as the authors.
 _LONGEST_SHOWN: Final = 1000  # A title, a name or a date is at the start of its element.
 _MOST_NODES: Final = 200  # Those that describe the page come before any long listing.
+_LONGEST_TYPE: Final = 64  # Its name, after any address of a vocabulary.
 _MOST_NAMES: Final = 4  # One `property` attribute may list several.
 _MOST_FOUND: Final = 8  # Of a text or a caption in the body. Later ones are about other pages.
 # How many bytes of text around the headline can be its byline.
@@ -36,11 +37,10 @@ Node = dict[str, Any]
 
 def clean(text: str) -> str:
     """One line, without marks of tags or invisible characters."""
-    text = text.replace(INLINE, "").replace(BLOCK, " ")
     if not text.isprintable():
-        text = " ".join(text.split())
+        text = text.replace(INLINE, "").replace(BLOCK, " ").replace("\n", " ")
         if not text.isprintable():
-            text = _INVISIBLE.sub("", text)
+            return " ".join(_INVISIBLE.sub("", text).split())
     return " ".join(text.split()) if "  " in text else text.strip()
 
 
@@ -58,7 +58,8 @@ def _decoded(data: bytes) -> str:
 
 def _types(node: Node) -> str:
     """Each followed by a space."""
-    return "".join([each + " " for each in _listed(node.get("@type")) if isinstance(each, str)])
+    types = _listed(node.get("@type"))
+    return "".join([each[-_LONGEST_TYPE:] + " " for each in types if isinstance(each, str)])
 
 
 @final

@@ -4,8 +4,7 @@
 """
 
 import re
-from typing import Final, final
-from urllib.parse import unquote_to_bytes
+from typing import TYPE_CHECKING, Final, final
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64
@@ -27,8 +26,10 @@ from streamdown.read.cursor import (
     provisional,
     withdraw,
 )
-from streamdown.read.mathml import MathML
 from streamdown.read.tex import has_markup, is_plainly_tex, may_be_tex, unwrapped
+
+if TYPE_CHECKING:
+    from streamdown.read.mathml import MathML
 
 # A formula's picture in HTML takes many times the room of its TeX.
 _PICTURE_BUDGET: Final = 4 * BUDGET
@@ -129,7 +130,7 @@ class Formula(Hold):
             return is_shown
         self._read_attributes(element, tag)
         if tag == tags.MATH and mathml is None:
-            self._mathml = MathML()
+            self._mathml = _new_mathml()
             self._math_depth = cursor.depth + 1
             self._math_ended = not self.holding  # Its picture has been written.
         return True
@@ -188,12 +189,12 @@ class Formula(Hold):
             return
         copy(self._tex, data, start, end)
         if len(self._tex) > BUDGET:
-            self._mathml = None if self._mathml is None else MathML()
+            self._mathml = None if self._mathml is None else _new_mathml()
             self._math_ended = self._mathml is not None
             self._stop_holding()
             self.onward.say(self._tex.getvalue())
 
-    def _check_mathml(self, mathml: MathML) -> None:
+    def _check_mathml(self, mathml: "MathML") -> None:
         """Past the budget, MathML is written as a series of formulas."""
         if mathml.size >= BUDGET:
             self._stop_holding()
@@ -208,6 +209,13 @@ class Formula(Hold):
         if tex:
             self.onward.put(ops.DISPLAY_MATH if self._is_display else ops.MATH, Operand(tex))
         return len(tex) > 0
+
+
+def _new_mathml() -> "MathML":
+    """Its tables are only made for a page that has some."""
+    from streamdown.read.mathml import MathML
+
+    return MathML()
 
 
 def _is_tex_annotation(element: Element) -> bool:
@@ -260,6 +268,8 @@ def _requested_tex(url: bytes) -> bytes:
     found = re.search(quirks.TEX_SERVICE, url)
     if found is None:
         return b""
+    from urllib.parse import unquote_to_bytes
+
     query = url[found.end() :]
     if found[0].endswith(b"="):  # One field of a form, as opposed to the whole query.
         query = query.partition(b"&")[0].replace(b"+", b" ")

@@ -84,7 +84,7 @@ _ENVIRONMENT: Final = (
     rb"|displaymath|[bBpvV]?matrix|cases|array|CD)\*?\}"
 )
 _LONG_OPENER: Final = rb"\\[\[(b]"  # Like `$$`, these begin formulas that may have several lines.
-_DELIMITERS: Final = [(b"$$", b"$$"), (b"\\[", b"\\]"), (b"\\(", b"\\)"), (b"$", b"$")]
+_LONGEST_BEGIN: Final = 24  # Of such an environment's `\begin{…}` or `\end{…}`.
 
 # A page of dense TeX. Text is held up to twice this, so a formula that begins in the first half
 # is seen whole.
@@ -283,12 +283,17 @@ def _has_double_dollar(text: bytes) -> bool:
 
 def _delimiters_at(text: bytes, i: i64) -> tuple[bytes, bytes]:
     """The opener at `i` and its closer, or two empty strings."""
-    opening = text[i : i + 24]  # Longer than any environment's beginning.
-    for opener, closer in _DELIMITERS:
-        if opening.startswith(opener):
-            return opener, closer
-    if opening.startswith(b"\\begin") and re.match(_ENVIRONMENT, opening):
-        return b"\\begin", b"\\end"
+    sign: i64 = text[i] if i < len(text) else 0
+    following: i64 = text[i + 1] if i + 1 < len(text) else 0
+    if sign == ord("$"):
+        return (b"$$", b"$$") if following == ord("$") else (b"$", b"$")
+    if sign == ord("\\"):
+        if following == ord("["):
+            return b"\\[", b"\\]"
+        if following == ord("("):
+            return b"\\(", b"\\)"
+        if following == ord("b") and re.match(_ENVIRONMENT, text[i : i + _LONGEST_BEGIN]):
+            return b"\\begin", b"\\end"
     return b"", b""
 
 
@@ -304,7 +309,11 @@ def _formula_end(text: bytes, i: i64, opener: bytes, closer: bytes) -> i64:
         if byte == ord("$") or byte == ord("\\"):
             closes = text[i : i + len(closer)] == closer
             if closes and depth == 0:
-                return text.find(b"}", i, i + 24) + 1 if is_environment else i + len(closer)
+                return (
+                    text.find(b"}", i, i + _LONGEST_BEGIN) + 1
+                    if is_environment
+                    else i + len(closer)
+                )
             opens = text[i : i + len(opener)] == opener
             nested += 1 if opens else 0
             if is_environment:
