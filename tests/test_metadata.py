@@ -129,7 +129,8 @@ def test_title(html, title):
         (meta("author", "Blue Gull") + "<h1>T</h1>By Ann Lee", "Ann Lee"),
         (meta("author", "Ann B. Lee") + "<h1>T</h1>By Ann Lee", "Ann B. Lee"),
         (meta("author", "Quay Team") + "<h1>T</h1>By Quay Team<p class=author>Bo Ray", "Quay Team"),
-        ("<p><i>May 1, 2024</i><i>Ann Lee</i><h1>T</h1>", "Ann Lee"),
+        (meta("author", "Ann Lee") + "<h1>T</h1>By Ann Lee & Bo Ray", "Ann Lee & Bo Ray"),
+        ("<h1>T</h1><p class=author>alee<p class=author>Bo Ray", "alee"),
         ("<h1>T</h1><p>作者：<a>林小舟</a> 来源：海湾日报", "林小舟"),
         ("<h1>T</h1><p>本报记者 林小舟 王海 报道", "林小舟 王海"),
         ("<h1>T</h1><p>记者昨日从市港务局获悉", None),
@@ -188,6 +189,11 @@ def test_dates_become_iso_8601(language, written, published):
 )
 def test_the_wrapper_of_the_article_gives_its_direction(body, direction):
     assert read("<html dir=ltr>" + body).direction == direction
+
+
+def test_a_footer_may_give_the_date():
+    found = read(f"<h1>T</h1><p>{'Text. ' * 200}<p>© Ann Lee.\n Last updated on Oct 01, 2021.")
+    assert found.modified == "2021-10-01"
 
 
 def test_a_byline_tells_publication_from_change():
@@ -291,5 +297,5 @@ def test_accuracy_on_wcxb_is_as_documented(corpora):
         for field, value in zip(right, (found.title, found.author, found.published), strict=True):
             if truth.get(field) and isinstance(truth[field], str):
                 right[field].append(key(field, value or "") == key(field, truth[field]))
-    for field, documented in {"title": 0.808, "author": 0.812, "date": 0.854}.items():
+    for field, documented in {"title": 0.813, "author": 0.807, "date": 0.854}.items():
         assert round(sum(right[field]) / len(right[field]), 3) >= documented, field

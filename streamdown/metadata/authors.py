@@ -57,7 +57,8 @@ _SEPARATOR: Final = re.compile(r"[|•·]| [-–—] |(?<![0-9]), (?=[0-9])")
 _NOT_A_NAME: Final = re.compile(
     r"https?:|www\.|^[@/]|\S@\S|[{}<>©]|^[\W\d]*$|^(?:admin|administrator|webmaster|unknown|null|"
     r"undefined|none|user|username|follow|share|home|about|posted|published|updated|written|"
-    r"full bio|topic author|reviewed by .*|log in|sign in|register|veröffentlicht|publiziert|佚名|未知|不详)$",
+    r"full bio|topic author|reviewed by .*|log in|sign in|register|"
+    r"veröffentlicht|publiziert|联系作者|佚名|未知|不详)$",
     re.IGNORECASE,
 )
 _BEGINS_FULL_NAME: Final = re.compile(r"\S+ (?:[^\Wa-z]|(?:d[aeiu]|v[ao]n|l[ae]) )|[\u3040-\ud7a3]")
@@ -78,12 +79,11 @@ _OTHER_LABEL: Final = re.compile(
     re.IGNORECASE,
 )
 _JOINTS: Final = {",": ", ", "and": " and ", ", and": ", and ", "&": " & ", "und": " und "}
+_MORE_NAMES: Final = re.compile(r"(?:, [^,&]+?)?,? (?:and|&|und) \S+ .+")
 _LONGEST_NAME: Final = 200
 _LONGEST_LEAD: Final = 80  # What a byline may have before its "by", such as a date.
 _LONGEST_DATE: Final = 40  # With a weekday and a time.
-# How many elements from the headline a byline with no "by" may be.
-_PIECES_AFTER: Final = 8
-_PIECES_BEFORE: Final = 3
+_BYLINE_PIECES: Final = 8  # How many elements from the headline a byline with no "by" may be.
 
 
 def author(evidence: Evidence, around: Surroundings, site: Site) -> str:
@@ -117,20 +117,18 @@ class _Bylines:
         full = [names for names in declared if " " in "".join(names)]
         people = (names for names in full if not self._are_collective(names))
         person = next(people, [])
-        if person and any(person[0] in text for text in self._around.texts):
-            yield person
         signed = self._signed()
-        if _BEGINS_FULL_NAME.match(signed) and not self._are_collective([signed]):
-            is_same = not set(words(signed)).isdisjoint(words(" ".join(person[:MOST_VALUES])))
-            yield person if is_same else [signed]
+        is_personal = _BEGINS_FULL_NAME.match(signed) and not self._are_collective([signed])
+        if is_personal and (not person or self._overrules(signed, person)):
+            yield [signed]
         yield person
         yield from people
         near, far = self._around.shown(AUTHOR)
         shown = [each.value or self._name_in(each.text) for each in near if _is_byline(each)]
         # Beside "By Our Team", the name of a person is that of an editor or a reviewer.
-        for name in [] if " " in signed else shown:
-            if self._is_full_name(name) and not self._are_collective([name]):
-                yield [name]
+        nearest = next((name for name in shown if name), "")
+        if " " not in signed and self._is_person(nearest):
+            yield [nearest]
         yield from full
         if " " in signed:
             yield [signed]
@@ -147,6 +145,13 @@ class _Bylines:
             yield [name]
         for text in evidence.captioned(_CREDITS, _LONGEST_NAME):
             yield [self._name_in(text)]
+
+    def _overrules(self, signed: str, declared: list[str]) -> bool:
+        """Whether a byline adds authors to the only one declared, or names someone else."""
+        if len(declared) == 1 and signed.startswith(declared[0]):
+            return _MORE_NAMES.fullmatch(signed, len(declared[0])) is not None
+        is_shown = any(declared[0] in text for text in self._around.texts)
+        return not is_shown and set(words(signed)).isdisjoint(words(declared[0]))
 
     def _are_collective(self, names: list[str]) -> bool:
         """Whether each names a publisher, a desk or a feed."""
@@ -192,21 +197,20 @@ class _Bylines:
 
     def _beside_date(self) -> list[str]:
         """Full names that stand alone next to a date, as in a byline with no "by"."""
-        for text in self._around.texts:
-            if not may_have_date(text):
-                continue
-            pieces = [piece for piece in _pieces(_SEPARATOR.sub(INLINE, text)) if len(piece) > 1]
-            is_after = text is self._around.texts[0]
-            pieces = (pieces if is_after else pieces[::-1])[
-                : _PIECES_AFTER if is_after else _PIECES_BEFORE
-            ]
-            for i, piece in enumerate(pieces):
-                if len(piece) <= _LONGEST_DATE and dates_in(piece, self._evidence.language):
-                    names = [
-                        _TAIL.split(each, 1)[0].strip() for each in pieces[max(i - 1, 0) : i + 2]
-                    ]
-                    return [name for name in names if self._is_full_name(name)]
+        text = self._around.texts[0]
+        if not may_have_date(text):
+            return []
+        pieces = [piece for piece in _pieces(_SEPARATOR.sub(INLINE, text)) if len(piece) > 1]
+        for i, piece in enumerate(pieces[:_BYLINE_PIECES]):
+            if len(piece) <= _LONGEST_DATE and dates_in(piece, self._evidence.language):
+                names = [_TAIL.split(each, 1)[0].strip() for each in pieces[max(i - 1, 0) : i + 2]]
+                return [name for name in names if self._is_person(name)]
         return []
+
+    def _is_person(self, text: str) -> bool:
+        """For where nothing says that it is a name, or something else claims to be."""
+        is_plain = "," not in text and not text.endswith((" Member", " User"))  # Ranks in forums.
+        return is_plain and self._is_full_name(text) and not self._are_collective([text])
 
     def _is_name(self, text: str) -> bool:
         parts = text.split()

@@ -118,7 +118,9 @@ def _kind_of(element: Element, near_heading: bool) -> i64:
 
 def _edge(tag: i64) -> i64:
     role = roles.ROLES[tag]
-    return i64(BLOCK_EDGE) if roles.is_block(role) or role == roles.BREAK else INLINE_EDGE
+    if roles.is_block(role) or role == roles.BREAK:
+        return BLOCK_EDGE
+    return INLINE_EDGE
 
 
 @final

@@ -76,7 +76,7 @@ class Shown:
 
 @final
 class Captions:
-    """Words, separated by `|`, that an element may begin with to say what it shows."""
+    """Words, separated by `|`, that say what the text after them is."""
 
     def __init__(self, captions: str) -> None:
         encoded = captions.encode().split(b"|")
@@ -183,20 +183,24 @@ class Evidence:
         return inline
 
     def captioned(self, captions: Captions, size: i64) -> list[str]:
-        """`size` bytes of the body from each of the first elements that begin with a caption."""
+        """`size` bytes from each of the first elements or sentences that begin with a caption."""
+        starts = self._captions_after(captions, INLINE_EDGE, BLOCK_EDGE)
+        starts += self._captions_after(captions, ord("."), ord("."))
+        return [self.text(start, start + size) for start in sorted(starts)]
+
+    def _captions_after(self, captions: Captions, one: i64, other: i64) -> list[int]:
         data = self._transcript
-        texts: list[str] = []
+        starts: list[int] = []
         i: i64 = 0
-        while len(texts) < _MOST_FOUND:
-            i = find_either(data, INLINE_EDGE, BLOCK_EDGE, i, self.size)
-            i = skip_spaces(data, i + 1, self.size)
+        while len(starts) < _MOST_FOUND:
+            i = skip_spaces(data, find_either(data, one, other, i, self.size) + 1, self.size)
             if i >= self.size:
                 break
             for caption in captions.by_first_byte[data[i]]:
                 if _has_at(data, i, caption):
-                    texts.append(self.text(i, i + size))
+                    starts.append(i)
                     break
-        return texts
+        return starts
 
     def _file(self, node: Node) -> None:
         types = _types(node)
