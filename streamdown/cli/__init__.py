@@ -40,10 +40,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    # Sources alone leave nothing to parse, and importing click takes longer than converting them.
-    if all(map(_is_plain_source, arguments or [ends.STANDARD])):
-        params: dict[str, str | None] = defaultdict(lambda: None, out=ends.STANDARD)
-        pages.convert(arguments or [ends.STANDARD], {}, params)
+    # Importing click takes longer than converting a page, so the two commonest forms do without.
+    sources, out = arguments, ends.STANDARD
+    if arguments[-2:-1] == ["-o"] and os.path.basename(arguments[-1]):
+        *sources, _, out = arguments
+    sources = sources or [ends.STANDARD]
+    if all(map(_is_plain_source, sources)):
+        pages.convert(sources, {}, defaultdict[str, str | None](lambda: None, out=out))
         return 0
     from streamdown.cli.commands import run
 
