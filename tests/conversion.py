@@ -5,6 +5,8 @@ import re
 import cmarkgfm
 import pytest
 from cmarkgfm.cmark import Options as RenderOptions
+from markdown import Markdown
+from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 import streamdown
@@ -17,14 +19,48 @@ from streamdown.pipeline.wiring import Renderer
 STYLES = {"b": "strong", "i": "em", "s": "del"} | {
     tag: tag for tag in ("strong", "em", "del", "code", "sub", "sup", "mark", "kbd")
 }
-# All that a renderer makes of Markdown, and the few tags that we write ourselves.
+# All that renderers make of Markdown, and that we write ourselves.
 ALLOWED_TAGS = set(STYLES.values()) | set(
-    (
-        "html head body p br hr h1 h2 h3 h4 h5 h6 blockquote ul ol li pre a img input section "
-        "table thead tbody tr th td span"
-    ).split()
+    "html head body p br hr h1 h2 h3 h4 h5 h6 blockquote ul ol li pre a img input section s div "
+    "table thead tbody tfoot tr th td span".split()
+)
+ALLOWED_ATTRIBUTES = set(
+    "href src alt title id class role start value type checked disabled align colspan rowspan "
+    "aria-label data-footnotes data-footnote-ref data-footnote-backref "
+    "data-footnote-backref-idx".split()
 )
 SCRIPT_URL = re.compile(r"(?i)[\x00-\x20]*(javascript:|vbscript:|data:(?!image/(?!svg)))")
+NESTED_FENCE = re.compile(r" (```|~~~)")
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# What text is made of, to see whether it stays text.
+ATOMS = [
+    *"\\`*_~[](){}<>&$!#|-+=:.;^\"'/@ \n\xa0aB7é「€",
+    *["word", "1.", "2)", "```", "~~~", "---", "&amp;", "&#35;", "[x]", "[^1]", "](", "]:", "<b>"],
+    *["<img src=x onerror=y>", "[a](javascript:b)", "<a@b.c>", "    ", "**", "__", " ", " ", ": "],
+    *["https://a.test/", "www.a.test", "a@b.test", "javascript:b", "{: onclick=y}", "*[a]: b"],
+]
+# For the options that are neither a switch nor a choice. A new one must be given values here.
+VALUES = {
+    "encoding": ["utf-8", "detect"],
+    "transport_encoding": ["latin1"],
+    "limits": [streamdown.Limits.untrusted()],
+    "parser": ["stream"],
+    "include": ["p, li"],
+    "exclude": ["b"],
+    "base_url": ["http://b.org/"],
+    "rules": [{"b": lambda _, markdown: markdown}],
+    "rewrite_url": [str.lower],
+    "wrap": [20],
+    "label_prefix": ["p2-"],
+}
+
+
+def values_of(field):
+    """What to try for a field of `Options`."""
+    if field.name in VALUES or "choices" in field.metadata:
+        return VALUES.get(field.name) or field.metadata["choices"]
+    assert isinstance(field.default, bool), f"add {field.name} to VALUES"
+    return [False, True]
 
 
 def in_pieces(pieces, **options):
@@ -51,12 +87,19 @@ def converted(html, step=1, **options):
     return whole
 
 
-def rendered(markdown):
-    return cmarkgfm.markdown_to_html_with_extensions(
-        markdown,
-        options=RenderOptions.CMARK_OPT_UNSAFE | RenderOptions.CMARK_OPT_FOOTNOTES,
-        extensions=["table", "strikethrough", "tasklist"],
-    )
+def rendered(markdown, extensions=("table", "strikethrough", "tasklist")):
+    options = RenderOptions.CMARK_OPT_UNSAFE | RenderOptions.CMARK_OPT_FOOTNOTES
+    return cmarkgfm.markdown_to_html_with_extensions(markdown, options, extensions)
+
+
+PYTHON_MARKDOWN = Markdown(extensions=["extra"])
+# Each lets raw HTML through. GitHub's filter of tags is off, since it could only hide a fault.
+RENDERERS = {
+    "github": lambda text: rendered(text, ("table", "strikethrough", "tasklist", "autolink")),
+    "commonmark": lambda text: cmarkgfm.markdown_to_html(text, RenderOptions.CMARK_OPT_UNSAFE),
+    "markdown-it": MarkdownIt("gfm-like", {"html": True}).render,
+    "python-markdown": lambda text: PYTHON_MARKDOWN.reset().convert(text),
+}
 
 
 def tree(markdown):
@@ -77,13 +120,31 @@ def styled_characters(node, styles=frozenset()):
             yield from styled_characters(child, styles | own)
 
 
-def assert_inert(markdown):
-    for node in tree(markdown).root.traverse():
-        assert node.tag in ALLOWED_TAGS, markdown
+def meaning(html):
+    """Rendered HTML, with each run of whitespace outside code blocks as one space."""
+    parts = re.split(r"(?s)(<pre>.*?</pre>)", html)
+    parts[::2] = [re.sub(r"[ \t\n]+", " ", part) for part in parts[::2]]
+    return "".join(parts)
+
+
+def assert_clean(html, source=None, tags=ALLOWED_TAGS):
+    """It has no tag or attribute but ours, and no script for an address."""
+    for node in LexborHTMLParser("<body>" + html).root.traverse():
+        assert node.tag in tags, (node.tag, source or html)
         for name, value in node.attributes.items():
-            assert not name.startswith("on"), markdown
+            is_alignment = name == "style" and re.fullmatch(r"text-align: ?\w+;?", value or "")
+            assert name in ALLOWED_ATTRIBUTES or is_alignment, (name, source or html)
             if name in ("href", "src"):
-                assert not SCRIPT_URL.match(re.sub("[\t\n\r]", "", value or "")), markdown
+                url = re.sub("[\t\n\r]", "", value or "")
+                assert not SCRIPT_URL.match(url), (url, source or html)
+
+
+def assert_inert(markdown, renderers=RENDERERS):
+    for name in renderers:
+        # It knows no nested fence, and may find a definition in the code.
+        misreads = name == "python-markdown" and NESTED_FENCE.search(markdown)
+        tags = ALLOWED_TAGS | {"dl", "dt", "dd", "abbr"} if misreads else ALLOWED_TAGS
+        assert_clean(RENDERERS[name](markdown), (name, markdown), tags)
 
 
 def examples(*pairs):

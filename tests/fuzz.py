@@ -1,113 +1,251 @@
-"""Coverage-guided fuzzing of the decoder, the parser, selectors and the writer, with atheris.
+"""Holds the promises against generated pages, under every option, output and format.
 
-    python tests/fuzz.py -max_total_time=600
+    python tests/fuzz.py --seed 1 --count 100000
 
-runs the interpreted source, which atheris can instrument. If $STREAMDOWN_COMPILED_PYTHON names a
-Python that has the compiled build, every input must also give the same result there.
+Each input depends only on its number, so `--seed N --count 1` repeats input N. The digest in the
+last line covers every result, and must be the same compiled and interpreted.
 """
 
-import os
-import pickle
-import subprocess
+import argparse
+import gzip
+import hashlib
+import random
+import re
 import sys
+import tempfile
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from email.message import EmailMessage
 from itertools import pairwise
+from pathlib import Path
 
-TAGS = (
-    "a b i s p div h2 pre code ul ol li table tr td th tfoot caption blockquote br hr img sup "
-    "button select svg math mi annotation noscript script title textarea form template meta "
-    "base iframe span"
-).split()
-ATTRIBUTES = (
-    " hidden| reversed| colspan=2| rowspan=0| value=| start=| id=fn1| href=| href=#fn1| src=| alt="
-    "| title=| srcset=| charset=| type=math/tex| type=checkbox| role=presentation| class=katex"
-    "| class=MathJax| class=math| class=gutter| class=lang-| style=font-weight:"
-    "| style='mso-list:l0 level2'| style=mso-list:Ignore| style=white-space:pre"
-).split("|")
-OTHER = ["javascript:", "data:", "&#", "&amp", "<!--", "-->", "<![CDATA[", "9" * 20, "é", "\xa0"]
-WORDS = [*(f"<{name}" for name in TAGS), *(f"</{name}>" for name in TAGS[:16])]
-WORDS += [*ATTRIBUTES, *OTHER]
-SWITCHES = [
-    {"errors": "replace"},
-    {"link_style": "reference", "emphasis": "_"},
-    {"heading_style": "setext", "infer_headings": True},
-    {"whitespace_mode": "strict", "base_url": "https://example.org/a/b"},
-    {"article": True},
-    {"output": "text"},
-]
-SELECTS = 1 << 6
-IS_RAW = 1 << 7
+from conversion import CONTROLS, RENDERERS, assert_clean, assert_inert, meaning, rendered
+from grammar import Grammar, dropped
+
+import streamdown
+from streamdown import InternalError, StreamdownError
+
+# The decoder gathers the first KiB, so only what comes later is really cut.
+PADDING = " " * 1024
+# The renderers written in Python take quadratic time on some long texts.
+LONGEST_FOR_ALL = 4000
+WORD = re.compile(r"W\d+x")
 
 
-def case_of(data):
-    """Read fuzzer bytes as options, a chunk size and a document, in which a byte can be a tag."""
-    flags, step, body = data[0], data[1] % 16 + 1, data[2:]
-    options = {}
-    for bit, switch in enumerate(SWITCHES):
-        options |= switch if flags >> bit & 1 else {}
-    if flags & SELECTS:
-        selector, _, body = body.partition(b"{")
-        options["include" if step % 2 else "exclude"] = selector.decode("latin-1")
-    if not flags & IS_RAW:
-        parts = (chr(byte) if byte < 128 else WORDS[byte % len(WORDS)] for byte in body)
-        # The decoder gathers the first KiB, so only what comes later is really cut.
-        body = f"<p>{' ' * 1024}{''.join(parts)}".encode()
-    return body, step, options
-
-
-def outcome(body, step, options):
-    import streamdown
-
+def outcome(function, *arguments, **options):
+    """The result, or the class of the error, which must be one that blames the input."""
     try:
-        converter = streamdown.Converter(**options)
-        cuts = [0, *range(1024 if len(body) > 1024 else 0, len(body), step), len(body)]
-        output = [converter.feed(body[start:end]) for start, end in pairwise(cuts)]
-        markdown = "".join(output) + converter.close()
-        article = converter.article.markdown if options.get("article") else ""
-        # This one reuses the stages that earlier inputs went through.
-        assert streamdown.convert(body, **options) == markdown
-    except streamdown.InternalError:
+        return function(*arguments, **options)
+    except InternalError:
         raise
-    except streamdown.StreamdownError as error:
-        return type(error).__name__
-    return markdown, article, converter.report
+    except StreamdownError as error:
+        return type(error)
 
 
-def check(data, twin=None):
-    from conversion import assert_inert
-
-    if len(data) < 2:
-        return
-    body, step, options = case_of(data)
-    whole = outcome(body, len(body) + 1, options)
-    assert outcome(body, step, options) == whole, (body, options)
-    if isinstance(whole, tuple) and "output" not in options:
-        assert_inert(whole[0])
-        assert_inert(whole[1])
-    if twin is not None:
-        pickle.dump((body, step, options), twin.stdin)
-        twin.stdin.flush()
-        assert pickle.load(twin.stdout) == whole, (body, options)
+def cut(data, chance):
+    step = chance.choice([1, 2, 7, 64]) * (1 + len(data) // 4000)
+    cuts = [0, *range(min(len(PADDING), len(data)), len(data), step), len(data)]
+    return [data[start:end] for start, end in pairwise(cuts)]
 
 
-def serve():
-    """Be the twin: answer each case on standard input with its outcome."""
-    while sys.stdin.buffer.peek(1):
-        pickle.dump(outcome(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+def streamed(chunks, **options):
+    return "".join(streamdown.stream(iter(chunks), **options))
+
+
+def assert_safe(output, options, chance):
+    assert not CONTROLS.search(output), output
+    kind = options.get("output", "markdown")
+    if options.get("front_matter"):
+        output = re.sub(r"(?s)\A---\n.*?\n?---\n", "", output)
+    if kind == "html":
+        assert_clean(output)
+    elif kind == "markdown" and options.get("escape", True):
+        others = [chance.choice(list(RENDERERS))] if len(output) < LONGEST_FOR_ALL else []
+        assert_inert(output, {"github", *others})
+
+
+def check_whole(html, options, chance):
+    data = (PADDING + html).encode(chance.choice(["utf-8"] * 8 + ["utf-16", "gb18030"]))
+    source = chance.choice([data, PADDING + html])
+    # `convert` reuses the stages that earlier inputs went through, and `stream` does not.
+    whole = outcome(streamdown.convert, source, **options)
+    in_chunks = outcome(streamed, cut(source, chance), **options)
+    # Only what `convert` gathers counts against `max_memory`.
+    assert in_chunks == whole or ("limits" in options and whole is streamdown.LimitError)
+    if isinstance(whole, str):
+        assert_safe(whole, options, chance)
+    return whole
+
+
+def check_outputs_agree(html, options, chance):
+    """Each output has the words of the plain text, and wrapping changes nothing that is seen."""
+    for name in ("limits", "rules", "front_matter", "escape", "output"):
+        options.pop(name, None)
+    width = options.pop("wrap", chance.randint(1, 60))
+    text = outcome(streamdown.convert, html, output="text", **options)
+    markdown = outcome(streamdown.convert, html, **options)
+    clean = outcome(streamdown.convert, html, output="html", **options)
+    wrapped = outcome(streamdown.convert, html, wrap=width, **options)
+    if all(isinstance(each, str) for each in (text, markdown, clean, wrapped)):
+        for output in (markdown, clean):
+            assert set(WORD.findall(text)) <= set(WORD.findall(output)), (text, output)
+        assert meaning(rendered(wrapped)) == meaning(rendered(markdown)), (width, markdown, wrapped)
+    return text, markdown, clean, wrapped
+
+
+def check_sections(html, options, chance):
+    most = chance.choice([8, 30, 80, 200, 2000]) + len(html) // 500
+    options |= {
+        "max_chars": most,
+        "min_chars": chance.choice([0, 0, most // 2]),
+        "overlap": chance.choice([0, 0, most // 3]),
+    }
+    options.pop("front_matter", None)
+
+    def pieces_of(source):
+        return list(streamdown.sections(source, **options))
+
+    pieces = outcome(pieces_of, PADDING + html)
+    assert outcome(pieces_of, iter(cut(PADDING + html, chance))) == pieces
+    for piece in pieces[:40] if isinstance(pieces, list) else ():
+        assert len(piece.markdown) <= most, piece
+        assert not CONTROLS.search("".join(piece.headings)), piece
+        assert_safe(piece.markdown, options, chance)
+    return pieces
+
+
+def check_article(html, options, chance):
+    def parts_of(source):
+        with streamdown.extract(source, **options) as article:
+            assert "".join(article.chunks()) == article.markdown
+            assert 0 <= article.confidence <= 1
+            pieces = list(article.sections(300))
+            return article.markdown, article.html, article.text, article.metadata, pieces
+
+    parts = outcome(parts_of, PADDING + html)
+    assert outcome(parts_of, iter(cut(PADDING + html, chance))) == parts
+    if isinstance(parts, tuple):
+        assert_safe(parts[0], options, chance)
+        assert_clean(parts[1])
+        page = outcome(streamdown.convert, html, **options | {"output": "text", "rules": None})
+        if isinstance(page, str) and dropped not in options.get("rules", {}).values():
+            assert set(WORD.findall(parts[2])) <= set(WORD.findall(page)), (parts[2], page)
+    return parts, outcome(streamdown.is_readerable, html)
+
+
+def check_events(html, options, chance):
+    def tags_of(source):
+        events = streamdown.events(source, **options)
+        return [event for event in events if not isinstance(event, streamdown.Text)]
+
+    events = outcome(tags_of, PADDING + html)
+    assert outcome(tags_of, iter(cut(PADDING + html, chance))) == events
+    opened = []
+    for event in events if isinstance(events, list) else ():
+        if isinstance(event, streamdown.Start):
+            opened.append(event.tag)
+        else:
+            assert opened.pop() == event.tag
+    assert not opened
+    return events
+
+
+def damaged(data, chance):
+    """Often as it is; or else cut short, or with a few bytes changed."""
+    data = bytearray(data)
+    while data and chance.random() < 0.4:
+        place = chance.randrange(len(data))
+        end = chance.choice([place + 1, place + 1, len(data)])
+        data[place:end] = chance.randbytes(chance.choice([0, 1, 1]))
+    return bytes(data)
+
+
+def as_mail(html, chance):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "desk@a.test", "Tides"
+    message.set_content(html, cte=chance.choice(["base64", "quoted-printable"]))
+    if chance.random() < 0.8:
+        message.add_alternative(html, subtype="html", cte="base64")
+        message.set_boundary("B")
+    return message.as_bytes()
+
+
+def check_saved_file(html, options, chance):
+    from test_saved_files import book, from_blink
+
+    ending, data = chance.choice(
+        [
+            ("html.gz", gzip.compress(html.encode(), mtime=0)),
+            ("eml", as_mail(html, chance)),
+            ("mhtml", from_blink(html)),
+            ("epub", book({"a": html, "b": html})),
+        ]
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"page.{ending}")
+        path.write_bytes(damaged(data, chance))
+        output = outcome(streamdown.convert, path, **options)
+    if isinstance(output, str):
+        assert_safe(output, options, chance)
+
+
+def check_batch(html, options, chance):
+    from batches import ARCHIVES, failures
+
+    from streamdown.batch import convert_all
+
+    ending = chance.choice(list(ARCHIVES))
+    data = damaged(ARCHIVES[ending]({"a.html": html, "b.html": "<p>b"}), chance)
+    options |= {"format": chance.choice(["md", "jsonl", "parquet"]), "main": chance.random() < 0.3}
+    options["sections"] = options["format"] != "md" and chance.random() < 0.3
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as executor:
+        path, out = Path(folder, f"pages.{ending}"), Path(folder, "out")
+        path.write_bytes(data)
+        outcome(convert_all, path, out, executor=executor, jobs=1, **options)
+        failed = failures(out) if (out / "failures.jsonl").exists() else []
+        assert "InternalError" not in str(failed), failed
+
+
+# Each with its share of the inputs. Those that write files are slow.
+CHECKS = {
+    check_whole: 500,
+    check_outputs_agree: 150,
+    check_sections: 150,
+    check_article: 140,
+    check_events: 25,
+    check_saved_file: 30,
+    check_batch: 5,
+}
+
+
+def run(number):
+    """Try one input, and return its result."""
+    chance = random.Random(number)
+    grammar = Grammar(chance)
+    html, options = grammar.page(), grammar.options()
+    (check,) = chance.choices(list(CHECKS), list(CHECKS.values()))
+    try:
+        return check(html, dict(options), chance)
+    except Exception as error:
+        error.add_note(f"input {number}, {check.__name__}: {options}\n{html!r}")
+        raise
 
 
 def main():
-    import atheris
-
-    with atheris.instrument_imports(include=["streamdown"]):
-        check(b"\x5f\x01p{<p>Imports every stage")
-    twin = None
-    if python := os.environ.get("STREAMDOWN_COMPILED_PYTHON"):
-        command = [python, __file__, "--serve"]
-        twin = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    atheris.Setup(sys.argv, lambda data: check(data, twin))
-    atheris.Fuzz()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="the number of the first input")
+    parser.add_argument("--count", type=int, default=10_000)
+    arguments = parser.parse_args()
+    digest, failed = hashlib.sha256(), 0
+    for number in range(arguments.seed, arguments.seed + arguments.count):
+        try:
+            digest.update(ascii(run(number)).encode())
+        except Exception:
+            failed += 1
+            print(*(line[:3000] for line in traceback.format_exc().split("\n")), sep="\n")
+    print(f"{arguments.count} inputs, {failed} failed, digest {digest.hexdigest()[:16]}")
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":
-    serve() if "--serve" in sys.argv else main()
+    sys.exit(main())

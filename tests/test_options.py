@@ -27,6 +27,25 @@ FORMULA = "<script type=math/tex>a*b*</script>"
             "<a href=/a>b</a><sup><a href=#fn1>1</a></sup><p id=fn1>c d",
             "[b][p2-1][^p2-1]\n\n[^p2-1]: c d\n\n[p2-1]: /a",
         ),
+        (
+            {"wrap": 8},
+            "<li>a b c - d 1. e <code>f g h i</code>",
+            "- a b\n  c -\n  d 1. e\n  `f g h i`",
+        ),
+        ({"wrap": 4}, "<h1>a b c d</h1>港口 港口", "# a b c d\n\n港口\n港口"),
+        ({"math": "github"}, FORMULA, "$`a*b*`$"),
+        (
+            {"math": "github"},
+            "<script type='math/tex; mode=display'>\\{</script>",
+            "```math\n\\{\n```",
+        ),
+        (
+            {"output": "html"},
+            "<h1 onclick=a>b &lt;</h1><ol start=2><li><a href='/c?d&e' rel=f>g</a></ol><pre>h",
+            '<h1>b &lt;</h1>\n<ol start="2">\n<li><a href="/c?d&amp;e">g</a></li>\n</ol>\n'
+            "<pre><code>h</code></pre>",
+        ),
+        ({"output": "text"}, "1,200<sup>2</sup> 1<sup>st</sup> H<sub>2</sub>O", "1,200^2 1st H2O"),
         ({"anchors": True}, "<h2 id='a b'>c</h2>", '## <a id="a%20b"></a>c'),
         ({"images": "linked"}, IMAGES, "![a](a.png) b"),
         ({"images": "alt"}, IMAGES, "a b"),

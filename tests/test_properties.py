@@ -3,10 +3,23 @@
 import os
 from html import escape
 
-from conversion import assert_inert, converted, styled_characters, tree
+import fuzz
+import pytest
+from conversion import (
+    ATOMS,
+    RENDERERS,
+    assert_inert,
+    converted,
+    meaning,
+    rendered,
+    styled_characters,
+    tree,
+)
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
+
+from streamdown import convert, sections
 
 seeded = settings(
     derandomize=True,
@@ -16,11 +29,6 @@ seeded = settings(
     suppress_health_check=list(HealthCheck),
 )
 
-ATOMS = [
-    *"\\`*_~[]()<>&$!#|-+=:.;^\"'/@ \n\xa0aB7é「€",
-    *["word", "1.", "2)", "```", "~~~", "---", "&amp;", "&#35;", "[x]", "[^1]", "](", "]:", "<b>"],
-    *["<img src=x onerror=y>", "[a](javascript:b)", "<a@b.c>", "    ", "**", "__"],
-]
 words = st.lists(st.sampled_from(ATOMS), min_size=1, max_size=5).map("".join).map(escape)
 
 
@@ -90,13 +98,38 @@ soup = several(
 ).map("<body>{}".format)
 
 
+def said(html):
+    return list(styled_characters(LexborHTMLParser("<body>" + html).body))
+
+
+def characters(html):
+    return "".join(character for character, _ in said(html))
+
+
 @seeded
 @given(documents, dialects)
 def test_text_and_formatting_survive_rendering(html, options):
     markdown = converted(html, **options)
-    said = list(styled_characters(LexborHTMLParser(html).body))
-    assert list(styled_characters(tree(markdown).body)) == said, markdown
+    assert list(styled_characters(tree(markdown).body)) == said(html), markdown
+    # These two link bare addresses. The other renderers lack some of the syntax.
+    for name in ("github", "markdown-it"):
+        assert characters(RENDERERS[name](markdown)) == characters(html), (name, markdown)
     assert_inert(markdown)
+
+
+@seeded
+@given(documents, st.integers(1, 40))
+def test_wrapping_and_clean_html_say_the_same(html, width):
+    assert meaning(rendered(convert(html, wrap=width))) == meaning(rendered(convert(html)))
+    assert said(convert(html, output="html", wrap=width)) == said(html)
+
+
+@seeded
+@given(documents | soup, dialects, st.sampled_from(["span, b", "p, li, td", "a, code, pre", "*"]))
+def test_text_stays_text_under_rules_and_in_sections(html, options, selector):
+    assert_inert(convert(html, rules={selector: lambda _, markdown: markdown}, **options))
+    for piece in sections(html, max_chars=60, **options):
+        assert_inert(piece.markdown)
 
 
 @seeded
@@ -108,7 +141,7 @@ def test_tag_soup_stays_text_wherever_it_is_cut(html, options):
     assert_inert(markdown)
 
 
-@seeded
-@given(soup, st.sampled_from([{"output": "text"}, {"infer_headings": True}, {"math": "brackets"}]))
-def test_cuts_do_not_matter_under_other_options(html, options):
-    assert converted(html, **options).endswith("\n")
+@pytest.mark.parametrize("first", [0, 40])
+def test_some_of_the_fuzzers_inputs(first):
+    for number in range(first, first + 40):
+        fuzz.run(number)

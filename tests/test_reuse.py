@@ -6,6 +6,7 @@ from pathlib import Path
 
 import attrs
 import pytest
+from conversion import values_of
 from hypothesis import given
 from hypothesis import strategies as st
 from librt.strings import BytesWriter
@@ -28,32 +29,7 @@ ODD_ENDS = [
 ]
 pages = st.sampled_from([json.loads(line)["html"] for line in LINES])
 anything = st.one_of(soup, pages, st.sampled_from(ODD_ENDS))
-# For the options that are neither a switch nor a choice. A new one must be given values here.
-VALUES = {
-    "encoding": ["utf-8"],
-    "transport_encoding": ["latin1"],
-    "limits": [Limits.untrusted()],
-    "parser": ["stream"],
-    "include": ["p, li"],
-    "exclude": ["b"],
-    "base_url": ["http://b.org/"],
-    "rules": [{"b": lambda _, markdown: markdown.upper()}],
-    "rewrite_url": [str.upper],
-    "wrap": [20],
-    "label_prefix": ["p2-"],
-}
-
-
-def values_of(field):
-    if field.name in VALUES:
-        return st.sampled_from(VALUES[field.name])
-    if "choices" in field.metadata:
-        return st.sampled_from(field.metadata["choices"])
-    assert isinstance(field.default, bool), f"add {field.name} to VALUES"
-    return st.booleans()
-
-
-EACH = {field.name: values_of(field) for field in attrs.fields(Options)}
+EACH = {field.name: st.sampled_from(values_of(field)) for field in attrs.fields(Options)}
 restartable = st.fixed_dictionaries({}, optional={name: EACH[name] for name in sorted(RESTARTABLE)})
 any_one = st.sampled_from(list(EACH)).flatmap(
     lambda name: st.fixed_dictionaries({name: EACH[name]})

@@ -1,6 +1,6 @@
 """Paragraphs, emphasis, escaping, and what is visible."""
 
-from conversion import converted, examples
+from conversion import assert_inert, converted, examples
 
 
 @examples(
@@ -123,3 +123,36 @@ def test_a_role_makes_a_heading(html, markdown):
 )
 def test_tags_that_were_escaped_in_noscript_are_not_text(html, markdown):
     assert converted(html) == markdown
+
+
+@examples(
+    ("See https://a.test/x?y=1&amp;z=_2 now.", "See https://a.test/x?y=1&z=_2 now."),
+    ("https://a.test/__init__.py", "https://a.test/__init__.py"),
+    ("https://a.test/&lt;b>", "https&#58;//a.test/&lt;b>"),
+    ("www.a.test/*b*", "www\\.a.test/\\*b\\*"),
+    ("https://a.test/x<br>y", "https://a.test/x \\\ny"),
+    ("<a href=https://a.test/_b_>https://a.test/_b_</a>", "<https://a.test/_b_>"),
+    ("<a href=mailto:a@b.test>a@b.test</a>", "<a@b.test>"),
+    ("<a href=/a title='Read more'>Read <b>More</b></a>", "[Read **More**](/a)"),
+)
+def test_addresses_are_as_plain_as_autolinking_allows(html, markdown):
+    assert converted(html) == markdown
+
+
+NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
+
+
+@examples(
+    ("<hr>layout: other<hr>", "___\n\nlayout: other\n\n---"),
+    ("&#xFEFF;# a", "\\# a"),
+    (NOTE + "Ibid.", "a[^1]\n\n[^1]: Ibid. &#32;"),
+    (NOTE + "Smith (1999)", "a[^1]\n\n[^1]: Smith (1999) &#32;"),
+    (NOTE + "Smith (1999) says so", "a[^1]\n\n[^1]: Smith (1999) says so"),
+    ("<h2>a {onclick=b} <i>c</i></h2>", "## a {onclick=b\\} *c*"),
+    ("<ul><li><pre>a &lt; b</pre>", "- ```\n  a < b\n  ```"),
+    ("<ul><li><pre>&lt;img src=a></pre>", "- <pre><code>&lt;img src=a></code></pre>"),
+    ("itâ\x80\x99s <code>a\x9bb</code>", "itâ&#128;&#153;s `a b`"),
+)
+def test_what_only_some_renderers_or_a_terminal_would_obey(html, markdown):
+    assert converted(html) == markdown
+    assert_inert(markdown)

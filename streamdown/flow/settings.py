@@ -26,12 +26,12 @@ _ALL_STYLES: Final = -1
 _WIDEST: Final = 2**40
 
 
-def byte_kinds(doubtful: bytes = b"", forced: bytes = b"", in_code: bool = False) -> bytes:
+def byte_kinds(doubtful: bytes = b"", forced: bytes = b"", stops: bytes = b"") -> bytes:
     kinds = bytearray(256)
     for kind, members in [
-        (STOP if in_code else SPACE, b" "),
+        (SPACE, b" "),
         (LETTER_W if doubtful else 0, b"w"),
-        (STOP, _MAYBE_BLANK),
+        (STOP, _MAYBE_BLANK + stops),
         (DOUBTFUL, doubtful),
         (FORCED, forced),
     ]:
@@ -87,8 +87,6 @@ class Settings:
         self.has_plain_prose: Final = not options.escape_ascii and not options.escape_misc
         self.kinds_in_text: Final = byte_kinds(doubtful, forced)
         self.kinds_in_cell: Final = byte_kinds(doubtful, forced + b"|")
-        self.kinds_in_code: Final = byte_kinds(in_code=True)
-        self.kinds_in_cell_code: Final = byte_kinds(forced=b"|", in_code=True)
 
 
 @lru_cache(maxsize=64)

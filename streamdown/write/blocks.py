@@ -24,10 +24,11 @@ _SHORTEST_FENCE: Final = 3
 _LONGEST_FENCE: Final = 254
 _LANGUAGE_PUNCTUATION: Final = b"#.+-_"
 _ELEMENTS: Final = frozenset(names_in(tags))
-# What would do something if code were read as Markdown: a tag or the start of a comment, a handler
-# or a style, an image, and a link or a definition whose address may have a scheme.
+# What would do something if code were read as Markdown: a tag, a handler or a style, and a link or
+# a definition whose address may have a scheme.
 _TAG: Final = rb"<([a-z][a-z0-9]*+)(?=[\s/>]|\Z)"
-_ACTIVE: Final = rb"(?:\bon[a-z]{3,30}|style)\s{0,99}=|<!--|!\[|\](?:\(|:)\s*+[^\s/)\]]{0,99}?[:&]"
+_HANDLER: Final = rb"[os](?:n(?<!\won)[a-z]{3,30}|tyle)\s{0,99}="
+_LINK: Final = rb"\][(:]\s*+[^\s/)\]]{0,99}?[:&]"
 
 
 @final
@@ -255,10 +256,13 @@ def _is_usual(language: bytes) -> bool:
 
 
 def _is_active(code: bytes) -> bool:
-    if b"<" not in code and b"]" not in code and b"{" not in code:
-        return False
-    code = code.lower()
-    return re.search(_ACTIVE, code) is not None or not _ELEMENTS.isdisjoint(re.findall(_TAG, code))
+    """Most code is cleared by the bytes that it lacks, which is quicker than any pattern."""
+    has_angle = b"<" in code
+    if has_angle and (b"<!--" in code or not _ELEMENTS.isdisjoint(re.findall(_TAG, code.lower()))):
+        return True
+    if (has_angle or b"{" in code) and b"=" in code and re.search(_HANDLER, code.lower()):
+        return True
+    return b"![" in code or ((b"](" in code or b"]:" in code) and bool(re.search(_LINK, code)))
 
 
 def _leading_run(code: bytes, start: i64, end: i64, fence: i64) -> i64:

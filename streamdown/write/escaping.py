@@ -246,10 +246,7 @@ class Escaper:
         if byte == ord("$"):
             return self._paired & _pairing_bit(byte) != 0
         if byte == ord("{") or byte == ord("}"):
-            # Python-Markdown takes ` {…}` at the end of a heading or a cell for its attributes.
-            return (
-                byte == ord("}") and self._paired & _BRACE != 0 and self._may_end_line(position + 1)
-            )
+            return byte == ord("}") and self._paired & _BRACE != 0 and self._ends_text(position)
         if following == _UNKNOWN:
             return True
         if byte == ord("\\"):
@@ -267,6 +264,14 @@ class Escaper:
         if byte == ord("<"):
             return self._opens_tag(position)
         return self._opens_entity(position)
+
+    def _ends_text(self, position: i64) -> bool:
+        """Python-Markdown takes ` {…}` for attributes if it ends a text in a heading or a cell."""
+        position += 1
+        while self._at(position) == ord(" "):
+            position += 1
+        byte = self._at(position)
+        return byte < ord(" ") or byte in b"*_`[!<"
 
     def _is_last(self, position: i64) -> bool:
         return position + 1 == len(self._buffer)
@@ -405,21 +410,21 @@ class Escaper:
         buffer = self._buffer
         size: i64 = len(buffer)
         end = self._word_end(start)
-        if end == size and self._is_complete:
-            buffer.write(b" &#32;")
-            return
-        if self._at(end) == GAP:
-            buffer[end] = ord(" ")
         title = end
-        while self._at(title) == ord(" ") or self._at(title) == ord("\t"):
+        while is_space(self._at(title)) and self._at(title) != ord("\n"):
             title += 1
-        is_definition = self._may_end_line(title)
-        if not is_definition and self._at(title) in b"\"'(":
-            is_definition = not self._is_complete
-            for i in range(title + 1, size):
-                is_definition |= self._at(i) in b"\"')" and self._may_end_line(i + 1)
-        if is_definition:
+        # Where a definition might end: after the address, or after a title.
+        ends = [title] if self._may_end_line(title) else []
+        if self._at(title) != _UNKNOWN and self._at(title) in b"\"'(":
+            ends = [i + 1 for i in range(title + 1, size) if self._at(i) in b"\"')"] + [size]
+        for position in [end, *ends]:
+            if self._at(position) == GAP:
+                buffer[position] = ord(" ")
+        ends = [position for position in ends if self._may_end_line(position)]
+        if ends and (ends[0] < size or not self._is_complete):
             buffer.write(SEAM + b" " + self._output.cut_from(start))
+        elif ends and (end == size or self._at(size - 1) in b"\"')"):
+            buffer.write(b" &#32;")
 
     def _rewrite(self, base: i64) -> None:
         """Write the held output again, with its escapes and tags."""

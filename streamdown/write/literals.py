@@ -7,12 +7,12 @@ Patterns are compiled when they are first used, which keeps the import quick.
 import re
 from typing import Final
 
-from librt.strings import BytesWriter, read_u64_le
-from mypy_extensions import i64, u64
+from librt.strings import BytesWriter
+from mypy_extensions import i64
 
 from streamdown.base.characters import is_punctuation
 from streamdown.base.spans import copy, is_alphanumeric, write_byte
-from streamdown.base.swar import HIGH_BITS, ONES, lanes_between, lanes_equal, word_at
+from streamdown.base.swar import HIGH_BITS, ONES, first_lane, lanes_between, lanes_equal, word_at
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 
@@ -37,9 +37,11 @@ _TEX_COMMENT: Final = rb"(?s)(\\.|%[^\n]*+\Z)|%[^\n]*\n|\\\Z"
 _TEX_DOLLAR: Final = rb"(?s)(\\.)|\$"
 # What a space must follow: the start of a tag, a link, an image, a footnote or a bare address, and
 # the end of emphasis before braces that Python-Markdown might take for harmful attributes.
+# It begins with one set of characters, which lets `re` skip all others.
 _TEX_MARKUP: Final = (
-    rb"""(?i)<(?=\S)|\](?=[(\[:])|!(?=\[)|\[(?=\^)|:(?=//)|www(?=\.)"""
-    rb"""|[*_](?=\{(?:(?!(?:\bon\w{1,30}|style)=|=["'])[^}]){0,200}+(?!\}))"""
+    rb"[<\]!\[:*_w](?:(?<=<)(?=\S)|(?<=\])(?=[(\[:])|(?<=!)(?=\[)|(?<=\[)(?=\^)|(?<=:)(?=//)"
+    rb"|(?<=www)(?=\.)"
+    rb"""|(?<=[*_])(?=\{(?:(?!(?i:\bon\w{1,30}|style)=|=["'])[^}]){0,200}+(?!\})))"""
 )
 _ENTITIES: Final = {ord("<"): b"&lt;", ord(">"): b"&gt;", ord("&"): b"&amp;", ord('"'): b"&quot;"}
 _TAG_NAMES: Final = {
@@ -69,19 +71,20 @@ def printable(text: bytes) -> bytes:
     i: i64 = 0
     while i < size:
         word = word_at(text, i)
-        if i + 8 > size:
-            # Fill the lanes past the end with spaces.
-            lanes = (u64(1) << u64(8 * (size - i))) - 1
-            word |= ONES * 0x20 & ~lanes
         low = lanes_between(word, 0, 0x1F) & ~lanes_between(word, ord("\t"), ord("\n"))
-        if low | lanes_equal(word, DELETE) | lanes_equal(word, _C1_LEAD):
+        doubtful = low | lanes_equal(word, DELETE) | lanes_equal(word, _C1_LEAD)
+        if not doubtful:
+            i += 8
+            continue
+        i += first_lane(doubtful)
+        if i < size and (text[i] < ord(" ") or is_control(text, i)):
             return re.sub(_CONTROL, b" ", text.replace(b"\r", b"\n"))
-        i += 8
+        i += 1
     return text
 
 
 def write_escaped(out: BytesWriter, byte: i64) -> None:
-    """Write an ASCII character so that it is text, by an entity if a backslash may not do."""
+    """Write a character below 256 so that it is text, by an entity if a backslash may not do."""
     if byte in b"<&:=" or not is_punctuation(byte):
         out.write(_entity(byte))
     else:
@@ -108,7 +111,8 @@ def write_target(out: BytesWriter, operand: Operand, in_cell: bool) -> None:
     stops = _URL_STOPS
     done: i64 = 0
     balanced: i64 = -1
-    for i in range(_plain_url_end(url), size):
+    i: i64 = -1
+    while (i := _plain_url_end(url, i + 1)) < size:
         byte: i64 = url[i]
         if not stops[byte]:
             continue
@@ -134,17 +138,15 @@ def write_target(out: BytesWriter, operand: Operand, in_cell: bool) -> None:
         _write_title(out, printable(operand.title), in_cell)
 
 
-def _plain_url_end(url: bytes) -> i64:
-    """Skip words of eight bytes that hold only letters, digits, `_` and `*+,-./:;`."""
-    i: i64 = 0
-    while i + 8 <= len(url):
-        word = read_u64_le(url, i)
+def _plain_url_end(url: bytes, i: i64) -> i64:
+    """Skip letters, digits and `*+,-./:;`."""
+    while True:
+        word = word_at(url, i)
         letters = lanes_between(word | ONES * 0x20, ord("a"), ord("z"))
-        others = lanes_between(word, ord("*"), ord(";")) | lanes_between(word, ord("_"), ord("_"))
-        if letters | others != HIGH_BITS:
-            break
+        others = (letters | lanes_between(word, ord("*"), ord(";"))) ^ HIGH_BITS
+        if others:
+            return i + first_lane(others)
         i += 8
-    return i
 
 
 def _write_title(out: BytesWriter, title: bytes, in_cell: bool) -> None:

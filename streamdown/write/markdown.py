@@ -6,9 +6,9 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.base.meter import UNLIMITED
-from streamdown.base.spans import character_end, write_byte
+from streamdown.base.spans import write_byte
 from streamdown.flow import ops
-from streamdown.flow.settings import DOUBTFUL, FORCED, LETTER_W, Settings
+from streamdown.flow.settings import DOUBTFUL, FORCED, LETTER_W, Settings, byte_kinds
 from streamdown.flow.stage import Operand
 from streamdown.flow.urls import is_embedded
 from streamdown.write import escaping
@@ -39,6 +39,8 @@ _BRACKET: Final = 5  # A footnote's reference, or the like.
 _LEADING_BRACKET: Final = 6  # One that may have begun its line.
 
 _DELIMITED: Final = ops.STRONG | ops.EMPHASIS | ops.DELETED
+# A long code span is split at a space, and the others may change how it is written.
+_KINDS_IN_CODE: Final = byte_kinds(stops=b" `]|")
 # A setext underline is as long as its heading, within what looks like one and fits a terminal.
 _SHORTEST_UNDERLINE: Final = 3
 _LONGEST_UNDERLINE: Final = 80
@@ -67,6 +69,8 @@ class Markdown(Notation):
         # Where in what is held the open code span began, and a link that may only be its address.
         self._code_start: i64 = NOTHING_HELD
         self._link_start: i64 = NOTHING_HELD
+        # Whether one backtick on each side may not do for that code span.
+        self._code_is_odd = False
         self._address_initial: i64 = 0
 
     def restart(self) -> None:
@@ -152,7 +156,8 @@ class Markdown(Notation):
             self.in_cell = False
             self._define_links_if_full()
             self.in_cell = operation == ops.TABLE
-            self._choose_kinds()
+            settings = self.settings
+            self._kinds = settings.kinds_in_cell if self.in_cell else settings.kinds_in_text
             self._grid.begin(number)
 
     def for_html_table(self) -> Notation | None:
@@ -188,8 +193,8 @@ class Markdown(Notation):
 
     def run(self, data: bytes, i: i64, end: i64) -> i64:
         byte: i64 = data[i]
-        if self.output.held != NOTHING_HELD:
-            self.make_room()
+        if self._code_start != NOTHING_HELD:
+            return self._run_in_code(data, i, end)
         if self._after != _TEXT and self._write_first(byte):
             return i + 1
         kinds = self._kinds
@@ -199,10 +204,16 @@ class Markdown(Notation):
             return i + 1
         if kind == LETTER_W:
             self._note_address(byte)
-        if self.output.held != NOTHING_HELD:
-            end = character_end(data, min(i + max(self.room(), 1), end), end)
-        is_prose = self.settings.has_plain_prose and self._code_start == NOTHING_HELD
-        return self.copy_run(data, i, end, kinds, is_prose)
+        end = self.within_room(data, i, end)
+        return self.copy_run(data, i, end, kinds, self.settings.has_plain_prose)
+
+    def _run_in_code(self, data: bytes, i: i64, end: i64) -> i64:
+        byte: i64 = data[i]
+        if byte == ord("`") or (byte == ord("]") and self._in_link):
+            self._code_is_odd = True
+        elif byte == ord("|") and self.in_cell:
+            self.buffer.append(ord("\\"))
+        return self.copy_run(data, i, self.within_room(data, i, end), _KINDS_IN_CODE, False)
 
     def space(self) -> None:
         self._after = _TEXT
@@ -216,6 +227,13 @@ class Markdown(Notation):
     def blanks(self, blanks: bytes) -> None:
         self._after = _TEXT
         self.buffer.write(blanks)
+
+    def spells_controls(self) -> bool:
+        return self.settings.escape
+
+    def control(self, code: i64) -> None:
+        self._after = _TEXT
+        write_escaped(self.buffer, code)
 
     def line_break(self, is_hard: bool) -> None:
         if self.in_cell:
@@ -291,13 +309,6 @@ class Markdown(Notation):
         if is_address and not self._in_link:
             self._escaper.note(escaping.ADDRESS)
 
-    def _choose_kinds(self) -> None:
-        settings = self.settings
-        if self._code_start == NOTHING_HELD:
-            self._kinds = settings.kinds_in_cell if self.in_cell else settings.kinds_in_text
-        else:
-            self._kinds = settings.kinds_in_cell_code if self.in_cell else settings.kinds_in_code
-
     # What is held
 
     def settle(self, is_complete: bool) -> None:
@@ -313,13 +324,12 @@ class Markdown(Notation):
         budget: i64 = BUDGET if self._code_start == NOTHING_HELD else 2 * BUDGET
         return held + budget - len(self.buffer)
 
-    def make_room(self) -> i64:
+    def make_room(self) -> None:
         if self.room() <= 0:
             if self._code_start == NOTHING_HELD:
                 self.settle(False)
             else:
                 self._split_code(SEAM)
-        return self.room()
 
     # Styles and links
 
@@ -379,22 +389,15 @@ class Markdown(Notation):
         self._after = _TEXT
         self._code_start = self.output.hold()
         self.buffer.append(ord("`"))
-        self._choose_kinds()
 
     def _close_code(self) -> None:
-        buffer = self.buffer
         start = self.output.held + self._code_start
         self._code_start = NOTHING_HELD
-        self._choose_kinds()
-        for i in range(start + 1, len(buffer)):
-            byte = i64(buffer[i])
-            if byte == GAP:
-                buffer[i] = ord(" ")
-            elif byte == ord("`") or (byte == ord(":") and buffer[i - 1] == ord("]")):
-                code = self.output.cut_from(start)[1:].replace(bytes([GAP]), b" ")
-                write_code_span(buffer, code, self._in_link)
-                return
-        buffer.append(ord("`"))
+        if self._code_is_odd:
+            self._code_is_odd = False
+            write_code_span(self.buffer, self.output.cut_from(start)[1:], self._in_link)
+        else:
+            self.buffer.append(ord("`"))
 
     def _split_code(self, between: bytes) -> None:
         self._close_code()

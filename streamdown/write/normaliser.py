@@ -22,7 +22,7 @@ from streamdown.write.html import Html
 from streamdown.write.literals import DELETE, is_control, printable, uncommented_tex
 from streamdown.write.markdown import Markdown
 from streamdown.write.notation import LINKED, Notation
-from streamdown.write.output import Output
+from streamdown.write.output import NOTHING_HELD, Output
 from streamdown.write.plain import PlainText
 from streamdown.write.styles import Styles
 
@@ -32,7 +32,8 @@ _MOST_BLANKS: Final = 4096
 _ANCHOR_BUDGET: Final = 2**14
 # Code is held, so that its language and its fence are known. Few listings are longer than this.
 _CODE_BUDGET: Final = 2**16
-_BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
+# No other invisible character begins with this byte.
+_BYTE_ORDER_MARK_LEAD: Final = 0xEF
 _CELL_INDENT: Final = b"\xc2\xa0\xc2\xa0"
 
 
@@ -101,6 +102,7 @@ class Normaliser(Writer):
         self._notation: Final = notation
         self._settings: Final = notation.settings
         self._nesting: Final = notation.nesting
+        self._output: Final = notation.output
         self._urls: Final = urls
         self._styles: Final = Styles(notation, urls)
         self._code: Final = CodeBlock(notation)
@@ -133,6 +135,8 @@ class Normaliser(Writer):
             else:
                 if self._waiting:
                     self._prepare(0)
+                if self._output.held != NOTHING_HELD:
+                    self._notation.make_room()
                 start = i
                 i = self._notation.run(data, i, end)
                 self._styles.note_text(data, start, i)
@@ -181,7 +185,7 @@ class Normaliser(Writer):
             self._raw(operand)
 
     def checkpoint(self) -> None:
-        self._notation.output.check_size()
+        self._output.check_size()
 
     def close(self) -> None:
         self._end_block()
@@ -192,10 +196,10 @@ class Normaliser(Writer):
             self._link(Operand(b"", note.url), note.title)
             self.mark(ops.NOTE_END, 0)
         self._notation.close()
-        self._notation.output.check_size()
+        self._output.check_size()
 
     def take(self) -> str:
-        return self._notation.output.take()
+        return self._output.take()
 
     def restart(self) -> None:
         self._notation.restart()
@@ -404,11 +408,19 @@ class Normaliser(Writer):
 
     def _invisible(self, data: bytes, start: i64, end: i64) -> i64:
         if is_control(data, start):
-            self._whitespace(b" ", 0, 1)
-        elif not data.startswith(_BYTE_ORDER_MARK, start):
+            self._control(data[end - 1])
+        elif data[start] != _BYTE_ORDER_MARK_LEAD:
             # A renderer would drop that one, and find syntax where we had seen none.
             self._add_blank(data, start, end)
         return end
+
+    def _control(self, code: i64) -> None:
+        """It is usually a part of a misread character, which can be mended if it is kept."""
+        if self._notation.spells_controls() and not self._styles.wanted & ops.CODE:
+            self._begin_object()
+            self._notation.control(code)
+        else:
+            self._whitespace(b" ", 0, 1)
 
     def _add_blank(self, data: bytes, start: i64, end: i64) -> None:
         blanks = self._blanks

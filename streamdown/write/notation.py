@@ -213,6 +213,13 @@ class Notation:
         """Write whitespace that is more than one plain space."""
         self.buffer.write(blanks)
 
+    def spells_controls(self) -> bool:
+        """Whether it has a `control`: a way to write DEL or a C1 control that no terminal obeys."""
+        return False
+
+    def control(self, code: i64) -> None:
+        raise NotImplementedError
+
     def line_break(self, is_hard: bool) -> None:
         raise NotImplementedError
 
@@ -310,16 +317,15 @@ class Notation:
         held = self.output.held
         return UNLIMITED if held == NOTHING_HELD else held + BUDGET - len(self.buffer)
 
-    def make_room(self) -> i64:
+    def make_room(self) -> None:
         if self.room() <= 0:
             self.settle(False)
-        return self.room()
 
     def within_room(self, data: bytes, i: i64, end: i64) -> i64:
-        """Make room for text from `i` on, and return where it must stop."""
+        """Where text from `i` on must stop. One character always fits."""
         if self.output.held == NOTHING_HELD:
             return end
-        return character_end(data, min(i + self.make_room(), end), end)
+        return character_end(data, min(i + max(self.room(), 1), end), end)
 
     def copy_run(self, data: bytes, start: i64, end: i64, kinds: bytes, is_prose: bool) -> i64:
         """Copy text up to the next byte that `kinds` stops at, less a last space; return its end.
