@@ -1,24 +1,22 @@
 """Every option of a conversion, validated once. The command derives its flags from these fields."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
-from urllib.parse import urlsplit
 
 import attrs
 
 from streamdown.decode.labels import is_known
 from streamdown.errors import ConfigError
 from streamdown.limits import Limits
-from streamdown.parse.events import Start
 
 if TYPE_CHECKING:
+    from streamdown.parse.events import Start
     from streamdown.parse.selectors.matcher import Selector
 
 MAX_CHARS = 2000  # The default length of a section.
 
-Rule = Callable[[Start, str], str | None]
+Rule = Callable[["Start", str], str | None]
 
 
 def _option(default: object, accepts: Callable[[Any], bool], expected: str, **metadata: Any) -> Any:
@@ -44,10 +42,20 @@ def _text(*, help: str) -> Any:
 
 
 def _is_url(value: object) -> bool:
+    if value is None:
+        return True
+    from urllib.parse import urlsplit
+
     try:
-        return value is None or (isinstance(value, str) and bool(urlsplit(value)))
+        return isinstance(value, str) and bool(urlsplit(value))
     except ValueError:
         return False
+
+
+def _is_label(value: object) -> bool:
+    if not isinstance(value, str) or len(value) > 16:
+        return False
+    return value.isascii() and all(each.isalnum() or each == "-" for each in value)
 
 
 def _are_rules(value: object) -> bool:
@@ -125,9 +133,7 @@ class Options:
     anchors: bool = _switch(help="Keep the page's ids as targets for links.")
     label_prefix: str = _option(
         "",
-        lambda value: (
-            isinstance(value, str) and re.fullmatch("[A-Za-z0-9-]{0,16}", value) is not None
-        ),
+        _is_label,
         "at most 16 ASCII letters, digits and hyphens",
         help="Begin the labels of footnotes and reference links with this, to join pages.",
     )

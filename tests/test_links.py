@@ -20,6 +20,21 @@ def test_links(html, markdown):
     assert converted(html) == markdown
 
 
+@examples(
+    (
+        "<a href=/w/Green_tea#a title='Green tea'>green <b>tea</b></a>",
+        "[green **tea**](/w/Green_tea#a)",
+    ),
+    ("<a href=/th%C3%A9-2/ title='Thé, 2'>Thé, 2</a>", "[Thé, 2](/th%C3%A9-2/)"),
+    ("<a href=v1.2.html?a/b title=v1.2>v1.2</a>", "[v1.2](v1.2.html?a/b)"),
+    ("<a href=http://a.test title=http://a.test>http://a.test</a>", "<http://a.test>"),
+    ("<a href=/tea title=Tea>leaves</a>", '[leaves](/tea "Tea")'),
+    ("<a href=/teas title=Tea>Tea</a>", '[Tea](/teas "Tea")'),
+)
+def test_a_title_goes_if_the_text_and_the_address_both_say_it(html, markdown):
+    assert converted(html) == markdown
+
+
 @pytest.mark.parametrize(
     "url",
     [

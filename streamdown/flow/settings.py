@@ -1,11 +1,11 @@
 """The options of reading and writing as native values, worked out once for many conversions."""
 
 from functools import lru_cache
-from string import punctuation
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.characters import is_punctuation
 from streamdown.flow import ops
 from streamdown.options import Options
 
@@ -78,7 +78,7 @@ class Settings:
                 _MISC if options.escape_misc else b"",
                 b"*" if options.escape_asterisks else b"",
                 b"_" if options.escape_underscores else b"",
-                punctuation.encode() if options.escape_ascii else b"",
+                bytes(filter(is_punctuation, range(128))) if options.escape_ascii else b"",
                 # With definitions about, any pair of brackets could be a link.
                 b"[]" if self.references and self.escape else b"",
             ]

@@ -5,7 +5,6 @@ the start of the block itself. Whitespace that is still waiting when the block e
 """
 
 from typing import Final, final
-from urllib.parse import quote_from_bytes
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64
@@ -514,4 +513,6 @@ class Normaliser(Writer):
 
 
 def _anchor(name: bytes) -> bytes:
+    from urllib.parse import quote_from_bytes
+
     return b'<a id="' + quote_from_bytes(name, "").encode() + b'"></a>'

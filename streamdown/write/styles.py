@@ -9,7 +9,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from streamdown.base.spans import is_letter, skip_controls
+from streamdown.base.spans import find_either, is_alphanumeric, is_letter, skip_controls
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.flow.urls import Urls
@@ -77,7 +77,7 @@ class Styles:
         self._open_order: Final = Order()
         # Open styles that must close even if they are wanted again.
         self._ended: i64 = 0
-        # The title of the open link, and how much of it the link's text has repeated so far.
+        # The open link's title, if its address says the same, and how much of it the text has too.
         self._title = b""
         self._repeated: i64 = _DIFFERS
 
@@ -163,7 +163,7 @@ class Styles:
             self._notation.open_style(style)
             return
         self._open_link = link
-        if 0 < len(link.title) <= _LONGEST_TITLE:
+        if 0 < len(link.title) <= _LONGEST_TITLE and _names(link.url, link.title):
             self._title = link.title
             self._repeated = 0
         self._notation.open_link(link)
@@ -197,3 +197,36 @@ def _match(title: bytes, position: i64, data: bytes, start: i64, end: i64) -> i6
                 return _DIFFERS
             position += 1
     return position
+
+
+def _names(url: bytes, title: bytes) -> bool:
+    """Whether `title` is the address, or its last segment as a wiki or a slug would spell that."""
+    end = find_either(url, ord("?"), ord("#"), 0, len(url))
+    if end and url[end - 1] == ord("/"):
+        end -= 1
+    start = end
+    while start and url[start - 1] != ord("/"):
+        start -= 1
+    position = _next_letter(title, 0)
+    while start < end and not (url[start] == ord(".") and position == len(title)):
+        byte: i64 = url[start]
+        if byte == ord("%") and start + 2 < end:
+            byte = _hex_digit(url[start + 1]) << 4 | _hex_digit(url[start + 2])
+            start += 2
+        start += 1
+        if byte >= 0x80 or is_alphanumeric(byte):
+            if position == len(title) or title[position] | 32 != byte | 32:
+                return title == url
+            position = _next_letter(title, position + 1)
+    return position == len(title) or title == url
+
+
+def _next_letter(text: bytes, i: i64) -> i64:
+    """Digits count, and so does all that is not ASCII."""
+    while i < len(text) and text[i] < 0x80 and not is_alphanumeric(text[i]):
+        i += 1
+    return i
+
+
+def _hex_digit(byte: i64) -> i64:
+    return (byte + 9 if is_letter(byte) else byte) & 0xF
