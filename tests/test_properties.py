@@ -40,6 +40,12 @@ def several(strategy, most=3):
     return st.lists(strategy, min_size=1, max_size=most).map("".join)
 
 
+@st.composite
+def page_of(draw, content):
+    """A new string, or a failure would take minutes to print as all the calls that made it."""
+    return f"<body>{draw(content)}"
+
+
 def styled(leaves):
     tags = ["b", "i", "b", "i", "s", "code", "sup", "mark", "span"]
     return several(st.recursive(leaves, lambda inner: wrapped(tags, several(inner)), max_leaves=6))
@@ -53,7 +59,7 @@ table = st.builds(
     "<table><tr><th>h<th>i{}<tr><td>j{}<td>k{}</table>".format, unlinked, inline, unlinked
 )
 leaf_block = st.one_of(wrapped(["p", "p", "h2", "div"], inline), wrapped(["pre"], words), table)
-documents = several(
+blocks = several(
     st.recursive(
         leaf_block,
         lambda inner: st.one_of(
@@ -63,6 +69,7 @@ documents = several(
         max_leaves=4,
     )
 )
+documents = page_of(blocks)
 dialects = st.fixed_dictionaries(
     {},
     optional={
@@ -87,7 +94,7 @@ ATTRIBUTES = [
     *[f" class={name}" for name in ("katex", "MathJax", "math", "gutter", "lang-`x", "copy")],
     *[f" style='{rule}'" for rule in ("font-weight:400", "mso-list:l0 level2", "mso-list:Ignore")],
 ]
-soup = several(
+scraps = several(
     st.one_of(
         st.builds("<{}{}>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES)),
         st.builds("</{}>".format, st.sampled_from(TAGS)),
@@ -95,7 +102,8 @@ soup = several(
         words,
     ),
     most=40,
-).map("<body>{}".format)
+)
+soup = page_of(scraps)
 
 
 def said(html):

@@ -21,6 +21,7 @@ FORCED: Final = 16 | STOP
 _MAYBE_BLANK: Final = bytes(range(32)) + b"\x7f\xc2\xe1\xe2\xe3\xef"
 _DOUBTFUL: Final = b"\\`*_~[]<&$!#^:{}"
 _MISC: Final = b"\\&<>`[]~#=+|-"
+_PUNCTUATION: Final = bytes([byte for byte in range(128) if is_punctuation(byte)])
 _ALL_STYLES: Final = -1
 # No line is this long, and it fits a native integer.
 _WIDEST: Final = 2**40
@@ -78,7 +79,7 @@ class Settings:
                 _MISC if options.escape_misc else b"",
                 b"*" if options.escape_asterisks else b"",
                 b"_" if options.escape_underscores else b"",
-                bytes(filter(is_punctuation, range(128))) if options.escape_ascii else b"",
+                _PUNCTUATION if options.escape_ascii else b"",
                 # With definitions about, any pair of brackets could be a link.
                 b"[]" if self.references and self.escape else b"",
             ]
