@@ -131,6 +131,10 @@ BOLD = "<style>.b{font-weight:bold}</style>"
     ),
     ("<style>span.b{font-weight:bold}</style><p class=b>a", "a"),
     ("<style>.b{font-weight:700}.n{font-weight:400}</style><p class='n b'>a", "a"),
+    (
+        "<style>i.b{font-weight:bold}</style>" + "<p class=b>a <i class=b>b</i></p>" * 20,
+        "\n\n".join(["a ***b***"] * 20),
+    ),
     ("<style>.b{display:none}</style><p class=b>a", "a"),
     (
         "<style>@media print{.a{}.b{font-weight:700}}div .b{font-weight:700}</style><p class=b>a",

@@ -111,6 +111,8 @@ class Element:
         return equals(self.data, start, end, word)
 
     def number(self, attribute: i64, default: i64) -> i64:
+        if not self.has(attribute):
+            return default
         start, end = self.span(attribute)
         return integer(self.data, start, end, default)
 

@@ -65,6 +65,9 @@ class Visibility:
             element.sight = IN_UNSEEN
             return
         present = element.present
+        if not present | around | _TELLING_TAGS[element.tag]:
+            element.hints = element.style = element.sight = 0
+            return
         hints = hints_of(element, self._class_names) if present & _HINTED else i64(0)
         style = css.read_style(element, self._styles) if element.has(attributes.STYLE) else i64(0)
         if element.other_names & MAY_HINT:

@@ -6,12 +6,14 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.spans import find_before, find_either
 from streamdown.flow import ops
 from streamdown.flow.hold import ShortHold
 from streamdown.flow.stage import Flow, Operand
 from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.html.hints import class_names
+from streamdown.html.memo import MISSING, Memo
 from streamdown.read.code import CopyButton
 from streamdown.read.cursor import IN_HEADING, IN_QUOTATION, KEEPS_LINES, Cursor
 from streamdown.read.lists import hold_paragraph_marker
@@ -76,14 +78,15 @@ class ClassRules:
     def __init__(self) -> None:
         # By selector: when it came, and its style.
         self._rules: dict[bytes, tuple[int, int]] = {}
-        self._names: set[bytes] = set()
+        # By class: the style that it gave, packed with the tag that it was on.
+        self._memo: Final = Memo()
         self._count: i64 = 0
         # How many more bytes of style sheets are read.
         self.room: i64 = _SHEETS_BUDGET
 
     def restart(self) -> None:
         self._rules.clear()
-        self._names.clear()
+        self._memo.restart()
         self._count = 0
         self.room = _SHEETS_BUDGET
 
@@ -95,36 +98,47 @@ class ClassRules:
         if any(sign in sheet for sign in _SIGNS_OF_A_SITE):
             self.room = 0
             return
+        sheet = re.sub(_COMMENT, b" ", sheet)
+        self._memo.restart()
+        size: i64 = len(sheet)
         depth: i64 = 0
-        sheet = re.sub(_COMMENT, b" ", sheet).replace(b"<!--", b" ").replace(b"-->", b" ")
-        for rule in sheet.split(b"}")[:-1]:
-            selectors, _, declarations = rule.partition(b"{")
-            inner: i64 = rule.count(b"{")
-            if depth == 0 and inner == 1 and b"." in selectors:
-                self._add(selectors.rpartition(b";")[2], css.read_declarations(declarations))
-            depth = max(depth + inner - 1, 0)
+        start: i64 = 0
+        while (brace := find_either(sheet, ord("{"), ord("}"), start, size)) < size:
+            opens = sheet[brace] == ord("{")
+            if opens and depth == 0 and find_before(sheet, ord("."), start, brace) < brace:
+                end = find_either(sheet, ord("{"), ord("}"), brace + 1, size)
+                if end < size and sheet[end] == ord("}"):
+                    self._add(sheet[start:brace], css.read_declarations(sheet[brace + 1 : end]))
+            depth = depth + 1 if opens else max(depth - 1, 0)
+            start = brace + 1
 
     def style_of(self, element: Element) -> i64:
         """The element's own style, over what the rules give it."""
+        start, end = element.span(attributes.CLASS)
+        known = self._memo.get(element.data, start, end)
+        if known == MISSING or known % tags.COUNT != element.tag or element.tag == tags.OTHER:
+            known = self._look_of(element) * tags.COUNT + element.tag
+            self._memo.put(element.data, start, end, known)
+        return css.cascaded(known // tags.COUNT, element.style)
+
+    def _look_of(self, element: Element) -> i64:
         style: i64 = 0
-        names = [name for name in class_names(element) if name in self._names]
-        if not names:
-            return element.style
+        names = class_names(element)
         # A selector with a tag is the more specific.
         for prefix in (b".", element.name + b"."):
             found = [self._rules[prefix + name] for name in names if prefix + name in self._rules]
             for _, look in sorted(found):
                 style = css.cascaded(style, look)
-        return css.cascaded(style, element.style)
+        return style
 
     def _add(self, selectors: bytes, style: i64) -> None:
         if not style & css.TEXT_LOOK:
             return
-        for selector in selectors.split(b","):
+        # Before them may be an `@import`, or the mark that hid a sheet from old browsers.
+        for selector in selectors.rpartition(b";")[2].replace(b"<!--", b"").split(b","):
             if re.fullmatch(_CLASS_SELECTOR, selector.strip()):
                 tag, dot, name = selector.strip().partition(b".")
                 key = tag.lower() + dot + name
-                self._names.add(name)
                 self._count += 1
                 earlier = self._rules.get(key, (0, 0))[1]
                 self._rules[key] = self._count, css.cascaded(earlier, style & css.TEXT_LOOK)

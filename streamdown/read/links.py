@@ -14,7 +14,6 @@ from streamdown.html.element import Element
 from streamdown.read.cursor import IN_HEADING, Cursor
 from streamdown.read.footnotes import Notes, hold_reference
 
-_PRIVATE_USE: Final = rb"\xee..|\xef[\x80-\xa3]."  # An icon font's sign, in UTF-8.
 _SIGNS: Final = frozenset([sign.encode() for sign in quirks.PERMALINK_SIGNS])
 
 
@@ -48,6 +47,11 @@ class Permalink(ShortHold):
         if self.tape.all_text() in _SIGNS:
             return True
         label = self.words().decode().strip(quirks.PERMALINK_SIGNS).lower().encode()
-        if not label or re.fullmatch(_PRIVATE_USE, label):
+        if not label or _is_icon(label):
             return True
         return self._in_heading and re.fullmatch(quirks.PERMALINK_LABEL, label) is not None
+
+
+def _is_icon(label: bytes) -> bool:
+    """Whether it is one character of the Private Use Area, where icon fonts have theirs."""
+    return len(label) == 3 and "\ue000" <= label.decode() <= "\uf8ff"
