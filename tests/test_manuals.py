@@ -157,3 +157,8 @@ def test_tables_and_code_keep_their_ids():
     html = "<table id=t><tr><th>a<th>b<tr><td>c<td>d</table><pre id=p>e <b id=s>f</b></pre>"
     markdown = convert(html, anchors=True)
     assert [name for name in "tps" if f'id="{name}"' in markdown] == ["t", "p", "s"]
+
+
+def test_a_signature_keeps_its_links_where_anchors_are_kept():
+    html = "<dl><dt class=sig-object><em>def</em> f(<a href=t>T</a>)<dd>a"
+    assert converted(html, anchors=True) == "`def f(`[`T`](t)`)`\n\na"

@@ -158,7 +158,8 @@ def _reading(
 ) -> Sink:
     """Put the stages that read a document in front of `writer`."""
     blocks: Flow = HeadingFinder(writer) if settings.infer_headings else writer
-    reader = Reader(Tables(blocks, meter, settings, is_cut), urls, meter, writer.wants_anchors())
+    tables = Tables(blocks, meter, settings, is_cut)
+    reader = Reader(tables, urls, meter, writer.wants_anchors(), settings.anchors)
     if settings.options.rules:
         from streamdown.rules import Rules
 

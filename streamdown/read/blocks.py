@@ -108,7 +108,9 @@ def mark_edges(cursor: Cursor, role: i64, style: i64) -> None:
 # Terms, signatures and captions
 
 
-def open_term_or_caption(cursor: Cursor, element: Element, role: i64, hints: i64) -> bool:
+def open_term_or_caption(
+    cursor: Cursor, element: Element, role: i64, hints: i64, links_signatures: bool
+) -> bool:
     """Open the current element if it names what is beside it, and return whether it does."""
     frame = cursor.top
     around = cursor.parent().for_children
@@ -117,7 +119,7 @@ def open_term_or_caption(cursor: Cursor, element: Element, role: i64, hints: i64
     is_signature = hints & quirks.SIGNATURE != 0 or (is_term and around & HAS_SIGNATURES != 0)
     if is_signature and role == roles.BLOCK and cursor.can_hold():
         cursor.open(ops.BLOCK, ops.TERM)
-        cursor.hold(Signature(cursor.flow, cursor.styles))
+        cursor.hold(Signature(cursor.flow, cursor.styles, links_signatures))
         return True
     if is_term or (is_tab and not frame.context & IN_TAB_LIST):
         cursor.open(ops.BLOCK, ops.TERM)
@@ -150,24 +152,29 @@ def end_signature(cursor: Cursor) -> None:
 class Signature(Hold):
     """Makes one span of code of its element, whose own emphasis and links would break that up."""
 
-    def __init__(self, onward: Flow, styles: i64) -> None:
+    def __init__(self, onward: Flow, styles: i64, keeps_links: bool) -> None:
         super().__init__(onward)
         self.holding = False
         self._in_code = True
+        self._keeps_links: Final = keeps_links
         onward.mark(ops.STYLE, styles | ops.CODE)
 
     def mark(self, operation: i64, number: i64) -> None:
-        if not self._in_code or not ops.is_state(operation):
+        if self._passes(operation):
             self.onward.mark(operation, number)
 
     def put(self, operation: i64, operand: Operand) -> None:
-        if not self._in_code or not ops.is_state(operation):
+        if self._passes(operation):
             self.onward.put(operation, operand)
 
     def finish(self) -> None:
         if self._in_code:
             self._in_code = False
             self.onward.mark(ops.STYLE, self.styles)
+
+    def _passes(self, operation: i64) -> bool:
+        breaks_up = operation == ops.STYLE if self._keeps_links else ops.is_state(operation)
+        return not self._in_code or not breaks_up
 
 
 # Tables

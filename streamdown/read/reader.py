@@ -95,10 +95,18 @@ _NO_BREAK_SPACE: Final = b"\xc2\xa0"
 class Reader(Sink):
     """Skips what is not shown, and gives every other element its meaning."""
 
-    def __init__(self, onward: Flow, urls: Urls, meter: Meter, wants_anchors: bool) -> None:
+    def __init__(
+        self,
+        onward: Flow,
+        urls: Urls,
+        meter: Meter,
+        wants_anchors: bool,
+        links_signatures: bool = False,
+    ) -> None:
         self._onward: Final = onward
         self._cursor: Final = Cursor(onward, meter)
         self._wants_anchors: Final = wants_anchors
+        self._links_signatures: Final = links_signatures
         self._urls: Final = urls
         self._meter: Final = meter
         self._pictures: Final = Pictures(self._cursor)
@@ -426,7 +434,9 @@ class Reader(Sink):
             layout.open_shadow_root(cursor)
         elif tag == tags.OTHER and element.name == b"slot":
             layout.open_slot(cursor, element)
-        if is_plain and blocks.open_term_or_caption(cursor, element, role, hints):
+        if is_plain and blocks.open_term_or_caption(
+            cursor, element, role, hints, self._links_signatures
+        ):
             return roles.INLINE
         return role
 
