@@ -323,7 +323,7 @@ def test_bad_arguments_are_refused(max_chars, length):
 
 @pytest.mark.parametrize(
     ("start", "unit", "count"),
-    [("<p>", "word " * 10, 100), ("<p>", "x" * 100, 130), ("a", "<hr>" * 100, 130)],
+    [("<p>", "unhurriedly " * 10, 140), ("<p>", "x" * 100, 130), ("a", "<hr>" * 100, 130)],
     ids=["words", "one word", "no words"],
 )
 def test_memory_is_flat(start, unit, count):

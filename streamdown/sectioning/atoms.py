@@ -8,7 +8,7 @@ operations. A horizontal rule lies in a gap too, so one that falls on a cut give
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.base.characters import skip_blank
 from streamdown.base.spans import character_end
@@ -48,6 +48,7 @@ _CLOSERS: Final = frozenset([closer.encode() for closer in "\"')]’”»」』�
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Atom:
     """A stretch of a tape with no edge of a block in it, and all that is needed to begin there."""
 

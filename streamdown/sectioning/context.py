@@ -218,7 +218,9 @@ class Outline:
             self._unnamed = ""
 
     def _cited(self) -> bytes:
-        name = self._ids[-1] if self._ids else b""
+        if not self._ids:
+            return b""
+        name = self._ids[-1]
         return name if self._has_own_id or name.lower() not in _REGIONS else b""
 
 

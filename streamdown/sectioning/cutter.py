@@ -139,6 +139,9 @@ class Cutter:
         self._held: Final[list[Atom]] = []
         # How many of them repeat the end of the last piece.
         self._repeated: i64 = 0
+        # The atom that the next piece begins with, and the markup that it must go without.
+        self._first: Atom | None = None
+        self._omitted: i64 = NOTHING
         self._cost: i64 = 0
         self._weight: i64 = 0
         self._weight_left: i64 = 0
@@ -176,7 +179,10 @@ class Cutter:
 
     def _cut_pieces(self) -> None:
         while len(self._held) > self._repeated:
-            cut = self._cut(self._drafts.markup_to_omit(self._held[0]))
+            if self._held[0] is not self._first:
+                self._first = self._held[0]
+                self._omitted = self._drafts.markup_to_omit(self._held[0])
+            cut = self._cut(self._omitted)
             if cut == _WAIT or self._must_wait(cut):
                 break
             if cut != _AGAIN:

@@ -16,13 +16,14 @@ LINES: Final = 2  # Each row is one line.
 BULLETS: Final = 3  # Each row is a list item.
 
 _BULLETS: Final = frozenset([sign.encode() for sign in quirks.BULLETS + quirks.SYMBOL_BULLETS])
-_NOTE_MARK: Final = re.compile(r"\(\w{1,4}\)|\*+|†|‡".encode())
-_LABEL: Final = re.compile(
-    rb"(?i)(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-z]|[ivx]{2,5})[.)]"
-    rb"|(?:item|note|part|section) [\dIVX][\w.()]{0,6}:?"
-)
+# Patterns are compiled when first used, so that `import streamdown` does not pay for them.
+# The mark of a note, the number of a clause, or the name of a part.
+_LABEL: Final = (
+    r"(?i)\(\w{1,4}\)|\*+|†|‡|(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-z]|[ivx]{2,5})[.)]"
+    r"|(?:item|note|part|section) [\dIVX][\w.()]{0,6}:?"
+).encode()
 # By itself this could be an amount or a version, so it counts only beside a true label.
-_SUBCLAUSE: Final = re.compile(rb"\d{1,2}(?:\.\d{1,2}){1,3}")
+_SUBCLAUSE: Final = rb"\d{1,2}(?:\.\d{1,2}){1,3}"
 # The most ink, in bytes, that a cell of each kind usually has.
 _VALUE: Final = 24
 _SENTENCE: Final = 200
@@ -251,9 +252,9 @@ def _are_clauses(rows: list[list[Cell]]) -> bool:
             return False
         if len(row) == 2:
             sign = row[0].sign()
-            if _NOTE_MARK.fullmatch(sign) or _LABEL.fullmatch(sign):
+            if re.fullmatch(_LABEL, sign):
                 has_label = True
-            elif not _SUBCLAUSE.fullmatch(sign):
+            elif not re.fullmatch(_SUBCLAUSE, sign):
                 return False
     return has_label
 
