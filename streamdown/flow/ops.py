@@ -157,6 +157,9 @@ CODE: Final = 1 << 9  # The bit below it is the Markdown writer's, for a link.
 TERM: Final = 1  # What the next block describes, or a tab's label.
 CAPTION: Final = 2  # Of the table or picture beside it.
 NEW_PAGE: Final = 3  # A printed page ends at this edge. It says nothing of the next block.
+# Nor do these, the two edges of a box beside the text. A heading in one ends with it.
+ASIDE: Final = 4
+ASIDE_END: Final = 5
 
 # Kinds of callout, which are GitHub's.
 CALLOUT_NOTE: Final = 1

@@ -349,7 +349,7 @@ class HeadingFinder(Flow):
             self._end_page()
         elif operation == ops.RULE:
             block.rules += 0 if self._at_top else 1
-        elif number:
+        elif number == ops.TERM or number == ops.CAPTION:
             block.kind = number
 
     def _ends_in_page_number(self) -> bool:

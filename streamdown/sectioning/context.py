@@ -136,8 +136,9 @@ class Outline:
         self._words: Final = BytesWriter()
         # What a heading's images say, which counts only if it has no words.
         self._alternative: Final = BytesWriter()
-        # The heading at the start of each open quote.
-        self._outside: list[Heading | None] = []
+        # For each open quote or aside: which it is, and the heading and the anchor before it.
+        self._outside: list[tuple[bool, Heading | None, bytes]] = []
+        self._quotes: i64 = 0
 
     def begin_block(self) -> None:
         self._has_own_id = False
@@ -170,7 +171,7 @@ class Outline:
             self.anchor = b"" if self.heading is None else self.heading.anchor
 
     def begin_heading(self, level: i64) -> None:
-        level += _LEVELS if self._outside else 0
+        level += _LEVELS if self._quotes else 0
         parent = self.heading
         while parent is not None and parent.level >= level:
             parent = parent.parent
@@ -201,15 +202,24 @@ class Outline:
             self.note_ink()
             self._unnamed = "" if heading.has_id else title
 
-    def enter_quote(self) -> None:
-        self._outside.append(self.heading)
+    def enter_box(self, is_quote: bool) -> None:
+        self._quotes += 1 if is_quote else 0
+        self._outside.append((is_quote, self.heading, self.anchor))
 
-    def leave_quote(self) -> None:
+    def leave_box(self, is_quote: bool) -> None:
+        """A quote's edges always come in pairs. One of an aside's may have gone with a title."""
+        outside = self._outside
         self._unnamed = ""
-        heading = self._outside.pop() if self._outside else self.heading
-        if heading is not self.heading:
-            self.heading = heading
-            self.anchor = b"" if heading is None else heading.anchor
+        while outside and (is_quote or not outside[-1][0]):
+            was_quote, self.heading, self.anchor = outside.pop()
+            if was_quote == is_quote:
+                break
+        self._quotes -= 1 if is_quote else 0
+
+    def forget_aside(self) -> None:
+        """It ends with a heading, which is therefore that of the text beside it."""
+        if self._outside and not self._outside[-1][0]:
+            self._outside.pop()
 
     def _name_heading(self, name: bytes) -> None:
         if self.heading is not None and len(name):

@@ -273,15 +273,21 @@ class Recorder(Divider):
         if operation == ops.BLOCK:
             if number == ops.TERM or number == ops.CAPTION:
                 self._kind = number
+            elif number == ops.ASIDE:
+                self._outline.enter_box(False)
+            elif number == ops.ASIDE_END and self._first_lead is not None:
+                self._outline.forget_aside()
+            elif number == ops.ASIDE_END:
+                self._outline.leave_box(False)
         elif ops.is_structure(operation) and not ops.is_heading(operation):
             if ops.is_tabular(operation):
                 self._follow_table(operation, number)
             elif operation == ops.QUOTE:
                 self._callouts += 1 if number else 0
-                self._outline.enter_quote()
+                self._outline.enter_box(True)
             elif operation == ops.QUOTE_END and top is not None and top.operation == ops.QUOTE:
                 self._callouts -= 1 if top.number else 0
-                self._outline.leave_quote()
+                self._outline.leave_box(True)
             self.top = after(self.top, operation, number)
 
     def _follow_table(self, operation: i64, number: i64) -> None:
