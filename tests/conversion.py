@@ -30,7 +30,6 @@ ALLOWED_ATTRIBUTES = set(
     "data-footnote-backref-idx".split()
 )
 SCRIPT_URL = re.compile(r"(?i)[\x00-\x20]*(javascript:|vbscript:|data:(?!image/(?!svg)))")
-NESTED_FENCE = re.compile(r" (```|~~~)")
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # What text is made of, to see whether it stays text.
 ATOMS = [
@@ -127,10 +126,10 @@ def meaning(html):
     return "".join(parts)
 
 
-def assert_clean(html, source=None, tags=ALLOWED_TAGS):
+def assert_clean(html, source=None):
     """It has no tag or attribute but ours, and no script for an address."""
     for node in LexborHTMLParser("<body>" + html).root.traverse():
-        assert node.tag in tags, (node.tag, source or html)
+        assert node.tag in ALLOWED_TAGS, (node.tag, source or html)
         for name, value in node.attributes.items():
             is_alignment = name == "style" and re.fullmatch(r"text-align: ?\w+;?", value or "")
             assert name in ALLOWED_ATTRIBUTES or is_alignment, (name, source or html)
@@ -141,10 +140,19 @@ def assert_clean(html, source=None, tags=ALLOWED_TAGS):
 
 def assert_inert(markdown, renderers=RENDERERS):
     for name in renderers:
-        # It knows no nested fence, and may find a definition in the code.
-        misreads = name == "python-markdown" and NESTED_FENCE.search(markdown)
-        tags = ALLOWED_TAGS | {"dl", "dt", "dd", "abbr"} if misreads else ALLOWED_TAGS
-        assert_clean(RENDERERS[name](markdown), (name, markdown), tags)
+        html = RENDERERS[name](markdown)
+        if name == "python-markdown":
+            html = without_harmless_misreadings(html, markdown)
+        assert_clean(html, (name, markdown))
+
+
+def without_harmless_misreadings(html, markdown):
+    """Python-Markdown may find a definition in nested code, and emphasis with braces in TeX."""
+    if re.search(" (```|~~~)", markdown):
+        html = re.sub("</?(dl|dt|dd|abbr)[^>]*>", "", html)
+    if re.search(r"\$|\\[(\[]", markdown):
+        html = re.sub(r"<(em|strong) (?![^>]*\b(on\w+|style)=)[^>]*>", r"<\1>", html)
+    return html
 
 
 def examples(*pairs):

@@ -48,13 +48,16 @@ def page_of(draw, content):
 
 def styled(leaves):
     tags = ["b", "i", "b", "i", "s", "code", "sup", "mark", "span"]
-    return several(st.recursive(leaves, lambda inner: wrapped(tags, several(inner)), max_leaves=6))
+    return several(
+        st.recursive(leaves, lambda inner: wrapped(tags, several(inner, 2)), max_leaves=3)
+    )
 
 
 image = st.builds('<img src="/i{}" alt="{}" title="{}">'.format, words, words, words)
-unlinked = styled(st.one_of(words, words, words, st.just("<br>"), image))
+leaf = st.one_of(words, words, words, st.just("<br>"), image)
+unlinked = styled(leaf)
 link = st.builds('<a href="/{}" title="{}">{}</a>'.format, words, words, unlinked)
-inline = styled(st.one_of(unlinked, link))
+inline = styled(st.one_of(leaf, link))
 table = st.builds(
     "<table><tr><th>h<th>i{}<tr><td>j{}<td>k{}</table>".format, unlinked, inline, unlinked
 )

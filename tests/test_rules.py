@@ -97,3 +97,8 @@ def test_a_note_is_defined_once_if_it_is_cited(rules, markdown):
 def test_a_table_under_a_rule_is_written_as_the_options_say(options):
     html = "<div><table><tr><th>a<th>b<tr><td rowspan=2>c<td>d<tr><td>e</table></div>"
     assert converted(html, rules={"div": same}, **options) == convert(html, **options)
+
+
+def test_code_that_a_rule_hands_back_is_as_safe_in_a_list_as_any():
+    html = "<ul><li><div><pre class=language-html>&lt;img src=a>\n</pre><pre>b</pre></div></ul>"
+    assert converted(html, rules={"div": same}) == convert(html)

@@ -150,6 +150,7 @@ NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
     ("<h2>a {onclick=b} <i>c</i></h2>", "## a {onclick=b\\} *c*"),
     ("<ul><li><pre>a &lt; b</pre>", "- ```\n  a < b\n  ```"),
     ("<ul><li><pre>&lt;img src=a></pre>", "- <pre><code>&lt;img src=a></code></pre>"),
+    ("[<a href=a](b) title=](c)>d</a>", '[[d](a]\\(b\\) "]\\(c)")'),
     ("itâ\x80\x99s <code>a\x9bb</code>", "itâ&#128;&#153;s `a b`"),
 )
 def test_what_only_some_renderers_or_a_terminal_would_obey(html, markdown):

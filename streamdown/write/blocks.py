@@ -23,6 +23,7 @@ _SHORTEST_FENCE: Final = 3
 # cmark takes any run of 255 as long enough to close a fence.
 _LONGEST_FENCE: Final = 254
 _LANGUAGE_PUNCTUATION: Final = b"#.+-_"
+_FENCED: Final = rb"(?ms)^(```++|~~~++)([^`\n]*+)\n(.*?)(?:^\1$|\Z)"
 _ELEMENTS: Final = frozenset(names_in(tags))
 # What would do something if code were read as Markdown: a tag, a handler or a style, and a link or
 # a definition whose address may have a scheme.
@@ -198,7 +199,7 @@ class FencedCode:
 
     def write(self, code: bytes, language: bytes) -> None:
         is_exposed = self._containers.is_nested() or not _is_usual(language)
-        if is_exposed and not self._is_html and _is_active(code):
+        if is_exposed and not self._is_html and _is_active(language + b"\n" + code):
             self.close()
             self._open_html(language)
         if self._is_html:
@@ -244,11 +245,24 @@ class FencedCode:
 
     def _open_html(self, language: bytes) -> None:
         self._containers.begin_block(False)
-        name = escaped_html(language, IN_MARKDOWN + b'"')
-        self._output.buffer.write(
-            b'<pre><code class="language-' + name + b'">' if name else b"<pre><code>"
-        )
+        self._output.buffer.write(_start_tags(language))
         self._is_html = self._in_line = True
+
+
+def fit_to_nest(markdown: bytes) -> bytes:
+    """A rule's answer, with its fenced code as `FencedCode` writes that in a list or a quote."""
+    return re.sub(_FENCED, _as_nested, markdown)
+
+
+def _as_nested(fenced: re.Match[bytes]) -> bytes:
+    if not _is_active(fenced[0]):
+        return fenced[0]
+    return _start_tags(fenced[2]) + escaped_html(fenced[3], IN_MARKDOWN) + b"</code></pre>"
+
+
+def _start_tags(language: bytes) -> bytes:
+    name = escaped_html(language, IN_MARKDOWN + b'"')
+    return b'<pre><code class="language-' + name + b'">' if name else b"<pre><code>"
 
 
 def _is_usual(language: bytes) -> bool:

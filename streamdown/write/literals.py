@@ -159,6 +159,8 @@ def _write_title(out: BytesWriter, title: bytes, in_cell: bool) -> None:
         # cmark reads a final `\\"` as an escaped quote if another quote follows in the block.
         elif byte == ord("\n") or (byte == ord("\\") and i + 1 == size):
             out.write(b"&#%d;" % byte)
+        elif byte == ord("("):
+            _write_escaped(out, byte, i > 0 and title[i - 1] == ord("]"))
         elif byte == ord(")"):
             # Python-Markdown ends a link at `")`, whatever comes before that.
             _write_escaped(out, byte, i == 0 or title[i - 1] in b"\"' ")
@@ -175,12 +177,13 @@ def write_label(out: BytesWriter, text: bytes, in_cell: bool) -> None:
     text = printable(text)
     size: i64 = len(text)
     stops = _ALT_STOPS
+    start: i64 = len(out)
     for i in range(size):
         byte: i64 = text[i]
         if not stops[byte]:
             _write_escaped(out, byte, byte == ord("^") and out[len(out) - 1] == ord("["))
         elif byte <= 32:
-            if i < size - 1 and text[i + 1] > 32 and out[len(out) - 1] != ord("["):
+            if i < size - 1 and text[i + 1] > 32 and len(out) > start:
                 out.append(ord(" "))
         elif byte == ord("_") and 0 < i < size - 1:
             in_word = is_alphanumeric(text[i - 1]) and is_alphanumeric(text[i + 1])
@@ -266,8 +269,8 @@ def _write_ampersand(out: BytesWriter, data: bytes, i: i64) -> None:
 
 
 def _is_balanced(url: bytes) -> bool:
-    """Whether its parentheses need no escapes. Python-Markdown loses count of them at a quote."""
-    if b"'" in url or b'"' in url:
+    """Whether its parentheses need no escapes. Python-Markdown loses count at a quote or `](`."""
+    if b"'" in url or b'"' in url or b"](" in url:
         return False
     depth: i64 = 0
     for i in range(len(url)):

@@ -12,7 +12,7 @@ from streamdown.flow.settings import DOUBTFUL, FORCED, LETTER_W, Settings, byte_
 from streamdown.flow.stage import Operand
 from streamdown.flow.urls import is_embedded
 from streamdown.write import escaping
-from streamdown.write.blocks import Containers, FencedCode, Grid
+from streamdown.write.blocks import Containers, FencedCode, Grid, fit_to_nest
 from streamdown.write.citations import Citations, LinkNumbers
 from streamdown.write.escaping import Escaper, may_begin_block
 from streamdown.write.html import Html
@@ -451,7 +451,7 @@ class Markdown(Notation):
 
     def raw_block(self, raw: Operand) -> None:
         self._containers.begin_block(False)
-        self._write_lines(raw.text)
+        self._write_lines(fit_to_nest(raw.text) if self.nesting.depth else raw.text)
         self._containers.end_verbatim()
         self._record(raw)
 
