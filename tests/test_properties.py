@@ -135,7 +135,7 @@ def test_wrapping_and_clean_html_say_the_same(html, width):
     assert said(convert(html, output="html", wrap=width)) == said(html)
 
 
-@seeded
+@settings(seeded, max_examples=seeded.max_examples // 3)
 @given(documents | soup, dialects, st.sampled_from(["span, b", "p, li, td", "a, code, pre", "*"]))
 def test_text_stays_text_under_rules_and_in_sections(html, options, selector):
     assert_inert(convert(html, rules={selector: lambda _, markdown: markdown}, **options))

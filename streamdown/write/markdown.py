@@ -6,7 +6,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.base.meter import UNLIMITED
-from streamdown.base.spans import write_byte
+from streamdown.base.spans import is_alphanumeric, write_byte
 from streamdown.flow import ops
 from streamdown.flow.settings import DOUBTFUL, FORCED, LETTER_W, Settings, byte_kinds
 from streamdown.flow.stage import Operand
@@ -66,6 +66,8 @@ class Markdown(Notation):
         self._heading: i64 = 0
         self._heading_start: i64 = 0
         self._in_link = False
+        # Whether that link is joined to a word, which makes markdown-it look for addresses in it.
+        self._link_is_joined = False
         # Where in what is held the open code span began, and a link that may only be its address.
         self._code_start: i64 = NOTHING_HELD
         self._link_start: i64 = NOTHING_HELD
@@ -306,7 +308,7 @@ class Markdown(Notation):
             is_address = last | 32 == ord("p") or last | 32 == ord("s")
         else:
             is_address = last == ord("w") and self.output.last_byte(2) == ord("w")
-        if is_address and not self._in_link:
+        if is_address and (self._link_is_joined or not self._in_link):
             self._escaper.note(escaping.ADDRESS)
 
     # What is held
@@ -354,6 +356,8 @@ class Markdown(Notation):
             self.buffer.write(style_tag(style, False))
 
     def open_link(self, link: Operand) -> None:
+        before = self.output.last_byte()
+        self._link_is_joined = is_alphanumeric(before) or ord("+") <= before <= ord(".")
         self.buffer.append(ord("["))
         self._in_link = True
         self._after = _LINK_START
@@ -362,7 +366,7 @@ class Markdown(Notation):
         self._address_initial = url[7] if is_mail else url[0]
 
     def close_link(self, link: Operand) -> None:
-        self._in_link = False
+        self._in_link = self._link_is_joined = False
         self._after = _MARKUP
         if self._link_start == NOTHING_HELD or not self._make_autolink(link):
             self._citations.end_link(self.buffer, link, self.in_cell, True)
