@@ -161,4 +161,4 @@ def test_tables_and_code_keep_their_ids():
 
 def test_a_signature_keeps_its_links_where_anchors_are_kept():
     html = "<dl><dt class=sig-object><em>def</em> f(<a href=t>T</a>)<dd>a"
-    assert converted(html, anchors=True) == "`def f(`[`T`](t)`)`\n\na"
+    assert converted(html, anchors=True) == "`def f(`[`T`](t)`)`\n\na\n"
