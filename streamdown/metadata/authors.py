@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Final, final
 
 from streamdown.html import quirks
-from streamdown.metadata.calendars import dates_in, is_month, may_have_date
 from streamdown.metadata.collector import AUTHOR
+from streamdown.metadata.dates import dates_in, is_month, may_have_date
 from streamdown.metadata.evidence import (
     BLOCK,
     INLINE,

@@ -10,8 +10,8 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.html import quirks
-from streamdown.metadata.calendars import dates_in
 from streamdown.metadata.collector import HEADING, SUBHEADING
+from streamdown.metadata.dates import dates_in
 from streamdown.metadata.evidence import BLOCK, INLINE, Evidence, Shown, clean, words
 
 _UNSPACED: Final = "\u0e00-\u0eff\u3040-\u9fff"  # Thai, Lao, Japanese and Chinese.
