@@ -116,6 +116,15 @@ def test_a_heading_in_a_quote_ends_with_it():
 
 
 @pytest.mark.parametrize(
+    ("tag", "name"), [("aside", "x"), ("div", "callout"), ("div", "alert"), ("div", "sidebar")]
+)
+def test_a_heading_in_a_box_ends_with_it(tag, name):
+    page = f"<h2 id=a>A</h2>b<{tag} class={name}><h2 id=c>C</h2>d</{tag}>And on to the rest."
+    assert cut(page, 25)[-1] == Section("And on to the rest.\n", ("A",), "a")
+    assert cut(page.replace("</h2>d", "</h2>"), 25)[-1].headings == ("C",)
+
+
+@pytest.mark.parametrize(
     "rest",
     [
         "<p>Then run:<pre>boil --now --twice</pre>",

@@ -63,7 +63,9 @@ class Element:
 
     def __init__(self) -> None:
         self.tag: i64 = tags.OTHER
+        # The last name that the quick table lacked, and its number, which a long one may have.
         self._other_name = b""
+        self._other_tag: i64 = tags.OTHER
         self.data = b""
         self.start: i64 = 0
         self.end: i64 = 0
@@ -81,6 +83,7 @@ class Element:
     def restart(self) -> None:
         self.imply(tags.OTHER)
         self._other_name = self.data = b""
+        self._other_tag = tags.OTHER
         self.hints = self.style = self.sight = 0
         for slot in range(i64(2 * attributes.COUNT)):
             self._spans[slot] = 0
@@ -155,6 +158,7 @@ class Element:
     def copy_from(self, other: "Element") -> None:
         self.tag = other.tag
         self._other_name = other._other_name
+        self._other_tag = other._other_tag
         self.data = other.data
         self.start = other.start
         self.end = other.end
@@ -218,7 +222,8 @@ class Element:
         # As a rule the last such name comes again, in its end tag or its sibling.
         if not equals(data, start, end, self._other_name):
             self._other_name = _lower_name(data, start, end)
-        self.tag = traits.NUMBERS.get(self._other_name, tags.OTHER)
+            self._other_tag = traits.NUMBERS.get(self._other_name, tags.OTHER)
+        self.tag = self._other_tag
 
 
 def _value_after(data: bytes, after_name: i64) -> tuple[i64, i64, i64]:

@@ -68,6 +68,7 @@ EQUATION: Final = 1 << 56  # May set formulas beside their numbers.
 FORMULA_IMAGE: Final = 1 << 57  # Its alt text may be TeX.
 CAPTIONED: Final = 1 << 58  # A child of `CAPTION_CLASS` is its caption.
 LAYOUT_LIST: Final = 1 << 59  # Its items are sections, and show no bullets.
+ASIDE: Final = 1 << 60
 
 
 def _at_breakpoints(*patterns: str) -> str:
@@ -164,6 +165,7 @@ CLASSES: Final = {
     SIDENOTE_TOGGLE: "margin-toggle",
     ITEM_MARKER: "ltx_tag_item",
     TASK_LIST: "inline-task-list",
+    ASIDE: "sidebar",
     LAYOUT_LIST: "blockList details-list member-list summary-list",
 }
 
@@ -182,6 +184,7 @@ ROLES: Final = {
     BACKLINK: "doc-backlink",
     NOTES: "doc-endnote doc-endnotes doc-footnote",
     HEADING: "heading",
+    ASIDE: "complementary note",
     BOX: "cell columnheader gridcell rowheader",
     PRESENTATION: "none presentation rowgroup",
     TABLE: "grid table treegrid",

@@ -43,12 +43,14 @@ _SHAPES_CELL: Final = (
     | 1 << attributes.ROWSPAN
     | 1 << attributes.STYLE
 )
-_KINDS: Final = by_tag({ops.TERM: "summary", ops.CAPTION: "caption figcaption"})
+_KINDS: Final = by_tag({ops.TERM: "summary", ops.CAPTION: "caption figcaption", ops.ASIDE: "aside"})
 
 
 def open_block(cursor: Cursor, element: Element, role: i64, hints: i64) -> None:
     if role == roles.BLOCK or role == roles.DIALOG:
-        cursor.open(ops.BLOCK, _KINDS[element.tag])
+        kind: i64 = _KINDS[element.tag]
+        is_box = hints & (quirks.MAYBE_CALLOUT | quirks.ASIDE) != 0 and kind == 0
+        cursor.open(ops.BLOCK, i64(ops.ASIDE) if is_box else kind)
         if element.style:
             _follow_style(cursor, element)
         if element.tag == tags.TEXTAREA:

@@ -78,6 +78,7 @@ class Frame:
         # What its end writes: first this text, then this operation.
         self.closing_text = b""
         self.closing: i64 = 0
+        self.closing_number: i64 = 0
         self.styles_on: i64 = 0
         self.styles_off: i64 = 0
         # The styles that it passes down, and those that are in force directly inside it. They
@@ -176,7 +177,7 @@ class Cursor:
             self._end_inline(frame)
         self._show(self.top.shown)
         if frame.closing:
-            self.flow.mark(frame.closing, 0)
+            self.flow.mark(frame.closing, frame.closing_number)
         if self._hold_depth > self.depth:
             self.finish_holds()
 
@@ -200,6 +201,8 @@ class Cursor:
         """Begin a structure that the current element's end closes."""
         self.flow.mark(operation, number)
         self.top.closing = ops.end_of(operation)
+        is_aside = operation == ops.BLOCK and number == ops.ASIDE
+        self.top.closing_number = i64(ops.ASIDE_END) if is_aside else i64(0)
 
     def enclose(self, opening: bytes, closing: bytes) -> None:
         self.flow.say(opening)

@@ -379,11 +379,12 @@ def _anchored_block(cursor: Cursor) -> i64:
 def _begin(cursor: Cursor, block: i64, label: Operand) -> None:
     frame = cursor.frames[block]
     if frame.closing:
-        cursor.flow.mark(frame.closing, 0)
+        cursor.flow.mark(frame.closing, frame.closing_number)
     if cursor.under_header:
         _move_out_of_table(cursor, block)
     cursor.flow.put(ops.NOTE, label)
     frame.closing = ops.NOTE_END
+    frame.closing_number = 0
     for index in range(block, cursor.depth + 1):
         cursor.frames[index].context |= IN_NOTE
 
