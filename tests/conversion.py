@@ -119,6 +119,14 @@ def styled_characters(node, styles=frozenset()):
             yield from styled_characters(child, styles | own)
 
 
+def said(html):
+    return list(styled_characters(LexborHTMLParser("<body>" + html).body))
+
+
+def characters(html):
+    return "".join(character for character, _ in said(html))
+
+
 def meaning(html):
     """Rendered HTML, with each run of whitespace outside code blocks as one space."""
     parts = re.split(r"(?s)(<pre>.*?</pre>)", html)

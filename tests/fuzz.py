@@ -19,7 +19,16 @@ from email.message import EmailMessage
 from itertools import pairwise
 from pathlib import Path
 
-from conversion import CONTROLS, RENDERERS, assert_clean, assert_inert, meaning, rendered
+from conversion import (
+    CONTROLS,
+    RENDERERS,
+    assert_clean,
+    assert_inert,
+    characters,
+    meaning,
+    rendered,
+    said,
+)
 from grammar import Grammar, dropped
 
 import streamdown
@@ -29,6 +38,8 @@ from streamdown import InternalError, StreamdownError
 PADDING = " " * 1024
 # The renderers written in Python take quadratic time on some long texts.
 LONGEST_FOR_ALL = 4000
+# Footnotes, callouts, tasks, controls and numbers that no list can have, which HTML says otherwise.
+UNLIKE = re.compile(r"\[\^|doc-footnote|\[![A-Z]+\]|\[[ x]\]|&#1[2-5]\d;|- -?\d+\\\.")
 WORD = re.compile(r"W\d+x")
 
 
@@ -91,6 +102,21 @@ def check_outputs_agree(html, options, chance):
             assert set(WORD.findall(text)) <= set(WORD.findall(output)), (text, output)
         assert meaning(rendered(wrapped)) == meaning(rendered(markdown)), (width, markdown, wrapped)
     return text, markdown, clean, wrapped
+
+
+def check_rendering(html, options, chance):
+    """Rendered, the Markdown has the characters of the clean HTML, in the same styles."""
+    for name in ("limits", "rules", "front_matter", "escape", "output"):
+        options.pop(name, None)
+    options |= {"math": "text", "tables": "html"}
+    markdown = outcome(streamdown.convert, html, **options)
+    clean = outcome(streamdown.convert, html, output="html", **options)
+    if isinstance(markdown, str) and isinstance(clean, str) and not UNLIKE.search(markdown):
+        assert said(rendered(markdown)) == said(clean), (markdown, clean)
+        name = chance.choice(["github", "markdown-it"])
+        if len(markdown) < LONGEST_FOR_ALL:
+            assert characters(RENDERERS[name](markdown)) == characters(clean), (name, markdown)
+    return markdown
 
 
 def check_sections(html, options, chance):
@@ -208,7 +234,8 @@ def check_batch(html, options, chance):
 
 # Each with its share of the inputs. Those that write files are slow.
 CHECKS = {
-    check_whole: 500,
+    check_whole: 400,
+    check_rendering: 100,
     check_outputs_agree: 150,
     check_sections: 150,
     check_article: 140,

@@ -59,6 +59,7 @@ PIXEL = "data:image/png;base64,iVBORw0KGgo="
     ("<img src='data:image/svg+xml,<svg onload=x>' alt=a>", "![a]()"),
     ("<img src=a.png alt=' b\n*c* '>", "![b \\*c\\*](a.png)"),
     ("<img src=a.png alt='[ b ]'>", "![\\[ b \\]](a.png)"),
+    ("<img src='data:image/svg+xml,a' alt=b title=c>", '![b](<> "c")'),
     ("a<img src=t.gif width=1 height=1><img src=/spacer.gif>b", "a b"),
     ("<img src=low.png data-lazy-src=a.png data-lazy=true>", "![](a.png)"),
     (f"<img src='{PIXEL}' data-own-src=/a.png>", "![](/a.png)"),

@@ -46,6 +46,12 @@ FORMULA = "<script type=math/tex>a*b*</script>"
             "<pre><code>h</code></pre>",
         ),
         ({"output": "text"}, "1,200<sup>2</sup> 1<sup>st</sup> H<sub>2</sub>O", "1,200^2 1st H2O"),
+        (
+            {"tables": "html"},
+            "<table><tr><th colspan=2>a<tr><td>b<td><input type=checkbox checked></table>",
+            '<table>\n<thead>\n<tr><th colspan="2">a</th></tr>\n</thead>\n'
+            "<tbody>\n<tr><td>b</td><td>[x]</td></tr>\n</tbody>\n</table>",
+        ),
         ({"anchors": True}, "<h2 id='a b'>c</h2>", '## <a id="a%20b"></a>c'),
         ({"images": "linked"}, IMAGES, "![a](a.png) b"),
         ({"images": "alt"}, IMAGES, "a b"),

@@ -9,15 +9,14 @@ from conversion import (
     ATOMS,
     RENDERERS,
     assert_inert,
+    characters,
     converted,
     meaning,
     rendered,
-    styled_characters,
-    tree,
+    said,
 )
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from selectolax.lexbor import LexborHTMLParser
 
 from streamdown import convert, sections
 
@@ -109,19 +108,11 @@ scraps = several(
 soup = page_of(scraps)
 
 
-def said(html):
-    return list(styled_characters(LexborHTMLParser("<body>" + html).body))
-
-
-def characters(html):
-    return "".join(character for character, _ in said(html))
-
-
 @seeded
 @given(documents, dialects)
 def test_text_and_formatting_survive_rendering(html, options):
     markdown = converted(html, **options)
-    assert list(styled_characters(tree(markdown).body)) == said(html), markdown
+    assert said(rendered(markdown)) == said(html), markdown
     # These two link bare addresses. The other renderers lack some of the syntax.
     for name in ("github", "markdown-it"):
         assert characters(RENDERERS[name](markdown)) == characters(html), (name, markdown)

@@ -195,9 +195,9 @@ class Html(Notation):
         """The parts of a table are levels too, and are written even if they are empty."""
         nesting = self.nesting
         if operation == ops.ROW:
-            if self._is_in(ops.ROW_GROUP) and nesting.innermost().value != number:
+            if nesting.is_in(ops.ROW_GROUP) and nesting.innermost().value != number:
                 nesting.leave()
-            if not self._is_in(ops.ROW_GROUP):
+            if not nesting.is_in(ops.ROW_GROUP):
                 nesting.open(ops.ROW_GROUP, number)
         if ops.closes(operation):
             while nesting.depth and ops.end_of(nesting.innermost().kind) != operation:
@@ -206,9 +206,6 @@ class Html(Notation):
         else:
             nesting.open(operation, number)
             self._open_levels()
-
-    def _is_in(self, kind: i64) -> bool:
-        return self.nesting.depth > 0 and self.nesting.innermost().kind == kind
 
     def _begin_leaf(self, html: bytes) -> None:
         self._open_levels()

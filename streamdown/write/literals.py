@@ -135,6 +135,8 @@ def write_target(out: BytesWriter, operand: Operand, in_cell: bool) -> None:
             done = i
     copy(out, url, done, size)
     if len(operand.title):
+        if not size:
+            out.write(b"<>")
         _write_title(out, printable(operand.title), in_cell)
 
 

@@ -125,6 +125,13 @@ class Normaliser(Writer):
         if self._is_diverted:
             self._divert_text(data, i, end)
             return
+        if not self._in_block and not len(self._blanks):
+            # Half of all text is the whitespace between blocks.
+            i = skip_controls(data, i, end)
+        if i < end:
+            self._write_text(data, i, end)
+
+    def _write_text(self, data: bytes, i: i64, end: i64) -> None:
         while i < end:
             byte: i64 = data[i]
             if byte <= 32:
@@ -152,10 +159,12 @@ class Normaliser(Writer):
         elif operation == ops.BREAK or (operation == ops.BLOCK and self._heading):
             self._line_break()
         elif operation == ops.CHECKBOX:
-            self._nesting.set_task(number)
+            self._checkbox(number)
         else:
             self._end_block()
-            if operation != ops.BLOCK:
+            if ops.is_tabular(operation):
+                self._table(operation, number)
+            elif operation != ops.BLOCK:
                 self._structure(operation, number)
 
     def put(self, operation: i64, operand: Operand) -> None:
@@ -220,9 +229,7 @@ class Normaliser(Writer):
     def _structure(self, operation: i64, number: i64) -> None:
         nesting = self._nesting
         self._heading = number if operation == ops.HEADING else i64(0)
-        if ops.is_tabular(operation):
-            self._table(operation, number)
-        elif operation == ops.ITEM:
+        if operation == ops.ITEM:
             nesting.open_item(number)
         elif operation == ops.ITEM_END:
             nesting.close_item()
@@ -237,7 +244,14 @@ class Normaliser(Writer):
             self._write_anchors_alone()
             self._notation.rule()
 
+    def _checkbox(self, checked: i64) -> None:
+        if self._nesting.is_in(ops.CELL):
+            self.say(b"[x] " if checked else b"[ ] ")
+        else:
+            self._nesting.set_task(checked)
+
     def _table(self, operation: i64, number: i64) -> None:
+        self._heading = 0
         self._indent = ops.cell_indent(number) if operation == ops.CELL else i64(0)
         if operation == ops.TABLE:
             self._write_anchors_alone()

@@ -117,6 +117,9 @@ class Nesting:
     def innermost(self) -> Level:
         return self.levels[self.depth - 1]
 
+    def is_in(self, kind: i64) -> bool:
+        return self.depth > 0 and self.innermost().kind == kind
+
     def close(self, closer: i64) -> None:
         if self.depth and ops.end_of(self.innermost().kind) == closer:
             self.leave()
@@ -177,7 +180,7 @@ class Nesting:
         return self.levels[index].has_items or self.levels[index].carries_on(neighbour)
 
     def _awaits_item(self) -> bool:
-        return self.depth > 0 and self.innermost().kind == ops.LIST and not self.innermost().in_item
+        return self.is_in(ops.LIST) and not self.innermost().in_item
 
 
 class Notation:
