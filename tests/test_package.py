@@ -45,7 +45,7 @@ def imported_by(folder):
     ("folder", "extras"),
     [
         ("streamdown", ["dask", "html5", "parquet", "warc"]),
-        ("tests", ["fuzz", "html5", "test"]),
+        ("tests", ["html5", "test"]),
         ("bench", ["bench", "parquet", "train", "warc"]),
     ],
 )
