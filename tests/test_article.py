@@ -7,6 +7,7 @@ import pytest
 import streamdown
 from streamdown import extract, is_readerable
 from streamdown.article.explain import explain
+from streamdown.article.rank import model
 
 SENTENCES = [
     "The harbour was rebuilt after the storm, and the boats came back in the spring.",
@@ -234,3 +235,21 @@ def test_the_explanation_shows_every_block_as_text():
     rows = report.split("<tr ")[1:]
     assert [row.startswith('class="kept"') for row in rows] == [False] * 5 + [True] * 6 + [False]
     assert attack in rows[8]
+
+
+def test_the_article_as_html():
+    body = "".join(map(prose, range(4)))
+    assert extract(page()).html == streamdown.convert(f"<h1>Harbour news</h1>{body}", output="html")
+
+
+def test_an_empty_shell_earns_little_confidence():
+    article, shell = extract(page()), extract("<div id=root>Loading</div>")
+    assert article.page_type == "article"
+    assert shell.confidence < 0.5 < article.confidence
+
+
+def test_weights_for_other_features_are_refused():
+    parts = model.unpack((Path(model.__file__).parent.parent / model.WEIGHTS).read_bytes())
+    assert parts[0] == model.fingerprint()
+    with pytest.raises(ValueError, match="other features"):
+        model.Model([b"else", *parts[1:]])

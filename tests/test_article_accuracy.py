@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 import streamdown
-from streamdown.article.rank import forest
+from streamdown.article.rank import network
 
 ROOT = Path(__file__).parent.parent
 
 pytestmark = pytest.mark.skipif(
-    forest.__file__.endswith(".py"), reason="takes many minutes unless compiled"
+    network.__file__.endswith(".py"), reason="takes many minutes unless compiled"
 )
 
 

@@ -1,6 +1,6 @@
 """Pages as the product cuts them into blocks, with their labels; and disguised copies of them.
 
-The disguises teach the trees to do without clues that the corpora give and other pages lack.
+The disguises teach the networks to do without clues that the corpora give and other pages lack.
 """
 
 import random

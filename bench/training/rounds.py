@@ -1,93 +1,97 @@
-"""Fitting the whole model, a round at a time.
+"""Fitting the whole model, a stage at a time.
 
-Each round learns from scores that were given by a model which never saw the page's site. So it
+Each stage learns from scores that were given by a model which never saw the page's site. So it
 trusts them as far as they deserve on new sites, and the last scores are a cross-validation.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from streamdown.article.rank.lexicon import PAGE_TYPES, Lexicon
-from streamdown.article.rank.model import Ranking, fingerprint
+from streamdown.article.rank.model import Ranking, fingerprint, likeliest_type
+from streamdown.article.rank.network import Network
 from streamdown.article.verdict import Chooser
 from streamdown.options import Options
-from training import corpus, linear, trees
+from training import corpus, linear, networks
 from training.examples import Example
 
-# For each round: how many trees, and their learning rate.
-FORESTS = ((48, 0.4), (128, 0.25), (320, 0.12))
-_PAGE_FOREST = {"iterations": 64, "learning_rate": 0.15, "depth": 4, "l2_leaf_reg": 5}
-# A page's blocks weigh about 1 together, and this many times as much for the trees.
-_ROWS_PER_PAGE = 150
+FIRST = {"steps": 2000, "decay": 0.1, "dropout": 0.05}
+SECOND = {"steps": 2500, "decay": 0.5, "dropout": 0.2}
+_WHOLE_PAGE = {"steps": 600, "decay": 0.5, "dropout": 0.05}
+# A page's blocks weigh about 1 together, unless it has very little content.
 _HEAVY_PAGE = 3
-
-
-def half(example: Example) -> int:
-    return example.fold % 2
 
 
 def fit(examples: list[Example]) -> tuple[list[bytes], corpus.Results]:
     """The parts of the weights file, and each real page's text by a model without its site."""
     real = [example for example in examples if example.is_real]
     lexicon, lexicons = fit_lexicon(real)
-    rankings = [Ranking(example.page, lexicons[half(example)]) for example in examples]
-    rounds = [fit_round(examples, rankings, *forest) for forest in FORESTS]
+    rankings = [Ranking(example.page, lexicons[example.fold]) for example in examples]
+    first = fit_network(examples, rankings, Ranking.glance, FIRST)
+    second = fit_network(examples, rankings, Ranking.revise, SECOND)
     appraisers, results = fit_appraisers(examples, rankings)
-    return [fingerprint(), *lexicon, *rounds, *appraisers], results
+    return [fingerprint(), *lexicon, first, second, *appraisers], results
 
 
-def fit_lexicon(real: list[Example]) -> tuple[list[bytes], list[Lexicon]]:
-    """The tables, and for each half of the sites a lexicon from the other."""
+def fit_lexicon(real: list[Example]) -> tuple[list[bytes], dict[int, Lexicon]]:
+    """The tables, and for each fold a lexicon from the others."""
     problems = linear.problems(real)
-    halves = np.array([half(example) for example in real])
-    others = [Lexicon(*linear.tables(problems, halves != each)) for each in (0, 1)]
-    return linear.tables(problems, halves >= 0), others
+    folds = np.array([example.fold for example in real])
+    others = {fold: Lexicon(*linear.tables(problems, folds != fold)) for fold in corpus.TRAINING}
+    return linear.tables(problems, np.ones(len(real), bool)), others
 
 
-def fit_round(examples: list[Example], rankings: list[Ranking], size: int, rate: float) -> bytes:
-    """Fit the next forest, and revise each ranking by one from the other half of the sites."""
-    columns = zip(*_targets(examples, rankings), strict=True)
-    rows, shares, weights, halves = map(np.concatenate, columns)
-    settings = {"iterations": size, "learning_rate": rate}
-    others = [trees.fit(rows, shares, weights * (halves != each), **settings) for each in (0, 1)]
-    for example, ranking in zip(examples, rankings, strict=True):
-        ranking.revise(others[half(example)])
-    return trees.fit(rows, shares, weights, **settings)
-
-
-def _targets(examples: list[Example], rankings: list[Ranking]) -> Iterator[tuple[np.ndarray, ...]]:
+def fit_network(
+    examples: list[Example],
+    rankings: list[Ranking],
+    apply: Callable[[Ranking, Network], None],
+    settings: dict[str, float],
+) -> bytes:
+    """Fit the next network, and apply to each ranking one from the other folds."""
     pages = Counter(corpus.site(example.truth) for example in examples if example.is_real)
+    targets = []
     for example, ranking in zip(examples, rankings, strict=True):
         chosen = np.array(ranking.in_doubt, int)
-        if len(chosen):
-            # Neither a site with many pages nor a page with very little content may set the rules.
-            excess = pages[corpus.site(example.truth)] * max(example.weights.sum() / _HEAVY_PAGE, 1)
-            weights = _ROWS_PER_PAGE * example.weights[chosen] / np.sqrt(excess)
-            rows = trees.table(ranking.rows(), len(chosen))
-            yield rows, example.shares[chosen], weights, np.full(len(chosen), half(example))
+        # Neither a site with many pages nor a page with very little content may set the rules.
+        excess = pages[corpus.site(example.truth)] * max(example.weights.sum() / _HEAVY_PAGE, 1)
+        weights = example.weights[chosen] / np.sqrt(excess)
+        targets.append((example.shares[chosen], weights, np.full(len(chosen), example.fold)))
+    shares, weights, folds = map(np.concatenate, zip(*targets, strict=True))
+    rows = _table([row for ranking in rankings for row in ranking.rows()])
+    learn = partial(networks.fit, rows, shares, **settings)
+    others = {fold: Network(learn(weights * (folds != fold))) for fold in corpus.TRAINING}
+    for example, ranking in zip(examples, rankings, strict=True):
+        apply(ranking, others[example.fold])
+    return learn(weights)
 
 
 def fit_appraisers(
     examples: list[Example], rankings: list[Ranking]
 ) -> tuple[list[bytes], corpus.Results]:
-    """The forests for each type of page and for confidence, and the real pages' texts."""
-    rows = np.concatenate([trees.table(ranking.summary(), 1) for ranking in rankings])
+    """The networks for each type of page and for confidence, and the real pages' texts."""
+    rows = _table([ranking.summary().as_bytes() for ranking in rankings])
     types = np.array([corpus.page_type(example.truth) for example in examples])
-    halves = np.array([half(example) for example in examples])
-    is_real = np.array([example.is_real for example in examples])
+    folds = np.array([example.fold for example in examples])
 
-    def type_forests(weights: np.ndarray) -> list[bytes]:
-        return [trees.fit(rows, 1.0 * (types == t), weights, **_PAGE_FOREST) for t in PAGE_TYPES]
+    def judges(weights: np.ndarray) -> list[bytes]:
+        return [networks.fit(rows, types == kind, weights, **_WHOLE_PAGE) for kind in PAGE_TYPES]
 
-    others = [type_forests(1.0 * (halves != each)) for each in (0, 1)]
+    others = {fold: list(map(Network, judges(folds != fold))) for fold in corpus.TRAINING}
     results = []
-    for example, ranking in zip(examples[: is_real.sum()], rankings, strict=False):
-        page_type = PAGE_TYPES[np.argmax(ranking.summarise(others[half(example)]))]
-        kept = np.flatnonzero(Chooser(Options()).choose(ranking, page_type).kept)
-        results.append((example.truth, "\n".join(map(example.page.text, kept.tolist()))))
+    for example, ranking in zip(examples, rankings, strict=True):
+        if example.is_real:
+            page_type = likeliest_type(others[example.fold], ranking.summary())
+            kept = np.flatnonzero(Chooser(Options()).choose(ranking, page_type).kept)
+            results.append((example.truth, "\n".join(map(example.page.text, kept.tolist()))))
+    # The real examples come first.
     known = [place for place, (truth, _) in enumerate(results) if "text" in truth]
     reached = np.array([corpus.f1(*results[place]) for place in known])
-    confidence = trees.fit(rows[known], reached, np.ones(len(known)), **_PAGE_FOREST)
-    return [*type_forests(np.ones(len(rows))), confidence], results
+    confidence = networks.fit(rows[known], reached, np.ones(len(known)), **_WHOLE_PAGE)
+    return [*judges(np.ones(len(rows))), confidence], results
+
+
+def _table(rows: list[bytes]) -> np.ndarray:
+    return np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1)

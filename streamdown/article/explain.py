@@ -7,8 +7,8 @@ from html import escape
 
 from streamdown.article import log, page
 from streamdown.article.choose.choice import Choice
-from streamdown.article.rank.forest import TOP, belief
 from streamdown.article.rank.lexicon import UNIT
+from streamdown.article.rank.network import TOP, belief
 from streamdown.article.replay import Winners
 from streamdown.html import attributes, traits
 from streamdown.html.element import Element

@@ -103,6 +103,8 @@ class Node:
         # Hashes: of the tags from the root down, and of its own tag and class.
         self.path: i64 = 0
         self.style: i64 = 0
+        # The style of the nearest node that has a class, which may be this one.
+        self.classed_style: i64 = 0
         # What the lexicon makes of names: all from the root down; the worst and best of those; and
         # the same among the nodes that wrap exactly these blocks.
         self.path_score: i64 = 0
@@ -143,6 +145,7 @@ class Block:
         self.code: i64 = 0
         self.capitals: i64 = 0
         self.digits: i64 = 0
+        self.digit_sum: i64 = 0
         self.commas: i64 = 0
         self.stops: i64 = 0
         self.clocks: i64 = 0  # Times of day, which mark posts and teasers in any language.
@@ -150,11 +153,10 @@ class Block:
         self.ending: i64 = 0
         # The context of its last character.
         self.last_context: i64 = 0
-        # Since the block before: elements, pictures, form fields and rules.
+        # Since the block before: elements, pictures and form fields.
         self.elements: i64 = 0
         self.pictures: i64 = 0
         self.fields: i64 = 0
-        self.rules: i64 = 0
         # Its first words are `word_slots[words_start:words_end]`.
         self.words_start: i64 = 0
         self.words_end: i64 = 0
@@ -166,6 +168,11 @@ class Block:
         # What the lexicon makes of those words, and of the first two alone.
         self.word_score: i64 = 0
         self.opening_score: i64 = 0
+
+
+def is_link(block: Block) -> bool:
+    """Whether it is mostly a link to another page."""
+    return 2 * (block.linked - block.linked_locally) > block.size
 
 
 @final

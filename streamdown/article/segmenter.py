@@ -11,7 +11,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from streamdown.article import log, page, words
-from streamdown.article.page import CONTEXTS, Block, Node, Page, Picture, is_block_tag
+from streamdown.article.page import CONTEXTS, SENTENCE, Block, Node, Page, Picture, is_block_tag
 from streamdown.article.words import Head
 from streamdown.base.characters import skip_blank
 from streamdown.html import quirks, roles, tags
@@ -60,7 +60,6 @@ class Segmenter:
         self._elements: i64 = 0
         self._pictures: i64 = 0
         self._fields: i64 = 0
-        self._rules: i64 = 0
 
     def read(self, window: bytes) -> Page:
         self._begin(window)
@@ -99,6 +98,7 @@ class Segmenter:
             node.context = old.context
             node.hints = old.hints
             node.style = old.style
+            node.classed_style = old.classed_style
 
     def _start(self, window: bytes, at: i64, end: i64) -> i64:
         """Take a start that lasts until `end`; return where to go on."""
@@ -119,7 +119,6 @@ class Segmenter:
         context = self._contexts[self._depth] | CONTEXTS[tag]
         if roles.is_block(role):
             self._cut(at, at)
-            self._rules += 1 if role == roles.RULE else 0
         elif role == roles.LINK and log.is_local_link(window, at):
             context |= page.LOCAL_LINK
             if context & page.RAISED or _looks_like_mark(window, at):
@@ -211,11 +210,13 @@ class Segmenter:
         block.elements = self._elements
         block.pictures = self._pictures
         block.fields = self._fields
-        block.rules = self._rules
-        self._elements = self._pictures = self._fields = self._rules = 0
+        self._elements = self._pictures = self._fields = 0
         slots = self._page.word_slots
         block.words_end = len(slots)
-        digest = block.size & 0xFFFF
+        # Labels that differ only in their numbers, as dates and prices do, count as copies.
+        digest = (
+            block.size + (block.digit_sum << 8 if block.size >= SENTENCE else i64(0)) & 0xFFFFFF
+        )
         for i in range(block.words_start, block.words_end):
             digest = words.mix(digest, i64(slots[i]))
             block.clocks += 1 if slots[i] == words.CLOCK else 0
@@ -244,6 +245,7 @@ class Segmenter:
         current.nodes = append(current.nodes, node)
         node.depth = parent.depth + 1
         node.context = parent.context
+        node.classed_style = parent.classed_style
         node.holder = self._node if is_block_tag(tag) else parent.holder
         node.path = words.mix(parent.path, i64(words.TAG_SLOTS[tag]))
         node.names_start = len(current.name_slots)

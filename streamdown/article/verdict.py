@@ -13,8 +13,8 @@ from streamdown.article.buffer import SideBuffer
 from streamdown.article.choose import extras, surplus, wholes
 from streamdown.article.choose.choice import PLAUSIBLE, STRICTNESS, Choice
 from streamdown.article.page import SENTENCE, zeros
-from streamdown.article.rank.forest import TOP, belief
 from streamdown.article.rank.model import OVERLAID, Ranking, trained
+from streamdown.article.rank.network import TOP, belief
 from streamdown.article.replay import Winners
 from streamdown.article.segmenter import Segmenter
 from streamdown.article.words import Head
@@ -37,6 +37,7 @@ class Chooser:
     def choose(self, ranking: Ranking, page_type: str) -> Choice:
         choice = Choice(ranking.layout, ranking.scores, page_type)
         choice.keep_likely(self._strictness)
+        surplus.drop_drafts(choice)
         wholes.keep_document(choice, self._in_document)
         wholes.complete_wholes(choice)
         wholes.fill_holes(choice)
@@ -46,6 +47,10 @@ class Chooser:
             surplus.keep_comments(choice)
         elif page_type != "forum":
             surplus.drop_comments(choice)
+        if page_type == "article" and choice.document < 0:
+            surplus.drop_teasers(choice)
+        if choice.document != 0:
+            surplus.drop_legal_notice(choice)
         wholes.match_headings(choice, PLAUSIBLE)
         wholes.follow_notes(choice, self._awaited_notes)
         choice.keep_something()
@@ -74,6 +79,10 @@ class Verdict:
             return Winners(self.body, zeros(0), zeros(0))
         choice = self.body.copy()
         extras.keep_headline(choice)
+        extras.keep_standfirst(choice)
+        extras.keep_insets(choice)
+        wholes.keep_closing_sections(choice)
+        wholes.complete_tabs(choice)
         wholes.match_headings(choice, OVERLAID)
         extras.keep_offer(choice, self._data)
         posts = extras.keep_authors(choice) if self.page_type == "forum" else vec[i64]()

@@ -42,15 +42,21 @@ def begins_ideograph(byte: i64) -> bool:
 
 # Measuring text
 
-# One addition counts a byte in five fields of a word at once; `_STRIDE` bytes cannot overflow any.
-_BITS: Final = 12
+# One addition counts a byte in six fields of a word at once; `_STRIDE` bytes cannot overflow any.
+_BITS: Final = 10
 _FIELD: Final = 2**_BITS - 1
-_STRIDE: Final = 1024
+_STRIDE: Final = 256
+# The first byte of the punctuation that goes with ideographs, which is mostly commas.
+_FULL_WIDTH: Final = 0xEF
+# Those of signs such as ©, », •, € and the no-break space.
+_SIGNS: Final = bytes([0xC2, 0xE2, _FULL_WIDTH])
 
 
 def _counts(byte: int) -> int:
     size = 3 if begins_ideograph(byte) else int(byte > 32 and not 0x80 <= byte < 0xC0)
-    fields = [size, 65 <= byte <= 90, 48 <= byte <= 57, byte in b",;", byte in b".!?"]
+    is_comma = byte in b",;" or byte == _FULL_WIDTH
+    fields = [size, 65 <= byte <= 90, 48 <= byte <= 57, is_comma, byte in b".!?"]
+    fields.append(byte - 48 if 48 <= byte <= 57 else 0)  # The last field has 13 bits.
     return sum(int(count) << _BITS * place for place, count in enumerate(fields))
 
 
@@ -64,12 +70,17 @@ def _letter(byte: int) -> int:
 
 _COUNTS: Final = vec[i64]([_counts(byte) for byte in range(256)])
 _LETTERS: Final = bytes([_letter(byte) for byte in range(256)])
-# The values of `Block.ending`: 0 for a letter, and then from the least final to the most.
+# The same for the bytes after a word's first, where an ideograph or a sign begins the next word.
+_LATER_LETTERS: Final = bytes(
+    [0 if begins_ideograph(byte) or byte in _SIGNS else _letter(byte) for byte in range(256)]
+)
+# The values of `Block.ending`: 0 for a letter, or one more than its place among these.
 _ENDINGS: Final = bytes([b'0,:?!)".'.find(_letter(byte) or byte) + 1 for byte in range(256)])
 COLON: Final = 3
 _QUOTATION_MARK: Final = 7
 _FULL_STOP: Final = 8
-_ELLIPSIS: Final = 9
+ELLIPSIS: Final = 9
+_ENDS_SENTENCE: Final[i64] = sum([1 << _ENDINGS[byte] for byte in b'?!".'])
 
 
 def measure(block: Block, context: i64, data: bytes, start: i64, end: i64) -> None:
@@ -87,7 +98,8 @@ def measure(block: Block, context: i64, data: bytes, start: i64, end: i64) -> No
         block.capitals += total >> _BITS & _FIELD
         block.digits += total >> 2 * _BITS & _FIELD
         block.commas += total >> 3 * _BITS & _FIELD
-        block.stops += total >> 4 * _BITS
+        block.stops += total >> 4 * _BITS & _FIELD
+        block.digit_sum += total >> 5 * _BITS
     block.size += max(size, 1)
     block.runs += 1
     if context & (page.LINK | page.BOLD | page.ITALIC | page.CODE):
@@ -100,6 +112,10 @@ def measure(block: Block, context: i64, data: bytes, start: i64, end: i64) -> No
     block.ending = _ending(data, start, end)
 
 
+def ends_sentence(block: Block) -> bool:
+    return _ENDS_SENTENCE >> block.ending & 1 != 0
+
+
 def _ending(data: bytes, start: i64, end: i64) -> i64:
     i = end - 1
     while i > start and (data[i] <= 32 or is_continuation(data[i])):
@@ -107,14 +123,14 @@ def _ending(data: bytes, start: i64, end: i64) -> i64:
     byte: i64 = data[i]
     if byte < 0xE0:
         if byte == ord(".") and i > start and data[i - 1] == ord("."):
-            return _ELLIPSIS
+            return ELLIPSIS
         return _ENDINGS[byte]
     character = (byte & 15) << 12 | (i64(data[i + 1]) & 63) << 6 | i64(data[i + 2]) & 63
     if character == ord("。") or character == ord("।") or character == ord("！"):
         return _FULL_STOP
     if character == ord("”") or character == ord("“") or character == ord("」"):
         return _QUOTATION_MARK
-    return _ELLIPSIS if character == ord("…") else COLON if character == ord("：") else 0
+    return ELLIPSIS if character == ord("…") else COLON if character == ord("：") else 0
 
 
 # The words of text
@@ -127,8 +143,9 @@ def add_words(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec
     """Append the slots of words until there are `limit`.
 
     Each ideograph makes a word with the next, since nothing shows where their words begin.
+    A sign is a word by itself.
     """
-    letters = _LETTERS
+    letters, later_letters = _LETTERS, _LATER_LETTERS
     first = i
     while i < end and len(slots) < limit:
         byte: i64 = data[i]
@@ -146,9 +163,11 @@ def add_words(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec
                 digest = (digest * 131 + i64(data[j])) & _HASH_MASK
             i += 2
         else:
-            while i < end:
-                letter: i64 = letters[data[i]]
-                if letter == 0 or begins_ideograph(letter):
+            is_sign = later_letters[byte] == 0
+            stop = min(i + (1 if byte < 0xE0 else 2), end) if is_sign else end
+            while i < stop:
+                letter: i64 = later_letters[data[i]]
+                if letter == 0:
                     break
                 digest = (digest * 131 + letter) & _HASH_MASK
                 i += 1
@@ -223,7 +242,7 @@ def read_names(node: Node, window: bytes, slots: vec[i32]) -> vec[i32]:
     slots = _add_names(slots, second + _ID_WORDS, window, id_start, id_end)
     third = len(slots)
     for i in range(first, min(first + _STYLE_WORDS, second)):
-        node.style = mix(node.style, i64(slots[i]))
+        node.style = node.classed_style = mix(node.style, i64(slots[i]))
     may_be_comment = page.is_block_tag(node.tag) and not page.is_root(node)
     if may_be_comment and (_is_comment(slots, first) or _is_comment(slots, second)):
         node.context |= 0 if node.context & page.CODE else page.COMMENTS

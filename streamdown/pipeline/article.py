@@ -3,9 +3,9 @@
 # Not compiled: users hold it, and read its docstrings.
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
 import attrs
 
@@ -26,6 +26,12 @@ if TYPE_CHECKING:
 
 
 Product = TypeVar("Product")
+
+
+@lru_cache(maxsize=16)
+def _with_output(options: Options, output: Literal["text", "html"]) -> Options:
+    """Validating options takes as long as ranking a small page."""
+    return attrs.evolve(options, output=output)
 
 
 class Article:
@@ -66,8 +72,12 @@ class Article:
     @cached_property
     def text(self) -> str:
         """The body alone, as plain text."""
-        options = attrs.evolve(self._options, output="text")
-        return "".join(self._play(options, Renderer, gathered=True))
+        return self._written_as("text")
+
+    @cached_property
+    def html(self) -> str:
+        """The body with its headline, pictures and captions, as clean HTML."""
+        return self._written_as("html")
 
     @property
     def page_type(self) -> str:
@@ -114,6 +124,10 @@ class Article:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _written_as(self, output: Literal["text", "html"]) -> str:
+        options = _with_output(self._options, output)
+        return "".join(self._play(options, Renderer, gathered=True))
 
     def _chunks(self, gathered: bool) -> Iterator[str]:
         chunks = self._play(self._options, Renderer, gathered)

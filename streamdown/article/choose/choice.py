@@ -8,9 +8,9 @@ from mypy_extensions import i64
 from streamdown.article import page
 from streamdown.article.page import Node, zeros
 from streamdown.article.rank.features import expected_f1
-from streamdown.article.rank.forest import belief
 from streamdown.article.rank.lexicon import UNIT
 from streamdown.article.rank.model import OVERLAID
+from streamdown.article.rank.network import belief
 from streamdown.article.rank.survey import Layout
 
 # The threshold, as a percentage of the F1 that the page is expected to reach. Half maximises it in
@@ -111,6 +111,4 @@ class Choice:
         return self.layout.size[last] - self.layout.size[first]
 
     def is_link(self, i: i64) -> bool:
-        """Whether a block is mostly a link to another page."""
-        block = self.page.blocks[i]
-        return 2 * (block.linked - block.linked_locally) > block.size
+        return page.is_link(self.page.blocks[i])

@@ -11,7 +11,7 @@ from streamdown.article.choose.choice import APART, Choice
 from streamdown.article.page import SENTENCE, Node, Page, Picture, zeros
 from streamdown.article.rank.lexicon import UNIT
 from streamdown.article.words import mix
-from streamdown.html import roles, tags
+from streamdown.html import roles, tags, traits
 
 
 def _tags_of(current: Page, i: i64) -> bytes:
@@ -69,12 +69,60 @@ def _is_headline(choice: Choice, i: i64, body: i64) -> bool:
     is_title = 2 * block.in_title > block.words_end - block.words_start
     if is_title and 2 * block.in_title >= current.title_words:
         return True
+    if b"logo" in _tags_of(current, i):
+        return False
     # The name of a site stands above its menu, and a headline below.
     for between in range(i + 1, body):
         if current.blocks[between].context & (page.NAV | page.ARTICLE | page.MAIN) == page.NAV:
             return False
     return is_title or (current.holder(i).tag == tags.H1 and block.linked == 0)
 
+
+def keep_standfirst(choice: Choice) -> None:
+    """Keep the summary under the headline: a subheading, or the page's own description."""
+    current = choice.page
+    i = current.headline + 1
+    if not choice.is_kept(i - 1) or i == len(current.blocks):
+        return
+    block = current.blocks[i]
+    if 2 * block.size < SENTENCE or block.linked or block.context & (APART | page.FIGURE):
+        return
+    is_description = 4 * block.in_description > 3 * (block.words_end - block.words_start)
+    is_subheading = block.context & page.HEADING != 0 and 8 * block.digits < block.size
+    is_said = choice.layout.texts.members[choice.layout.texts.of[i]] > 1
+    if (is_description or is_subheading) and not is_said and not choice.is_kept(i):
+        choice.keep(i, i + 1, "standfirst")
+
+
+def keep_insets(choice: Choice) -> None:
+    """Complete each figure, and keep the plain lists and tables that stand among the paragraphs."""
+    current = choice.page
+    choice.count()
+    first, last = choice.span()
+    done: i64 = 0
+    for node in current.nodes:
+        if node.first < done or node.first == node.last:
+            continue
+        if node.tag == tags.FIGURE:
+            if (
+                choice.kept_size(node.first, node.last)
+                and node.last - node.first <= _LONGEST_FIGURE
+            ):
+                choice.keep_node(node, "rest of a figure")
+                done = node.last
+        elif _LISTS[node.tag] and first < node.first and node.last < last:
+            around = current.nodes[node.wider]
+            is_plain = node.classed_style == around.classed_style and node.last - node.first > 1
+            is_body = 2 * choice.kept_size(around.first, around.last) > choice.kept_size(
+                first, last
+            )
+            if is_plain and is_body and not node.context & ~around.context & (APART | page.ASIDE):
+                choice.keep_node(node, "list in the text")
+                done = node.last
+
+
+_LISTS: Final = traits.by_tag({1: "dl ol table ul"})
+_LONGEST_FIGURE: Final = 8
 
 # Pictures
 
@@ -91,10 +139,39 @@ def keep_pictures(choice: Choice) -> vec[i64]:
     pictures = choice.page.pictures
     kept = zeros(len(pictures))
     choice.count()
-    body, _ = choice.span()
+    first, last = choice.span()
+    body = first
+    if choice.is_kept(choice.page.headline):
+        body = choice.page.headline + 2  # A standfirst, too, may come before the lead picture.
+    while body < len(choice.kept) and not choice.kept[body]:
+        body += 1
     for index in range(len(pictures)):
         kept[index] = 1 if _take_picture(choice, pictures[index], body) else 0
+    for i in range(first, min(last + 1, len(choice.kept))):
+        if not choice.kept[i] and choice.page.blocks[i].pictures:
+            _take_inline_picture(choice, i, body)
+    for index in range(len(pictures)):
+        if kept[index] and _is_caption(choice, pictures[index].place):
+            choice.keep(pictures[index].place, pictures[index].place + 1, "caption")
     return kept
+
+
+def _take_inline_picture(choice: Choice, i: i64, body: i64) -> None:
+    """A picture may share block `i` with its caption."""
+    block, window = choice.page.blocks[i], choice.page.log
+    at = block.start
+    while at < block.end:
+        if log.is_start(window, at) and log.kind_at(window, at) == log.PICTURE:
+            _take_picture(choice, Picture(block.start, at, block.holder, i), body)
+            return
+        at = log.after(window, at)
+
+
+def _is_caption(choice: Choice, i: i64) -> bool:
+    """Whether block `i`, which follows a picture, is called a caption."""
+    if i == len(choice.kept) or choice.kept[i] or choice.is_link(i):
+        return False
+    return choice.page.holder(i).tag == tags.FIGCAPTION or b"caption" in _tags_of(choice.page, i)
 
 
 def _take_picture(choice: Choice, picture: Picture, body: i64) -> bool:
@@ -114,15 +191,17 @@ def _take_picture(choice: Choice, picture: Picture, body: i64) -> bool:
         return False
     is_inside = host.first < first and last < host.last
     is_among_text = choice.is_kept(first - 1) and choice.is_kept(last)
-    if kept == size or (choice.document >= 0 and is_among_text):
+    if kept == size or host.context & page.FIGURE:
         return True
-    is_lead = choice.page.headline < first <= body <= first + _LEAD_REACH
-    if not (choice.is_kept(first - 1) or choice.is_kept(last) or is_lead):
-        return False
-    if 2 * kept < size and not (is_among_text and is_inside):
-        return False
-    if not _is_illustration(choice, picture, host, first, last):
-        return False
+    if not (choice.document >= 0 and is_among_text):
+        is_lead = choice.page.headline < first <= body <= first + _LEAD_REACH
+        if not (choice.is_kept(first - 1) or choice.is_kept(last) or is_lead):
+            return False
+        is_figure = node.context & page.FIGURE != 0 and (is_lead or is_among_text)
+        if 2 * kept < size and not (is_among_text and is_inside) and not is_figure:
+            return False
+        if not _is_illustration(choice, picture, host, first, last):
+            return False
     for i in range(first, last):
         if not choice.page.blocks[i].context & ~host.context & (page.CONTROL | page.NAV):
             choice.keep(i, i + 1, "caption")
@@ -205,6 +284,7 @@ def keep_offer(choice: Choice, data: bytes) -> None:
 
 _CALLED_AUTHOR: Final = re.compile(
     rb"(?:user|member|display|screen|nick|profile)[-_]{0,2}(?:name|link)|author|poster|creator"
+    rb"|profile|class=[\"']?user\b"
 )
 _PROFILE: Final = re.compile(
     rb"""href=["']?[^"'\s>]{0,200}?\b(?:u/|(?:show)?user|member|profil|people/|mitglied|uid)"""
@@ -238,23 +318,29 @@ def _authors(choice: Choice) -> vec[i64]:
     members: dict[int, list[int]] = {}
     worths: dict[int, int] = {}
     for i in range(max(first - _AUTHOR_REACH, 0), min(last + _AUTHOR_REACH, len(current.blocks))):
-        block = current.blocks[i]
-        if block.size > 2 * SENTENCE or block.context & (page.NAV | page.QUOTE):
+        worth = _worth_as_name(current, i)
+        if not worth:
             continue
-        names = _tags_of(current, i)
-        worth = 2 * int(bool(_PROFILE.search(names))) + 2 * int(bool(_CALLED_AUTHOR.search(names)))
-        if worth:
-            worth += int(block.size > 2) + int(4 * block.digits < block.size) + 2
-            holder = current.holder(i)
-            key = mix(holder.style, current.nodes[holder.parent].style)
-            group = members.setdefault(key, [])
-            is_new_post = (
-                not group
-                or choice.kept_size(group[-1], i)
-                > current.blocks[group[-1]].size * choice.kept[group[-1]]
-            )
-            worths[key] = worths.get(key, 0) + (worth if is_new_post else -1)
-            group.append(i)
+        holder = current.holder(i)
+        key = mix(holder.style, current.nodes[holder.parent].style)
+        group = members.setdefault(key, [])
+        if group and not choice.kept_size(group[-1] + 1, i):
+            worth = -1  # It is in the same post as the last.
+        elif group and current.blocks[group[-1]].digest == current.blocks[i].digest:
+            worth = 0  # It may be a button that every post has.
+        worths[key] = worths.get(key, 0) + worth
+        group.append(i)
     if not worths:
         return vec[i64]()
     return vec[i64](members[max(worths, key=lambda key: worths[key])])
+
+
+def _worth_as_name(current: Page, i: i64) -> i64:
+    block = current.blocks[i]
+    if block.size > 3 * SENTENCE or block.context & (page.NAV | page.QUOTE):
+        return 0
+    names = _tags_of(current, i)
+    signs = int(bool(_PROFILE.search(names))) + int(bool(_CALLED_AUTHOR.search(names)))
+    if not signs:
+        return 0
+    return 2 + 2 * signs + int(block.size > 2) + int(4 * block.digits < block.size)

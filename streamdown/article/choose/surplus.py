@@ -1,5 +1,6 @@
-"""What scores as content but is no part of the article: repeated text, and readers' comments."""
+"""What scores as content but is no part of the article: repeats, notices, readers' comments."""
 
+import re
 from typing import Final
 
 from librt.vecs import vec
@@ -7,7 +8,7 @@ from mypy_extensions import i64
 
 from streamdown.article import page
 from streamdown.article.choose.choice import Choice
-from streamdown.article.page import SENTENCE, Page, zeros
+from streamdown.article.page import SENTENCE, Page, between, zeros
 from streamdown.html import tags
 
 # A refrain is shorter than this, in characters and in blocks.
@@ -25,7 +26,9 @@ def drop_repeats(choice: Choice) -> None:
     """
     current, scores = choice.page, choice.scores
     originals = _originals(choice)
-    if choice.document >= 0 and not _is_given_twice(choice, originals):
+    if (choice.document >= 0 or choice.page_type == "forum") and not _is_given_twice(
+        choice, originals
+    ):
         return
     # The passage that is being copied: where its copy began, and how far the original has got.
     start: i64 = 0
@@ -54,7 +57,7 @@ def drop_repeats(choice: Choice) -> None:
 
 
 def _is_given_twice(choice: Choice, originals: vec[i64]) -> bool:
-    """A manual or a filing repeats whole passages on purpose, but not a third of itself."""
+    """A manual, a filing or a thread repeats passages on purpose, but not a third of itself."""
     copied: i64 = 0
     for i in range(len(originals)):
         copied += choice.page.blocks[i].size if 0 <= originals[i] < i else i64(0)
@@ -81,6 +84,73 @@ def _originals(choice: Choice) -> vec[i64]:
 def _setting(current: Page, i: i64) -> i64:
     holder = current.holder(i)
     return holder.tag if holder.tag == tags.LI else current.nodes[holder.parent].style
+
+
+# "All rights reserved" and its like.
+_RIGHTS: Final = re.compile(
+    r"(?i)©|all rights reserved|rechte vorbehalten|droits réservés|derechos reservados"
+    r"|direitos reservados|diritti riservati|riproduzione riservata|rechten voorbehouden"
+    r"|prawa zastrzeżone|práva vyhrazena|jog fenntartva|drepturile rezervate|hakları saklıdır"
+    r"|hak cipta|bản quyền thuộc|права (?:защищены|захищені)|الحقوق محفوظة|הזכויות שמורות"
+    r"|सर्वाधिकार|สงวนลิขสิทธิ์|版[权權]所有"
+    r"|未[经經].{0,9}(?:授[权權]|[许許]可)|無断(?:転載|複製)|무단 ?전재"
+)
+# A notice is a sentence or three; a longer block that speaks of rights is about them.
+_LONGEST_NOTICE: Final = 8 * SENTENCE
+
+
+def drop_legal_notice(choice: Choice) -> None:
+    """Drop a claim of rights that closes the article from outside the element that holds it."""
+    current = choice.page
+    choice.count()
+    first, last = choice.span()
+    i = last - 1
+    before = i - 1
+    while before >= first and not choice.kept[before]:
+        before -= 1
+    if before < first or current.blocks[i].size > _LONGEST_NOTICE:
+        return
+    is_outside = current.nodes[current.holder(before).wider].last <= i
+    if is_outside and not current.blocks[i].context & page.CODE and _RIGHTS.search(current.text(i)):
+        choice.drop(i, last, "legal notice")
+
+
+# A teaser is a linked title and a sentence or two. Fewer than these may be the text's own examples.
+_LONGEST_TEASER: Final = 8 * SENTENCE
+_FEWEST_TEASERS: Final = 3
+# In blocks. The entries of a list of reviews follow their introduction more closely.
+_LEAST_GAP: Final = 4
+
+
+def drop_teasers(choice: Choice) -> None:
+    """Drop a series of other stories that follows the article, outside the element that has it."""
+    current, layout = choice.page, choice.layout
+    choice.count()
+    before: i64 = -1  # The last kept block before any teaser.
+    for i in range(len(choice.kept)):
+        if not choice.kept[i]:
+            continue
+        index = layout.card[current.blocks[i].holder]
+        series = current.nodes[current.nodes[index].wider]
+        teasers = between(layout.teasers, series.first, series.last)
+        is_series = index != 0 and teasers >= _FEWEST_TEASERS and 2 * teasers >= layout.twins[index]
+        is_series = is_series and choice.size(series.first, series.last) < _LONGEST_TEASER * teasers
+        if (
+            is_series
+            and choice.kept_size(0, series.first) >= _LONGEST_TEASER
+            and current.headline < before < series.first - _LEAST_GAP
+            and current.nodes[current.holder(before).wider].last <= series.first
+        ):
+            choice.drop(i, i + 1, "teaser")
+        elif not current.blocks[i].context & page.HEADING or before < 0:
+            before = i
+
+
+def drop_drafts(choice: Choice) -> None:
+    """Drop the text in a form's boxes: a post that awaits editing, or a script's template."""
+    for i in range(len(choice.kept)):
+        if choice.kept[i] and choice.page.holder(i).tag == tags.TEXTAREA:
+            choice.drop(i, i + 1, "text in a form")
 
 
 def keep_comments(choice: Choice) -> None:

@@ -10,7 +10,7 @@ from mypy_extensions import i64
 
 from streamdown.article import log, page
 from streamdown.article.choose.choice import APART, PLAUSIBLE, Choice
-from streamdown.article.page import SENTENCE, Node, zeros
+from streamdown.article.page import SENTENCE, Node, is_root, zeros
 from streamdown.article.rank.lexicon import UNIT
 from streamdown.article.words import COLON
 from streamdown.html import attributes, quirks, roles, tags, traits
@@ -52,6 +52,8 @@ def keep_document(choice: Choice, was_document: bool) -> None:
 
 
 def _is_bare(choice: Choice) -> bool:
+    if choice.size(0, len(choice.kept)) < SENTENCE // 2:
+        return True  # There is too little to rank.
     links: i64 = 0
     for i in range(len(choice.kept)):
         links += 1 if choice.is_link(i) else 0
@@ -82,6 +84,9 @@ def _is_furniture(choice: Choice, i: i64, container: Node, is_inside: bool) -> b
         named = choice.page.nodes[node.worst_node]
         if not choice.kept_size(named.first, named.last) and choice.scores[i] < PLAUSIBLE:
             return True
+    is_contents = block.linked_locally == block.size and block.context & page.ITEM != 0
+    if is_contents and choice.document != 0:
+        return True
     is_framed = choice.document != 0 and not is_inside
     return is_framed and choice.scores[i] < _HOPELESS
 
@@ -116,16 +121,56 @@ def complete_wholes(choice: Choice) -> None:
     done: i64 = 0
     for index in range(len(nodes)):
         node = nodes[index]
-        is_box = node.hints & quirks.CALLOUT != 0
+        is_box = _is_callout(node)
         if node.first < done or not (is_box or (_WHOLES[node.tag] and not is_layout[index])):
             continue
-        done = node.last
         kept = choice.kept_size(node.first, node.last)
+        if choice.page_type == "forum" and _holds_posts(choice, node, kept):
+            continue
+        done = node.last
         if 3 * kept >= choice.size(node.first, node.last) or (kept and choice.document >= 0):
             choice.keep_node(node, "rest of a list, table or box")
         elif 2 * kept < choice.kept_size(0, len(choice.kept)):
             choice.drop(node.first, node.last, "scrap of a list, table or box")
 
+
+def _is_callout(node: Node) -> bool:
+    is_small = node.last - node.first <= _MOST_IN_PART
+    return node.hints & quirks.CALLOUT != 0 or (node.hints & quirks.MAYBE_CALLOUT != 0 and is_small)
+
+
+def _holds_posts(choice: Choice, node: Node, kept: i64) -> bool:
+    """Whether a list, table or row lays a thread out, rather than standing in one of its posts."""
+    is_most = 2 * kept > choice.kept_size(0, len(choice.kept))
+    return node.tag == tags.TR or (is_most and node.tag != tags.PRE)
+
+
+def complete_tabs(choice: Choice) -> None:
+    """A kept panel brings the labels of its set of tabs, and the other panels."""
+    nodes = choice.page.nodes
+    choice.count()
+    labels: Node | None = None
+    done: i64 = 0
+    for node in nodes:
+        if (
+            node.hints & quirks.TAB_SET
+            and node.first >= done
+            and choice.kept_size(node.first, node.last)
+        ):
+            done = node.last
+            choice.keep(node.first, node.last, "tab")
+        elif node.hints & quirks.TAB_LIST:
+            labels = node
+        elif node.hints & quirks.TAB_PANEL and labels is not None:
+            is_set = labels.last <= node.first and node.depth <= labels.depth + _PANEL_DEPTH
+            if is_set and 2 * choice.kept_size(node.first, node.last) > choice.size(
+                node.first, node.last
+            ):
+                choice.keep(labels.first, labels.last, "label of a tab")
+                labels = None
+
+
+_PANEL_DEPTH: Final = 3
 
 # Gaps
 
@@ -160,7 +205,7 @@ def _continues(choice: Choice, i: i64, other: i64) -> bool:
 
 
 def follow_on(choice: Choice) -> None:
-    """Keep what a kept block leads on to: a formula, a description, or what its colon promises."""
+    """Keep what a kept block leads on to: a formula, an example, or what its colon promises."""
     blocks = choice.page.blocks
     for i in range(i64(1), len(blocks)):
         if choice.kept[i - 1] == choice.kept[i]:
@@ -179,6 +224,26 @@ def follow_on(choice: Choice) -> None:
             choice.keep_node(choice.page.nodes[_opened_by(choice, i, tags.DD)], "description")
         elif before.ending == COLON and 2 * before.size >= SENTENCE:
             choice.keep_node(_introduced(choice, i), "follows a colon")
+        elif box := _adjoining_box(choice, i):
+            choice.keep_node(choice.page.nodes[box], "example or warning")
+        elif before.context & page.HEADING and choice.scores[i - 1] > UNIT:
+            section = _introduced(choice, i)
+            if _WHOLES[section.tag] and section.wider == choice.page.holder(i - 1).wider:
+                choice.keep_node(section, "list under a heading")
+
+
+def _adjoining_box(choice: Choice, i: i64) -> i64:
+    """The callout or listing that begins with block `i` beside the block before it, or 0."""
+    nodes = choice.page.nodes
+    index = choice.page.blocks[i].holder
+    found: i64 = 0
+    while index and nodes[index].first == i:
+        node = nodes[index]
+        is_sure = node.tag == tags.PRE or node.hints & quirks.CALLOUT != 0
+        if is_sure or (_is_callout(node) and choice.scores[i] > _HOPELESS):
+            found = index
+        index = node.parent
+    return found if choice.page.holder(i - 1).depth <= nodes[index].depth + 2 else 0
 
 
 def _opened_by(choice: Choice, i: i64, tag: i64) -> i64:
@@ -214,13 +279,17 @@ def match_headings(choice: Choice, least: i64) -> None:
     first, last = choice.span()
     # The deepest level of heading whose section, which goes on after this block, has no kept text.
     empty_from: i64 = 1
+    following = last - 1  # The nearest kept block after this one.
     i = last - 1
     while i >= max(first, 1):
+        following = i + 1 if choice.is_kept(i + 1) else following
         level = roles.HEADING_LEVELS[current.holder(i).tag]
         if not level:
             empty_from = 7 if choice.kept[i] else empty_from
         elif level < empty_from:
-            is_next = choice.is_kept(i + 1) and not current.blocks[i].context & APART
+            is_beside = current.holder(i).wider == current.holder(following).wider
+            is_next = following == i + 1 or (is_beside and following <= i + _LONGEST_HOLE)
+            is_next = is_next and not current.blocks[i].context & APART
             if is_next and choice.scores[i] > least and i != current.headline:
                 choice.keep(i, i + 1, "heading of a kept section")
             empty_from = level if choice.kept[i] else empty_from
@@ -233,6 +302,38 @@ def _is_title(choice: Choice, i: i64) -> bool:
     """Whether a heading only names what follows, unlike an entry of a list or a large sentence."""
     block = choice.page.blocks[i]
     return block.size < SENTENCE and not (block.linked and choice.page_type == "listing")
+
+
+# A page with less prose than this is there for its links.
+_HUB: Final = 10 * SENTENCE
+
+
+def keep_closing_sections(choice: Choice) -> None:
+    """A manual or a hub may close with sections of links, headed as its other sections are."""
+    current = choice.page
+    choice.count()
+    first, last = choice.span()
+    if first == last or not current.blocks[current.headline].context & page.HEADING:
+        return
+    body = current.nodes[current.holder(current.headline).wider]
+    is_hub = choice.kept_size(first, last) < _HUB or choice.page_type == "documentation"
+    if not is_hub or is_root(body) or not body.first <= first < last <= body.last:
+        return
+    for i in range(current.headline + 1, body.last):
+        holder = current.holder(i)
+        if (
+            holder.tag == tags.H2
+            and current.nodes[holder.wider] is body
+            and choice.scores[i] > PLAUSIBLE
+        ):
+            for each in range(i, body.last):
+                if (
+                    not current.blocks[each].context
+                    & ~body.context
+                    & (APART | page.ASIDE | page.FORM)
+                ):
+                    choice.keep(each, each + 1, "section of links")
+            return
 
 
 # Footnotes

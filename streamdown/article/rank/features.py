@@ -1,4 +1,4 @@
-"""The features by which the trees judge a block, or a whole page. Training uses this very code.
+"""The features by which the networks judge a block, or a whole page. Training uses this very code.
 
 Their names are part of the weights' fingerprint. So rename a feature whose meaning you change, and
 weights that were trained on the old one will be refused.
@@ -9,35 +9,35 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from streamdown.article import page
+from streamdown.article import page, words
 from streamdown.article.page import SENTENCE, Block, Node, between, zeros
-from streamdown.article.rank.forest import TOP, Rows, amount, belief, offset, share, signed
-from streamdown.article.rank.lexicon import PAGE_TYPES
+from streamdown.article.rank.lexicon import FORUM, LISTING, PAGE_TYPES
+from streamdown.article.rank.network import TOP, Row, amount, belief, flag, offset, share, signed
 from streamdown.article.rank.survey import Groups, Layout, Opinion
 from streamdown.html import traits
 
-# Tags in an order that keeps similar ones together, since a tree can only cut a range in two.
-TAG_KINDS: Final = [
-    "figcaption figure caption address",
-    "nav header footer aside form",
-    "div section article main center body",
-    "td th tr tbody table",
-    "dt dd dl summary details",
-    "li ul ol",
-    "pre blockquote",
-    "p",
-    "h4 h5 h6",
-    "h3",
-    "h2",
-    "h1",
-]
-_KINDS: Final = traits.by_tag(dict(enumerate(TAG_KINDS, 1)))
+_CAPTION: Final = 1
+_CELL: Final = 2
+_ITEM: Final = 3
+_DISPLAY: Final = 4
+_PARAGRAPH: Final = 5
+_TITLE: Final = 6
+_KINDS: Final = traits.by_tag(
+    {
+        _CAPTION: "caption figcaption figure",
+        _CELL: "td th",
+        _ITEM: "li",
+        _DISPLAY: "blockquote pre",
+        _PARAGRAPH: "p",
+        _TITLE: "h1",
+    }
+)
 # How many ever wider elements around a block are described.
 _CONTAINERS: Final = 3
 
 
 def _flag(bits: i64) -> i64:
-    return 1 if bits else 0
+    return flag(bits != 0)
 
 
 def _first_container(layout: Layout, block: Block) -> i64:
@@ -45,52 +45,60 @@ def _first_container(layout: Layout, block: Block) -> i64:
     return block.holder if holder.last - holder.first > 1 else holder.wider
 
 
-def put_brief(rows: Rows, layout: Layout, i: i64) -> None:
+def put_brief(row: Row, layout: Layout, types: vec[i64], i: i64) -> None:
     """What is quick to tell of block `i`, and enough to know plain furniture by."""
     current = layout.page
     block = current.blocks[i]
     node = current.nodes[block.node]
     count = block.words_end - block.words_start
-    rows.put("size", amount(block.size))
-    rows.put("linked", share(block.linked, block.size))
-    rows.put("ending", block.ending)
-    rows.put("word score", signed(block.word_score))
-    rows.put("opening score", signed(block.opening_score))
-    rows.put("in title", share(block.in_title, count))
-    rows.put("in description", share(block.in_description, count))
-    rows.put("tag", _KINDS[current.holder(i).tag])
-    rows.put("path score", signed(node.path_score))
-    rows.put("worst name", signed(node.worst))
-    rows.put("best name", signed(node.best))
-    rows.put("in furniture", _flag(block.context & (page.NAV | page.FOOTER | page.ASIDE)))
-    rows.put("place", share(layout.size[i], layout.size[len(current.blocks)]))
-    rows.put("blocks from headline", offset(i - current.headline))
-    rows.put("prose from headline", offset(layout.prose[i] - layout.prose[current.headline]))
-    rows.put("prose nearby", amount(between(layout.prose, i - 4, i + 5)))
+    kind = _KINDS[current.holder(i).tag]
+    row.put("size", amount(block.size))
+    row.put("linked", share(block.linked, block.size))
+    row.put("ends in letter", flag(block.ending == 0))
+    row.put("ends sentence", flag(words.ends_sentence(block)))
+    row.put("word score", signed(block.word_score))
+    row.put("opening score", signed(block.opening_score))
+    row.put("in title", share(block.in_title, count))
+    row.put("in description", share(block.in_description, count))
+    row.put("paragraph", flag(kind == _PARAGRAPH))
+    row.put("item", flag(kind == _ITEM))
+    row.put("cell", flag(kind == _CELL))
+    row.put("quote or listing", flag(kind == _DISPLAY))
+    row.put("heading", _flag(block.context & page.HEADING))
+    row.put("path score", signed(node.path_score))
+    row.put("worst name", signed(node.worst))
+    row.put("best name", signed(node.best))
+    row.put("in furniture", _flag(block.context & (page.NAV | page.FOOTER | page.ASIDE)))
+    row.put("place", share(layout.size[i], layout.size[len(current.blocks)]))
+    row.put("blocks from headline", offset(i - current.headline))
+    row.put("prose from headline", offset(layout.prose[i] - layout.prose[current.headline]))
+    row.put("prose nearby", amount(between(layout.prose, i - 4, i + 5)))
     group = layout.paths.of[i]
-    rows.put("same path: size", amount(layout.paths.size[group] // layout.paths.members[group]))
-    rows.put("same path: linked", share(layout.paths.linked[group], layout.paths.size[group]))
+    row.put("same path: size", amount(layout.paths.size[group] // layout.paths.members[group]))
+    row.put("same path: linked", share(layout.paths.linked[group], layout.paths.size[group]))
+    row.put("listing", signed(types[LISTING]))
+    row.put("forum", signed(types[FORUM]))
     near = current.nodes[_first_container(layout, block)]
-    _put_extent(rows, "container", layout, near)
-    _put_extent(rows, "next container", layout, current.nodes[near.wider])
-    _put_extent(rows, "with headline", layout, current.nodes[layout.with_headline[block.node]])
+    _put_extent(row, "container", layout, near)
+    _put_extent(row, "next container", layout, current.nodes[near.wider])
+    _put_extent(row, "with headline", layout, current.nodes[layout.with_headline[block.node]])
 
 
-def _put_extent(rows: Rows, title: str, layout: Layout, node: Node) -> None:
+def _put_extent(row: Row, title: str, layout: Layout, node: Node) -> None:
     size = layout.size[node.last] - layout.size[node.first]
     prose = layout.prose[node.last] - layout.prose[node.first]
-    rows.title(title)
-    rows.put("blocks", amount(node.last - node.first))
-    rows.put("linked", share(layout.linked[node.last] - layout.linked[node.first], size))
-    rows.put("prose", share(prose, layout.prose[len(layout.prose) - 1]))
+    row.title(title)
+    row.put("blocks", amount(node.last - node.first))
+    row.put("linked", share(layout.linked[node.last] - layout.linked[node.first], size))
+    row.put("prose", share(prose, layout.prose[len(layout.prose) - 1]))
 
 
 @final
 class Features:
     """Writes full rows for the blocks of one page, in the light of one opinion."""
 
-    def __init__(self, rows: Rows, layout: Layout, opinion: Opinion, types: vec[i64]) -> None:
-        self._rows: Final = rows
+    def __init__(self, row: Row, layout: Layout, opinion: Opinion, types: vec[i64]) -> None:
+        self._row: Final = row
         self._layout: Final = layout
         self._opinion: Final = opinion
         self._types: Final = types
@@ -99,179 +107,195 @@ class Features:
 
     def put(self, i: i64) -> None:
         block = self._blocks[i]
-        put_brief(self._rows, self._layout, i)
+        put_brief(self._row, self._layout, self._types, i)
         self._text(i, block)
         self._markup(block)
         self._place(i, block)
         self._surroundings(i, block)
-        self._neighbour("block before", i - 1, block)
-        self._neighbour("block after", i + 1, block)
+        self._neighbour("block before", i - 1)
+        self._neighbour("block after", i + 1)
         self._group("same path", i, self._layout.paths, self._opinion.path_mass)
         self._group("same style", i, self._layout.styles, self._opinion.style_mass)
+        self._group("same class", i, self._layout.classes, self._opinion.class_mass)
+        self._kin(i)
+        self._card(block)
         index = _first_container(self._layout, block)
         for _level in range(i64(_CONTAINERS)):
-            self._container(i, index)
+            self._container(index)
             index = self._nodes[index].wider
         self._whole_page()
 
     def _text(self, i: i64, block: Block) -> None:
-        rows, opinion, texts = self._rows, self._opinion, self._layout.texts
+        row, opinion, texts = self._row, self._opinion, self._layout.texts
         count = block.words_end - block.words_start
-        rows.title("text")
-        rows.put("score", signed(opinion.scores[i]))
-        rows.put("words", count)
-        rows.put("linked locally", share(block.linked_locally, block.size))
-        rows.put("bold", share(block.bold, block.size))
-        rows.put("italic", share(block.italic, block.size))
-        rows.put("code", share(block.code, block.size))
-        rows.put("capitals", share(block.capitals, block.size))
-        rows.put("digits", share(block.digits, block.size))
-        rows.put("commas", amount(block.commas))
-        rows.put("stops", amount(block.stops))
-        rows.put("runs", amount(block.runs))
-        rows.put("word score over content's", signed(block.word_score - opinion.word_score))
-        rows.put("familiarity", opinion.familiarity(block))
-        rows.put("ends in link", _flag(block.last_context & page.LINK))
-        rows.put("in data", share(block.in_data, count - 1))
-        rows.put("neighbours in data", self._in_data(i - 2, i + 3))
-        rows.put("run in data", self._in_data(opinion.run_first, opinion.run_last))
-        rows.put("copies", amount(texts.members[texts.of[i]]))
+        row.title("text")
+        row.put("score", signed(opinion.scores[i]))
+        row.put("ends in colon", flag(block.ending == words.COLON))
+        row.put("ends in ellipsis", flag(block.ending == words.ELLIPSIS))
+        row.put("bold", share(block.bold, block.size))
+        row.put("italic", share(block.italic, block.size))
+        row.put("code", share(block.code, block.size))
+        row.put("capitals", share(block.capitals, block.size))
+        row.put("digits", share(block.digits, block.size))
+        row.put("commas", amount(block.commas))
+        row.put("stops", amount(block.stops))
+        row.put("word score over content's", signed(block.word_score - opinion.word_score))
+        row.put("ends in link", _flag(block.last_context & page.LINK))
+        row.put("in data", share(block.in_data, count - 1))
+        row.put("neighbours in data", self._in_data(i - 2, i + 3))
+        row.put("run in data", self._in_data(opinion.run_first, opinion.run_last))
+        row.put("copies", amount(texts.members[texts.of[i]]))
         original = texts.of[i]
-        rows.put("original", i64(0) if original == i else 1 + (opinion.beliefs[original] >> 1))
+        row.put("is copy", flag(original != i))
+        row.put("original's belief", i64(0) if original == i else opinion.beliefs[original])
 
     def _markup(self, block: Block) -> None:
-        rows, opinion = self._rows, self._opinion
+        row = self._row
         node, holder = self._nodes[block.node], self._nodes[block.holder]
         worst = self._nodes[node.worst_node]
-        rows.title("markup")
-        rows.put("parent's tag", _KINDS[self._nodes[holder.parent].tag])
-        rows.put("depth", amount(holder.depth))
-        rows.put("elements", amount(block.elements))
-        rows.put("pictures", amount(block.pictures))
-        rows.put("near worst name", signed(node.near_worst))
-        rows.put("near best name", signed(node.near_best))
-        rows.put("worst name's mass", self._mass_share(worst))
-        rows.put("twins", amount(self._layout.twins[block.holder]))
-        rows.put("begins in link", _flag(block.context & page.LINK))
-        rows.put("in control", _flag(block.context & (page.CONTROL | page.NOSCRIPT)))
-        rows.put("in article", _flag(block.context & page.ARTICLE))
-        rows.put("in main", _flag(block.context & page.MAIN))
-        rows.put("in header", _flag(block.context & page.HEADER))
-        rows.put("in item", _flag(block.context & page.ITEM))
-        rows.put("in table", _flag(block.context & page.TABLE))
-        rows.put("in quote", _flag(block.context & page.QUOTE))
-        rows.put("in figure", _flag(block.context & page.FIGURE))
-        stem = self._nodes[opinion.stem]
-        rows.put("in comments", _flag(block.context & page.COMMENTS))
-        rows.put("in comments unlike stem", _flag(block.context & ~stem.context & page.COMMENTS))
+        row.title("markup")
+        row.put("caption", flag(_KINDS[holder.tag] == _CAPTION))
+        row.put("first-level heading", flag(_KINDS[holder.tag] == _TITLE))
+        row.put("depth", amount(holder.depth))
+        row.put("elements", amount(block.elements))
+        row.put("near worst name", signed(node.near_worst))
+        row.put("near best name", signed(node.near_best))
+        row.put("worst name's mass", self._mass_share(worst))
+        row.put("twins", amount(self._layout.twins[block.holder]))
+        row.put("in control", _flag(block.context & page.CONTROL))
+        row.put("in noscript", _flag(block.context & page.NOSCRIPT))
+        row.put("in article", _flag(block.context & page.ARTICLE))
+        row.put("in table", _flag(block.context & page.TABLE))
+        row.put("in quote", _flag(block.context & page.QUOTE))
+        row.put("in figure", _flag(block.context & page.FIGURE))
+        row.put("in comments", _flag(block.context & page.COMMENTS))
 
     def _place(self, i: i64, block: Block) -> None:
-        rows, layout, opinion = self._rows, self._layout, self._opinion
+        row, layout, opinion = self._row, self._layout, self._opinion
         node, holder = self._nodes[block.node], self._nodes[block.holder]
         core, stem = self._nodes[opinion.core], self._nodes[opinion.stem]
         fork = self._nodes[opinion.fork[block.holder]]
         branch = self._nodes[opinion.branch[block.holder]]
         headline = layout.page.headline
         shared = self._nodes[layout.with_headline[block.node]]
-        rows.title("place")
-        rows.put("mass before", share(opinion.mass[i], opinion.total))
-        rows.put("mass after", share(opinion.total - opinion.mass[i + 1], opinion.total))
-        rows.put("outside core", self._outside(i, core.first, core.last))
-        rows.put("outside stem", self._outside(i, stem.first, stem.last))
-        rows.put("outside run", self._outside(i, opinion.run_first, opinion.run_last))
-        rows.put("depth over stem's", offset(holder.depth - stem.depth))
-        rows.put("path score over stem's", signed(node.path_score - stem.path_score))
-        rows.put("worst name over stem's", signed(node.worst - stem.worst))
-        rows.put("titles from headline", offset(layout.titles[i + 1] - layout.titles[headline + 1]))
-        rows.put("clocks from headline", offset(layout.clocks[i + 1] - layout.clocks[headline]))
-        rows.put("links from headline", offset(layout.linked[i] - layout.linked[headline]))
-        rows.put(
-            "endings from stem", amount(max(layout.endings[i] - layout.endings[stem.first], 0))
-        )
-        rows.put("fork's depth over stem's", offset(fork.depth - stem.depth))
-        rows.put("depth under fork", amount(holder.depth - fork.depth))
-        rows.put("branch's belief", self._mean_belief(branch.first, branch.last))
-        rows.put("branch's size", amount(layout.size[branch.last] - layout.size[branch.first]))
-        rows.put("branch's worst name", signed(branch.near_worst))
-        rows.put(
-            "branch's clocks", amount(layout.clocks[branch.last] - layout.clocks[branch.first])
-        )
-        rows.put("mass with headline", self._mass_share(shared))
+        row.title("place")
+        row.put("mass before", share(opinion.mass[i], opinion.total))
+        row.put("mass after", share(opinion.total - opinion.mass[i + 1], opinion.total))
+        row.put("outside core", self._outside(i, core.first, core.last))
+        row.put("outside stem", self._outside(i, stem.first, stem.last))
+        row.put("depth over stem's", offset(holder.depth - stem.depth))
+        row.put("path score over stem's", signed(node.path_score - stem.path_score))
+        row.put("worst name over stem's", signed(node.worst - stem.worst))
+        row.put("titles from headline", offset(layout.titles[i + 1] - layout.titles[headline + 1]))
+        row.put("clocks from headline", offset(layout.clocks[i + 1] - layout.clocks[headline]))
+        row.put("links from headline", offset(layout.linked[i] - layout.linked[headline]))
+        row.put("endings from stem", amount(max(layout.endings[i] - layout.endings[stem.first], 0)))
+        row.put("fork's depth over stem's", offset(fork.depth - stem.depth))
+        row.put("depth under fork", amount(holder.depth - fork.depth))
+        row.put("branch's belief", self._mean_belief(branch.first, branch.last))
+        row.put("branch's size", amount(layout.size[branch.last] - layout.size[branch.first]))
+        row.put("branch's worst name", signed(branch.near_worst))
+        row.put("branch's clocks", amount(layout.clocks[branch.last] - layout.clocks[branch.first]))
+        row.put("mass with headline", self._mass_share(shared))
         stem_shared = self._nodes[layout.with_headline[opinion.stem]]
-        rows.put("nearer headline than stem", offset(shared.depth - stem_shared.depth))
+        row.put("nearer headline than stem", offset(shared.depth - stem_shared.depth))
 
     def _surroundings(self, i: i64, block: Block) -> None:
-        rows, opinion = self._rows, self._opinion
-        before, after = opinion.likely_before[i], opinion.likely_after[i]
+        row, opinion = self._row, self._opinion
         heading = i if block.context & page.HEADING else max(opinion.heading_before[i], 0)
-        rows.title("surroundings")
-        rows.put("belief in 3 before", self._mean_belief(i - 3, i))
-        rows.put("belief in 3 after", self._mean_belief(i + 1, i + 4))
-        rows.put("belief in 10 before", self._mean_belief(i - 10, i))
-        rows.put("belief in 10 after", self._mean_belief(i + 1, i + 11))
-        rows.put("from likely before", amount(i - before) if before >= 0 else i64(TOP))
-        rows.put("to likely after", amount(after - i) if after < len(self._blocks) else i64(TOP))
-        rows.put("heading's belief", opinion.beliefs[heading])
-        rows.put("heading's word score", signed(self._blocks[heading].word_score))
-        rows.put("from heading", amount(i - heading))
-        rows.put("section's belief", self._mean_belief(heading + 1, opinion.heading_after[i]))
-        rows.put("clocks", between(self._layout.clocks, i - 2, i + 3))
-        rows.put("rules", amount(block.rules))
+        row.title("surroundings")
+        row.put("belief in 3 before", self._mean_belief(i - 3, i))
+        row.put("belief in 3 after", self._mean_belief(i + 1, i + 4))
+        row.put("belief in 10 after", self._mean_belief(i + 1, i + 11))
+        row.put("heading's belief", opinion.beliefs[heading])
+        row.put("heading's word score", signed(self._blocks[heading].word_score))
+        row.put("heading's linked", share(self._blocks[heading].linked, self._blocks[heading].size))
+        row.put(
+            "depth over heading's",
+            offset(self._nodes[block.holder].depth - self._layout.page.holder(heading).depth),
+        )
+        row.put("from heading", amount(i - heading))
+        row.put("section's belief", self._mean_belief(heading + 1, opinion.heading_after[i]))
 
-    def _neighbour(self, title: str, i: i64, block: Block) -> None:
-        rows = self._rows
+    def _neighbour(self, title: str, i: i64) -> None:
+        row = self._row
         i = max(0, min(i, len(self._blocks) - 1))
-        other = self._blocks[i]
-        there, here = self._nodes[other.holder], self._nodes[block.holder]
-        rows.title(title)
-        rows.put("belief", self._opinion.beliefs[i])
-        rows.put("size", amount(other.size))
-        rows.put("linked", share(other.linked, other.size))
-        rows.put("word score", signed(other.word_score))
-        rows.put("tag", _KINDS[there.tag])
-        rows.put("depth", i64(0) if there.wider == here.wider else offset(there.depth - here.depth))
+        row.title(title)
+        row.put("belief", self._opinion.beliefs[i])
+        row.put("heading", _flag(self._blocks[i].context & page.HEADING))
 
     def _group(self, title: str, i: i64, groups: Groups, mass: vec[i64]) -> None:
-        rows = self._rows
+        row = self._row
         group = groups.of[i]
-        rows.title(title)
-        rows.put("members", amount(groups.members[group]))
-        rows.put("belief", mass[group] // groups.size[group])
-        rows.put("mass", share(mass[group], self._opinion.total))
+        row.title(title)
+        row.put("members", amount(groups.members[group]))
+        row.put("belief", mass[group] // groups.size[group])
+        row.put("mass", share(mass[group], self._opinion.total))
 
-    def _container(self, i: i64, index: i64) -> None:
-        rows, layout = self._rows, self._layout
+    def _kin(self, i: i64) -> None:
+        row, layout, kin = self._row, self._layout, self._layout.kin
+        group = layout.classes.of[i]
+        members, size = layout.classes.members[group], layout.classes.size[group]
+        row.put("size", amount(size // members))
+        row.put("evenness", share(size, members * kin.largest[group]))
+        row.put("linked", share(layout.classes.linked[group], size))
+        row.put("copies", share(kin.copies[group], members))
+        row.put("word score", signed(kin.word_score[group] // members))
+        row.put("in description", share(kin.in_description[group], words.WORDS_READ))
+        row.put("first from headline", offset(group - layout.page.headline))
+        row.put("mass before first", share(self._opinion.mass[group], self._opinion.total))
+
+    def _card(self, block: Block) -> None:
+        row, layout = self._row, self._layout
+        index = layout.card[block.holder]
+        card = self._nodes[index]
+        series = self._nodes[card.wider]
+        twins = max(layout.twins[index], 1)
+        size = between(layout.size, card.first, card.last)
+        row.title("card")
+        row.put("twins", amount(twins))
+        row.put("blocks", amount(card.last - card.first))
+        row.put("size", amount(size))
+        row.put("block's share", share(block.size, size))
+        row.put("teasers", share(between(layout.teasers, series.first, series.last), twins))
+        row.put("clocks", share(between(layout.clocks, series.first, series.last), twins))
+        row.put("pictures", share(between(layout.pictures, series.first, series.last), 2 * twins))
+        row.put("series' mass", self._mass_share(series))
+        row.put(
+            "series' size",
+            share(between(layout.size, series.first, series.last), layout.size[len(self._blocks)]),
+        )
+        row.put("mass before series", amount(self._opinion.mass[series.first] // TOP))
+
+    def _container(self, index: i64) -> None:
+        row, layout = self._row, self._layout
         node = self._nodes[index]
         first, last = node.first, node.last
         count = max(last - first, 1)
-        rows.title("container")
-        rows.put("mean size", amount((layout.size[last] - layout.size[first]) // count))
-        rows.put("belief", self._mean_belief(first, last))
-        rows.put("mass", self._mass_share(node))
-        rows.put(
-            "word score", signed((layout.word_score[last] - layout.word_score[first]) // count)
-        )
-        rows.put("near worst name", signed(node.near_worst))
-        rows.put("pictures", share(layout.pictures[last] - layout.pictures[first], 2 * count))
-        rows.put("fields", share(layout.fields[last] - layout.fields[first], count))
-        rows.put("twins", amount(layout.twins[index]))
-        rows.put("rank among twins", amount(layout.twin_rank[index]))
-        rows.put("place", share(i - first, count - 1))
+        row.title("container")
+        row.put("mean size", amount((layout.size[last] - layout.size[first]) // count))
+        row.put("belief", self._mean_belief(first, last))
+        row.put("mass", self._mass_share(node))
+        row.put("word score", signed((layout.word_score[last] - layout.word_score[first]) // count))
+        row.put("near worst name", signed(node.near_worst))
+        row.put("pictures", share(layout.pictures[last] - layout.pictures[first], 2 * count))
+        row.put("fields", share(layout.fields[last] - layout.fields[first], count))
+        row.put("twins", amount(layout.twins[index]))
 
     def _whole_page(self) -> None:
-        rows, layout, opinion = self._rows, self._layout, self._opinion
+        row, layout, opinion = self._row, self._layout, self._opinion
         count = len(self._blocks)
         size = layout.size[count]
-        rows.title("page")
-        rows.put("mass", amount(opinion.total // TOP))
-        rows.put("belief", opinion.total // size)
-        rows.put("core's fit", opinion.core_fit)
-        rows.put("stem's mass", share(opinion.paragraph_mass[opinion.stem], opinion.total))
-        rows.put("linked", share(layout.linked[count], size))
-        rows.put("in article", share(layout.in_article, size))
-        rows.put("in main", share(layout.in_main, size))
-        rows.put("in code", share(layout.in_code, size))
-        _put_types(rows, self._types)
+        row.title("page")
+        row.put("mass", amount(opinion.total // TOP))
+        row.put("belief", opinion.total // size)
+        row.put("core's fit", opinion.core_fit)
+        row.put("stem's mass", share(opinion.paragraph_mass[opinion.stem], opinion.total))
+        row.put("linked", share(layout.linked[count], size))
+        row.put("in article", share(layout.in_article, size))
+        row.put("in main", share(layout.in_main, size))
+        row.put("in code", share(layout.in_code, size))
+        _put_types(row, self._types)
 
     def _outside(self, i: i64, first: i64, last: i64) -> i64:
         """How much text lies between a block and a range, and on which side."""
@@ -292,10 +316,9 @@ class Features:
         return share(between(layout.in_data, first, last), between(layout.words, first, last))
 
 
-def _put_types(rows: Rows, types: vec[i64]) -> None:
+def _put_types(row: Row, types: vec[i64]) -> None:
     for column in range(len(types)):
-        # Finer steps would let the trees recognise single pages.
-        rows.put(PAGE_TYPES[column], signed(types[column]) & ~3)
+        row.put(PAGE_TYPES[column], signed(types[column]))
 
 
 def expected_f1(blocks: vec[Block], scores: vec[i64]) -> i64:
@@ -313,7 +336,7 @@ def expected_f1(blocks: vec[Block], scores: vec[i64]) -> i64:
     return best
 
 
-def put_summary(rows: Rows, layout: Layout, scores: vec[i64], types: vec[i64]) -> None:
+def put_summary(row: Row, layout: Layout, scores: vec[i64], types: vec[i64]) -> None:
     """A whole page with its final scores, to tell its type and how far to trust them."""
     blocks = layout.page.blocks
     count = len(blocks)
@@ -336,25 +359,25 @@ def put_summary(rows: Rows, layout: Layout, scores: vec[i64], types: vec[i64]) -
             echoes = max(echoes, block.in_description)
     first = min(first, last)
     mass //= TOP
-    rows.put("expected F1", expected_f1(blocks, scores))
-    rows.put("mass", amount(mass))
-    rows.put("share of page", share(mass, size))
-    rows.put("share of prose", share(prose, layout.prose[count]))
-    rows.put("likely blocks", amount(likely))
-    rows.put("mean size", amount(mass // max(likely, 1)))
-    rows.put("runs", amount(runs))
-    rows.put("density", share(likely, last - first))
-    rows.put("linked", share(linked, mass))
-    rows.put("code", share(code, mass))
-    rows.put("digits", share(digits, mass))
-    rows.put("prose", share(prose, mass))
-    rows.put("headings", share(headings, likely))
-    rows.put("items", share(items, likely))
-    rows.put("echo of description", echoes)
-    rows.put("clocks", amount(between(layout.clocks, first, last)))
-    rows.put("pictures", share(between(layout.pictures, first, last), 2 * likely))
-    rows.put("fields", amount(between(layout.fields, first, last)))
-    rows.put("from headline", offset(first - layout.page.headline))
-    rows.put("page's linked", share(layout.linked[count], size))
-    rows.put("page's comments", share(layout.in_comments, size))
-    _put_types(rows, types)
+    row.put("expected F1", expected_f1(blocks, scores))
+    row.put("mass", amount(mass))
+    row.put("share of page", share(mass, size))
+    row.put("share of prose", share(prose, layout.prose[count]))
+    row.put("likely blocks", amount(likely))
+    row.put("mean size", amount(mass // max(likely, 1)))
+    row.put("runs", amount(runs))
+    row.put("density", share(likely, last - first))
+    row.put("linked", share(linked, mass))
+    row.put("code", share(code, mass))
+    row.put("digits", share(digits, mass))
+    row.put("prose", share(prose, mass))
+    row.put("headings", share(headings, likely))
+    row.put("items", share(items, likely))
+    row.put("echo of description", share(echoes, words.WORDS_READ))
+    row.put("clocks", amount(between(layout.clocks, first, last)))
+    row.put("pictures", share(between(layout.pictures, first, last), 2 * likely))
+    row.put("fields", amount(between(layout.fields, first, last)))
+    row.put("from headline", offset(first - layout.page.headline))
+    row.put("page's linked", share(layout.linked[count], size))
+    row.put("page's comments", share(layout.in_comments, size))
+    _put_types(row, types)

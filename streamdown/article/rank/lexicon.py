@@ -16,7 +16,16 @@ from streamdown.article import words
 from streamdown.article.page import Page, is_root, zeros
 
 UNIT: Final = 32
-PAGE_TYPES: Final = ("article", "documentation", "forum", "listing", "product", "service")
+PAGE_TYPES: Final[tuple[str, ...]] = (
+    "article",
+    "documentation",
+    "forum",
+    "listing",
+    "product",
+    "service",
+)
+FORUM: Final[i64] = PAGE_TYPES.index("forum")
+LISTING: Final[i64] = PAGE_TYPES.index("listing")
 TYPE_COUNT: Final = 6
 OPENING_WORDS: Final = 2
 # A page has so many terms that a byte could not give any of them enough weight.

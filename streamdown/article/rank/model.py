@@ -1,11 +1,11 @@
-"""The ranker's model: a lexicon that gives first scores, then forests that revise them in turn.
+"""The ranker's model: a lexicon that scores names and words, and then two networks in turn.
 
-The first forest reads brief rows. Each later one reads full rows, with the scores of the round
-before summed over containers, neighbours and look-alikes, but only for blocks still in doubt.
+The first network reads a brief row for each block. The second reads a full row, with the first's
+scores summed over containers, neighbours and look-alikes, but only for blocks still in doubt.
 
 The weights file is a zlib stream of byte strings, each after its length in four bytes: the
-fingerprint, the lexicon's three tables, a forest for each round, one for each type of page, and one
-for confidence.
+fingerprint, the lexicon's three tables, those two networks, one for each type of page, and one for
+confidence.
 """
 
 import zlib
@@ -13,24 +13,22 @@ from functools import cache
 from importlib.resources import files
 from typing import Final, final
 
-from librt.strings import BytesWriter
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from streamdown.article import page, words
 from streamdown.article.page import Page, between, zeros
-from streamdown.article.rank import features, forest
+from streamdown.article.rank import features, network
 from streamdown.article.rank.features import Features
-from streamdown.article.rank.forest import LANES, Rows, amount
 from streamdown.article.rank.lexicon import PAGE_TYPES, TYPE_COUNT, UNIT, Lexicon
+from streamdown.article.rank.network import Network, Row, amount
 from streamdown.article.rank.survey import Groups, Layout, Opinion
 from streamdown.article.segmenter import Segmenter
 
 WEIGHTS: Final = "weights.bin"
-ROUNDS: Final = 3
-# A later round almost never brings a block back from beyond these log-odds, so it is spared.
-_SURELY_NOT: Final = -4 * UNIT
-_SURELY: Final = 4 * UNIT
+# The second network almost never brings a block back from beyond these log-odds, so it is spared.
+_SURELY_NOT: Final = -13 * UNIT // 4
+_SURELY: Final = 13 * UNIT // 4
 # The score of a block in an overlay, which no threshold lets through.
 OVERLAID: Final = -100 * UNIT
 # More blocks than this make a long table, a list or a book. There, within each stretch, blocks that
@@ -41,7 +39,7 @@ _STRETCH: Final = 128
 
 @final
 class Ranking:
-    """The log-odds that each block of a page is main content, as the rounds revise them."""
+    """The log-odds that each block of a page is main content, as the networks revise them."""
 
     def __init__(self, current: Page, lexicon: Lexicon) -> None:
         lexicon.score(current)
@@ -49,11 +47,10 @@ class Ranking:
         self.scores: Final = zeros(len(current.blocks))
         self._types: Final = lexicon.type_scores(current)
         self._proxies: Final = _proxies(self.layout)
-        self._rows: Final = Rows()
+        self._row: Final = Row()
         # How full rows are written, once there are scores to write them from.
         self._features: Features | None = None
-        self._is_scored = False
-        # The blocks that the next round judges.
+        # The blocks that the next network judges.
         self.in_doubt = vec[i64]()
         _rule_out_overlays(self.layout, self.scores)
         for i in range(len(current.blocks)):
@@ -63,70 +60,48 @@ class Ranking:
                 self._proxies[i] = i
                 self.in_doubt = append(self.in_doubt, i)
 
-    def revise(self, trees: bytes) -> None:
+    def glance(self, first: Network) -> None:
+        """Score each block by its brief row, and prepare to look closer at those in doubt."""
+        self.revise(first)
         judged = self.in_doubt
         self.in_doubt = vec[i64]()
-        for start in range(i64(0), len(judged), LANES):
-            end = min(start + LANES, len(judged))
-            self._put_rows(judged, start, end)
-            self._rows.walk(trees)
-            for place in range(start, end):
-                score = self.scores[judged[place]] = self._rows.score(end - 1 - place)
-                if _SURELY_NOT < score < _SURELY:
-                    self.in_doubt = append(self.in_doubt, judged[place])
+        for i in judged:
+            if _SURELY_NOT < self.scores[i] < _SURELY:
+                self.in_doubt = append(self.in_doubt, i)
+        opinion = Opinion(self.layout, self.scores[:])
+        self._features = Features(self._row, self.layout, opinion, self._types)
+
+    def revise(self, judge: Network) -> None:
+        for i in self.in_doubt:
+            self.scores[i] = judge.score(self._row_of(i))
         for i in range(len(self.scores)):
             self.scores[i] = self.scores[self._proxies[i]]
-        self._features = None
-        self._is_scored = True
 
-    def summarise(self, forests: list[bytes]) -> list[int]:
-        """The log-odds that each forest gives the page as a whole."""
-        self._put_summary()
-        found: list[int] = []
-        for trees in forests:
-            self._rows.walk(trees)
-            found.append(self._rows.score(0))
-        return found
+    def summary(self) -> Row:
+        """The page as a whole."""
+        self._row.width = 0
+        features.put_summary(self._row, self.layout, self.scores, self._types)
+        return self._row
 
-    def rows(self) -> bytes:
-        """For training: what the next round would read, as `Rows` holds each eight."""
-        out = BytesWriter()
-        for start in range(i64(0), len(self.in_doubt), LANES):
-            self._put_rows(self.in_doubt, start, min(start + LANES, len(self.in_doubt)))
-            self._rows.write(out)
-        return out.getvalue()
-
-    def summary(self) -> bytes:
-        """For training: what `summarise` would read."""
-        out = BytesWriter()
-        self._put_summary()
-        self._rows.write(out)
-        return out.getvalue()
+    def rows(self) -> list[bytes]:
+        """For training: what the next network would read."""
+        return [self._row_of(i).as_bytes() for i in self.in_doubt]
 
     def feature_names(self) -> list[str]:
         """Those of a full row, which begins with a brief one, and then those of a summary."""
         names: list[str] = []
-        self._rows.names = names
-        self._is_scored = True
-        self._put_rows(self.in_doubt, 0, 1)
-        self._put_summary()
+        self._row.names = names
+        Features(self._row, self.layout, Opinion(self.layout, self.scores), self._types).put(0)
+        self.summary()
         return names
 
-    def _put_rows(self, blocks: vec[i64], start: i64, end: i64) -> None:
-        if self._is_scored and self._features is None:
-            opinion = Opinion(self.layout, self.scores[:])
-            self._features = Features(self._rows, self.layout, opinion, self._types)
-        full = self._features
-        for place in range(start, end):
-            self._rows.begin()
-            if full is None:
-                features.put_brief(self._rows, self.layout, blocks[place])
-            else:
-                full.put(blocks[place])
-
-    def _put_summary(self) -> None:
-        self._rows.begin()
-        features.put_summary(self._rows, self.layout, self.scores, self._types)
+    def _row_of(self, i: i64) -> Row:
+        self._row.width = 0
+        if self._features is None:
+            features.put_brief(self._row, self.layout, self._types, i)
+        else:
+            self._features.put(i)
+        return self._row
 
 
 def _rule_out_overlays(layout: Layout, scores: vec[i64]) -> None:
@@ -175,31 +150,37 @@ class Model:
                 "reinstall streamdown, or after changing a feature run bench/train.py"
             )
         self._lexicon: Final = Lexicon(parts[1], parts[2], parts[3])
-        self._rounds: Final = parts[4 : 4 + ROUNDS]
-        self._types: Final = parts[4 + ROUNDS : -1]
-        self._confidence: Final = parts[-1]
+        self._first: Final = Network(parts[4])
+        self._second: Final = Network(parts[5])
+        self._types: Final = [Network(part) for part in parts[6:-1]]
+        self._confidence: Final = Network(parts[-1])
 
     def rank(self, current: Page) -> Ranking:
         ranking = Ranking(current, self._lexicon)
-        for trees in self._rounds:
-            ranking.revise(trees)
+        ranking.glance(self._first)
+        ranking.revise(self._second)
         return ranking
 
     def appraise(self, ranking: Ranking) -> tuple[str, int]:
         """The type of a ranked page, and the log-odds of the F1 that its article should reach."""
-        *types, confidence = ranking.summarise([*self._types, self._confidence])
-        return PAGE_TYPES[types.index(max(types))], confidence
+        summary = ranking.summary()
+        return likeliest_type(self._types, summary), self._confidence.score(summary)
+
+
+def likeliest_type(judges: list[Network], summary: Row) -> str:
+    scores = [int(judge.score(summary)) for judge in judges]
+    return PAGE_TYPES[scores.index(max(scores))]
 
 
 def fingerprint() -> bytes:
     """A checksum of what weights rely on: the features' names, the hashing and the formats."""
-    sample = "A sample, 12:30 на 样本页".encode()
+    sample = "A sample©, 12:30 на 样本页".encode()
     blank = bytes(TYPE_COUNT * words.SLOTS)
     current = Segmenter(words.Head(sample, b"", b"")).read(sample)
     names = Ranking(current, Lexicon(blank, blank, blank)).feature_names()
     slots = [*words.words_of(sample), *words.names_of(b"postBody")]
-    sizes = [words.WORDS_READ, words.MOST_NAMES, forest.DEPTH, forest.LEAF_UNIT, ROUNDS]
-    facts = repr([names, features.TAG_KINDS, slots, sizes])
+    sizes = [words.WORDS_READ, words.MOST_NAMES, network.WORDS, network.OUTPUT_BITS, UNIT]
+    facts = repr([names, slots, sizes])
     return zlib.crc32(facts.encode()).to_bytes(4, "little")
 
 

@@ -9,15 +9,14 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamdown.article import page, words
-from streamdown.article.page import SENTENCE, Block, Page, zeros
-from streamdown.article.rank.forest import TOP, belief, share
+from streamdown.article.page import SENTENCE, Block, Page, is_link, zeros
+from streamdown.article.rank.network import TOP, belief, share
 from streamdown.html import tags
 
 # The contexts that follow an article.
 _ENDINGS: Final = page.COMMENTS | page.FOOTER | page.FORM
-_LIKELY: Final = 3 * TOP // 5
-# Enough to count the words of an article apart, and quick to clear.
-_USE_SLOTS: Final = 2**12
+# Two elements that look alike may be two columns; three make a series.
+_FEWEST_CARDS: Final = 3
 
 
 @final
@@ -49,6 +48,24 @@ class Groups:
 
 
 @final
+class Kin:
+    """What tells a series of posts from one of teasers or signatures, for each of some `Groups`."""
+
+    def __init__(self, groups: Groups, texts: Groups, blocks: vec[Block]) -> None:
+        count = len(blocks)
+        self.largest: Final = zeros(count)
+        self.copies: Final = zeros(count)
+        self.word_score: Final = zeros(count)
+        self.in_description: Final = zeros(count)
+        for i in range(count):
+            block, group = blocks[i], groups.of[i]
+            self.largest[group] = max(self.largest[group], block.size)
+            self.copies[group] += 1 if texts.members[texts.of[i]] > 1 else 0
+            self.word_score[group] += block.word_score
+            self.in_description[group] = max(self.in_description[group], block.in_description)
+
+
+@final
 class Layout:
     """Entry `i` of a running sum is the total over the blocks before block `i`."""
 
@@ -63,6 +80,7 @@ class Layout:
         self.in_data: Final = zeros(count + 1)
         self.clocks: Final = zeros(count + 1)
         self.titles: Final = zeros(count + 1)
+        self.teasers: Final = zeros(count + 1)  # Headings that are links.
         self.endings: Final = zeros(count + 1)
         self.pictures: Final = zeros(count + 1)
         self.fields: Final = zeros(count + 1)
@@ -71,23 +89,28 @@ class Layout:
         self.in_main: i64 = 0
         self.in_comments: i64 = 0
         self.in_code: i64 = 0
-        texts, paths, styles = zeros(count), zeros(count), zeros(count)
+        texts, paths, styles, classes = zeros(count), zeros(count), zeros(count), zeros(count)
         for i in range(count):
             holder = current.holder(i)
             style = words.mix(holder.style, current.nodes[holder.parent].style)
             texts[i] = current.blocks[i].digest
             paths[i] = holder.path
             styles[i] = words.mix(style, current.nodes[holder.wider].style)
+            classes[i] = holder.classed_style
         self.texts: Final = Groups(texts, current.blocks)
         self.paths: Final = Groups(paths, current.blocks)
         self.styles: Final = Groups(styles, current.blocks)
+        self.classes: Final = Groups(classes, current.blocks)
+        self.kin: Final = Kin(self.classes, self.texts, current.blocks)
         # For each node: how many children of its wider node look like it, and its place among them.
         self.twins: Final = zeros(len(current.nodes))
         self.twin_rank: Final = zeros(len(current.nodes))
+        # For each node, the innermost one around it that has twins and several blocks, or 0.
+        self.card: Final = zeros(len(current.nodes))
         # For each node, the innermost one that holds both it and the headline.
         self.with_headline: Final = zeros(len(current.nodes))
         self._add_up()
-        current.headline = _find_headline(current)
+        current.headline = _find_headline(current, self.prose)
         self._relate_nodes()
 
     def _add_up(self) -> None:
@@ -104,6 +127,8 @@ class Layout:
             self.in_data[i + 1] = self.in_data[i] + block.in_data
             self.clocks[i + 1] = self.clocks[i] + (1 if block.clocks else 0)
             self.titles[i + 1] = self.titles[i] + (1 if self.page.holder(i).tag == tags.H1 else 0)
+            is_teaser = context & page.HEADING != 0 and is_link(block)
+            self.teasers[i + 1] = self.teasers[i] + (1 if is_teaser else 0)
             self.endings[i + 1] = self.endings[i] + (1 if context & _ENDINGS else 0)
             self.pictures[i + 1] = self.pictures[i] + block.pictures
             self.fields[i + 1] = self.fields[i] + block.fields
@@ -132,10 +157,13 @@ class Layout:
                 self.twins[leader[index]] += 1
                 latest[node.parent] = index
         for index in range(i64(1), len(nodes)):
+            node = nodes[index]
             self.twins[index] = self.twins[leader[index]]
+            is_card = self.twins[index] >= _FEWEST_CARDS and node.last - node.first > 1
+            self.card[index] = index if is_card else self.card[node.parent]
 
 
-def _find_headline(current: Page) -> i64:
+def _find_headline(current: Page, prose: vec[i64]) -> i64:
     """The block most like the page's title, or the first block."""
     best: i64 = 0
     headline: i64 = 0
@@ -143,13 +171,16 @@ def _find_headline(current: Page) -> i64:
         block = current.blocks[i]
         if not block.in_title and not block.context & page.HEADING:
             continue
-        # Out of 100 for the overlap with the title (Dice's coefficient), and more for a heading.
+        # Out of 100 for the overlap with the title (Dice's coefficient). The other terms are those
+        # of a logistic regression on the training pages, rounded.
         count = block.words_end - block.words_start
         score = 200 * block.in_title // (count + min(current.title_words, words.WORDS_READ) + 1)
         is_first_level = current.holder(i).tag == tags.H1
-        score += 50 if is_first_level else 20 if block.context & page.HEADING else 0
-        score -= 15 if block.context & (page.LINK | page.NAV) else 0
-        if score > best + 5:
+        score += 60 if is_first_level else 30 if block.context & page.HEADING else 0
+        score -= 15 if block.context & page.LINK else 0
+        score -= 20 if block.context & (page.NAV | page.FOOTER | page.ASIDE) else 0
+        score -= 50 * prose[i] // (prose[len(prose) - 1] + 1)
+        if score > best:
             best, headline = score, i
     return headline
 
@@ -166,9 +197,8 @@ class Opinion:
         self.mass: Final = zeros(count + 1)
         self.path_mass: Final = zeros(count)
         self.style_mass: Final = zeros(count)
-        # The nearest paragraph of likely content, and heading, on each side; -1 or `count` if none.
-        self.likely_before: Final = zeros(count)
-        self.likely_after: Final = zeros(count)
+        self.class_mass: Final = zeros(count)
+        # The nearest heading on each side; -1 or `count` if there is none.
         self.heading_before: Final = zeros(count)
         self.heading_after: Final = zeros(count)
         # The element that matches the likely content best, and the one with most as its paragraphs.
@@ -179,26 +209,17 @@ class Opinion:
         # For each node: where its path leaves that of the stem, and the first node after that.
         self.fork: Final = zeros(len(layout.page.nodes))
         self.branch: Final = zeros(len(layout.page.nodes))
-        # The mean word score of likely content, and in how many of its blocks each word is.
+        # The mean word score of likely content.
         self.word_score: i64 = 0
-        self._slots: Final = layout.page.word_slots
-        self._uses: Final = zeros(_USE_SLOTS)
         # The run of blocks that gains most by being kept.
         self.run_first: i64 = 0
         self.run_last: i64 = 0
         self.total: i64 = 0
         self._weigh(layout)
-        self._find_neighbours(blocks)
+        self._find_headings(blocks)
         self._find_core(layout)
         self._find_branches(layout)
         self._find_run(blocks)
-
-    def familiarity(self, block: Block) -> i64:
-        """The share of a block's words that the likely content uses more than once."""
-        known: i64 = 0
-        for at in range(block.words_start, block.words_end):
-            known += 1 if self._uses[i64(self._slots[at]) & (_USE_SLOTS - 1)] > 1 else 0
-        return share(known, block.words_end - block.words_start)
 
     def _weigh(self, layout: Layout) -> None:
         blocks = layout.page.blocks
@@ -213,38 +234,25 @@ class Opinion:
                 continue
             self.path_mass[layout.paths.of[i]] += mass
             self.style_mass[layout.styles.of[i]] += mass
+            self.class_mass[layout.classes.of[i]] += mass
             self.word_score += block.word_score * mass
             holder = nodes[block.holder]
             around = block.holder if holder.last - holder.first > 1 else holder.wider
             self.paragraph_mass[around] += mass
             if self.paragraph_mass[around] > self.paragraph_mass[self.stem]:
                 self.stem = around
-            if self.beliefs[i] >= _LIKELY:
-                for at in range(block.words_start, block.words_end):
-                    self._uses[i64(self._slots[at]) & (_USE_SLOTS - 1)] += 1
         self.word_score //= self.total + 1
 
-    def _find_neighbours(self, blocks: vec[Block]) -> None:
-        count = len(blocks)
-        likely: i64 = -1
+    def _find_headings(self, blocks: vec[Block]) -> None:
         heading: i64 = -1
-        for i in range(count):
-            self.likely_before[i] = likely
+        for i in range(len(blocks)):
             self.heading_before[i] = heading
-            if self.beliefs[i] >= _LIKELY and blocks[i].size >= SENTENCE:
-                likely = i
             if blocks[i].context & page.HEADING:
+                for before in range(max(heading, 0), i):
+                    self.heading_after[before] = i
                 heading = i
-        i = count - 1
-        next_likely = next_heading = count
-        while i >= 0:
-            self.likely_after[i] = next_likely
-            self.heading_after[i] = next_heading
-            if i == likely:
-                next_likely, likely = i, self.likely_before[i]
-            if i == heading:
-                next_heading, heading = i, self.heading_before[i]
-            i -= 1
+        for before in range(max(heading, 0), len(blocks)):
+            self.heading_after[before] = len(blocks)
 
     def _find_core(self, layout: Layout) -> None:
         nodes = layout.page.nodes
