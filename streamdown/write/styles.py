@@ -30,7 +30,7 @@ _USUAL_ORDER: Final = vec[i64](
 # Those, and a link.
 _DEEPEST: Final = 8
 # A link is compared with its title in each block that it spans, so that must take little time.
-_LONGEST_TITLE: Final = 512
+_MOST_COMPARED: Final = 1024
 _DIFFERS: Final = -1
 
 
@@ -163,7 +163,7 @@ class Styles:
             self._notation.open_style(style)
             return
         self._open_link = link
-        if 0 < len(link.title) <= _LONGEST_TITLE and _names(link.url, link.title):
+        if len(link.title) and _names(link.url, link.title):
             self._title = link.title
             self._repeated = 0
         self._notation.open_link(link)
@@ -201,6 +201,8 @@ def _match(title: bytes, position: i64, data: bytes, start: i64, end: i64) -> i6
 
 def _names(url: bytes, title: bytes) -> bool:
     """Whether `title` is the address, or its last segment as a wiki or a slug would spell that."""
+    if len(url) + len(title) > _MOST_COMPARED:
+        return False
     end = find_either(url, ord("?"), ord("#"), 0, len(url))
     if end and url[end - 1] == ord("/"):
         end -= 1
