@@ -80,6 +80,8 @@ def test_mathml_becomes_tex(short, tex):
 
 @examples(
     ("<math><apply><plus/><ci>a</ci><apply><sin/><cn>1</cn></apply></apply>", r"$a+\sin(1)$"),
+    ("<math><a:/><mi>a</mi><mo>&thinsp;&thinsp;</mo><mi>b</mi></math>", r"$a\,\,b$"),
+    ("<math><mn>10&thinsp;000,5</mn></math>", r"$10\,000{,}5$"),
     (r"<math>\frac12</math>", r"$\frac12$"),
     ("<math><mtext>a <b>b</b></mtext></math>", r"$\text{a }\text{b}$"),
 )
@@ -101,6 +103,7 @@ def test_mathml_past_its_budget_is_a_series_of_formulas():
     ("<math alttext='x^2'><mi>y</mi></math>", "$x^2$"),
     ("<math alttext='\\sin x'><mi>y</mi></math>", "$\\sin x$"),
     ("<math alttext='Alternative text not available'><mi>y</mi></math>", "$y$"),
+    (f"<math alttext='x^2'><semantics><mi>y</mi>{TEX('z')}</semantics></math>", "$z$"),
     ("<math alttext='x sub i'><mi>y</mi></math>", "$y$"),
     ("<math alttext='x^(2)'><mi>y</mi></math>", "$y$"),
     ("<math alttext='x squared'></math>", "x squared"),

@@ -7,8 +7,8 @@ from typing import Final, final
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
-from streamdown.base.spans import copy
-from streamdown.html import attributes
+from streamdown.base.spans import copy, skip_spaces
+from streamdown.html import attributes, tags
 from streamdown.html.element import Element
 from streamdown.read import tex
 
@@ -189,7 +189,9 @@ class MathML:
 
     def start(self, element: Element) -> bool:
         """Return False if the element is not shown, and so has no `end`."""
-        name = element.name.rpartition(b":")[2].decode()
+        name = element.name.decode()
+        if element.tag == tags.OTHER:
+            name = name.rpartition(":")[2]
         self.size += _ELEMENT_COST
         self._end_text()
         parent = self._nodes[-1]
@@ -198,7 +200,7 @@ class MathML:
         if name == "mphantom" or (parent.name == "maction" and parent.children):
             return False
         variant = _attribute(element, b"mathvariant") or parent.variant
-        node = _Node(name, variant, name in _TEXTS or (parent.is_text and name[0] != "m"))
+        node = _Node(name, variant, name in _TEXTS or (parent.is_text and name[:1] != "m"))
         if name in _SETTING:
             node.setting = _attribute(element, _SETTING[name])
         if name == "mfenced":
@@ -218,8 +220,10 @@ class MathML:
         return True
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
-        copy(self._text, data, start, end)
         self.size += end - start
+        if not len(self._text) and not self._nodes[-1].is_text:
+            start = skip_spaces(data, start, end)  # Most text only indents the markup.
+        copy(self._text, data, start, end)
 
     def end(self) -> None:
         self._end_text()
@@ -247,10 +251,13 @@ class MathML:
         data = self._text.getvalue()
         self._text.truncate(0)
         node = self._nodes[-1]
-        text = unicodedata.normalize("NFC", b" ".join(data.split()).decode())
+        text = data.decode()
+        if len(data) > 1:
+            text = unicodedata.normalize("NFC", b" ".join(data.split()).decode())
         if node.is_text:
             # Spaces at the edges are meant, unless they only indent the markup.
-            spaced = data.decode() if b"\n" not in data and b"\t" not in data else text
+            is_indented = b"\n" in data or b"\t" in data
+            spaced = text.strip("\n\t") if is_indented else data.decode()
             node.children.append(_words(spaced, node.variant))
         elif not text:
             return
@@ -300,7 +307,7 @@ def _joined(node: _Node) -> _Piece:
         return _around('\\text{"}%s\\text{"}', _row(children))
     if name == "apply" and children:
         return _applied(children[0], children[1:])
-    if not children and name[0] != "m" and name != "none" and name not in _EMPTY:
+    if not children and name[:1] != "m" and name != "none" and name not in _EMPTY:
         return _operator(name)
     return _row(children)
 
@@ -332,8 +339,10 @@ def _symbol(character: str, node: _Node) -> _Piece:
 
 def _long_token(text: str, node: _Node) -> _Piece:
     word = text.replace(" ", "").replace("\u2006", "").replace("\u2009", "")
-    if node.name == "mn" or not word.isascii() or not word[0].isalpha():
-        return _Piece(_styled(text, node.variant).replace(",", "{,}"), _ATOM)
+    if node.name == "mn" or not word.isascii() or not word[:1].isalpha():
+        # In braces, a comma has no space after it. `\,` is a thin space.
+        source = _styled(text, node.variant).replace(",", "{,}").replace("\\{,}", "\\,")
+        return _Piece(source, _ATOM)
     if node.variant not in ("", "normal"):
         return _Piece(_styled(text, node.variant))
     if word in tex.FUNCTIONS:

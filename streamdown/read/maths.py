@@ -125,6 +125,8 @@ class Formula(Hold):
         if self._tex_depth:
             return True
         if mathml is not None and not self._math_ended:
+            if len(self._alternative) and not element.name.endswith(b"semantics"):
+                return False  # Only an annotation could better the TeX that is known.
             is_shown = mathml.start(element)
             self._check_mathml(mathml)
             return is_shown
