@@ -36,15 +36,18 @@ any_one = st.sampled_from(list(EACH)).flatmap(
 )
 
 
-def state(value):
-    """All that can be reached from a stage."""
+def state(value, seen):
+    """All that can be reached from a stage. What is reached again is given by its number."""
     if isinstance(value, BytesWriter):
         return value.getvalue()
     if isinstance(value, list) or type(value).__name__.startswith("vec"):
-        return [state(item) for item in value]
+        return [item if type(item) is int else state(item, seen) for item in value]
     if not type(value).__module__.startswith("streamdown") or not hasattr(value, "__dict__"):
         return value
-    return {name: state(part) for name, part in vars(value).items()}
+    if id(value) in seen:
+        return seen[id(value)]
+    seen[id(value)] = len(seen)
+    return {name: state(part, seen) for name, part in vars(value).items()}
 
 
 def fresh(html, **options):
@@ -60,7 +63,7 @@ def test_a_restarted_pipeline_is_as_new(htmls, options):
     for html in htmls:
         used.feed(html)
         used.close_and_restart()
-        assert state(used) == state(new), html
+        assert state(used, {}) == state(new, {}), html
 
 
 @seeded
