@@ -98,7 +98,7 @@ def test_a_hook_may_convert_too():
         return convert("<p><a href=/in>x", rewrite_url=rewrite).strip() if url == "/out" else "z"
 
     for _ in range(2):
-        assert convert("<li>a <a href=/out>b", rewrite_url=rewrite) == "- a [b]([x](z))\n"
+        assert convert("<li>a <a href=/out>b", rewrite_url=rewrite) == "- a [b]([x]\\(z\\))\n"
 
 
 def test_a_thread_keeps_only_its_own_stages_and_only_small_ones():
