@@ -29,6 +29,9 @@ _CLICK_LEVEL: Final = 1 << 6
 # An accordion's panel lies under its item and a wrapper or two; a dialog far inside it does not.
 _CLICK_REACH: Final = 4
 
+_NAMED: Final = (
+    1 << attributes.CLASS | 1 << attributes.ID | 1 << attributes.ITEMPROP | 1 << attributes.ROLE
+)
 _HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
 # What can give an element a sight of its own, besides `hidden` and `display: none`.
 _TELLING_HINTS: Final = (
@@ -157,6 +160,8 @@ def _hides(element: Element) -> bool:
 def _is_waiting(element: Element) -> bool:
     if _REVEALED_BY_SCRIPT[element.tag] or element.is_set_to(attributes.HIDDEN, b"until-found"):
         return True
+    if not element.present & _NAMED:
+        return False
     identifier = element.get(attributes.ID)
     if b":" in identifier and re.fullmatch(quirks.STREAMED_ID, identifier):
         return True

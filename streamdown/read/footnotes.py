@@ -11,7 +11,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.base.spans import find
+from streamdown.base.spans import find, is_alphanumeric
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold, ShortHold
 from streamdown.flow.stage import Flow, Operand
@@ -31,6 +31,7 @@ from streamdown.read.cursor import (
 from streamdown.read.furniture import Furniture
 
 _MARK: Final = r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+)?\s*[\]).]?"
+_UNRESERVED: Final = bytes([byte for byte in range(128) if is_alphanumeric(byte)]) + b"-._~:"
 _ARROWS_AND_BRACKETS: Final = "[]↩↵↑⤴^\ufe0e\ufe0f "
 # Past this many, references stay links, so that memory stays flat.
 _MOST_NOTES: Final = 20_000
@@ -290,12 +291,16 @@ _TARGET_FILTER: Final = bytes([slot in _TARGET_SLOTS for slot in range(2**10)])
 
 
 def _escaped(identifier: bytes) -> bytes:
+    if not identifier.strip(_UNRESERVED):
+        return identifier
     from urllib.parse import quote_from_bytes  # Few pages need it, and it is slow to import.
 
     return quote_from_bytes(identifier, ":").encode()
 
 
 def _unescaped(fragment: bytes) -> bytes:
+    if b"%" not in fragment:
+        return fragment
     from urllib.parse import unquote_to_bytes
 
     return unquote_to_bytes(fragment)

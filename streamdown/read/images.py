@@ -5,12 +5,13 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.base.spans import find, integer, is_space, skip_spaces
+from streamdown.base.spans import equals, find, integer, is_space, skip_spaces, starts_with
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.flow.urls import cleaned, is_embedded
 from streamdown.html import attributes, css, quirks, tags
 from streamdown.html.element import MAY_BE_LAZY, Element
+from streamdown.html.references import attribute_value
 from streamdown.read.cursor import IN_NOSCRIPT, Cursor, provisional, withdraw
 from streamdown.read.maths import show_formula_image
 
@@ -191,9 +192,16 @@ def _lazy_source(element: Element) -> bytes:
 
 def _any_source(element: Element) -> bytes:
     """The address under a lazy loader's own name for it, such as `data-lzl-src`."""
-    for name, value in element.all_attributes().items():
-        if name.startswith("data-") and name.endswith("src") and "/" in value:
-            return cleaned(value.encode())
+    data = element.data
+    i = element.start
+    while i < element.end:
+        name, name_end, start, end, i = element.attribute_at(i)
+        if starts_with(data, name, name_end, b"data-") and equals(
+            data, name_end - 3, name_end, b"src"
+        ):
+            value = attribute_value(data, start, end)
+            if b"/" in value:
+                return cleaned(value)
     return b""
 
 
