@@ -29,7 +29,7 @@ from conversion import (
     rendered,
     said,
 )
-from grammar import Grammar, dropped
+from grammar import Grammar
 
 import streamdown
 from streamdown import InternalError, StreamdownError
@@ -135,9 +135,13 @@ def check_sections(html, options, chance):
     assert outcome(pieces_of, iter(cut(PADDING + html, chance))) == pieces
     for piece in pieces[:40] if isinstance(pieces, list) else ():
         assert len(piece.markdown) <= most, piece
-        assert not CONTROLS.search("".join(piece.headings)), piece
+        assert not CONTROLS.search("".join([*piece.headings, piece.anchor or ""])), piece
         assert_safe(piece.markdown, options, chance)
     return pieces
+
+
+def words_of(html, **options):
+    return set(WORD.findall(str(outcome(streamdown.convert, html, output="text", **options))))
 
 
 def check_article(html, options, chance):
@@ -153,9 +157,10 @@ def check_article(html, options, chance):
     if isinstance(parts, tuple):
         assert_safe(parts[0], options, chance)
         assert_clean(parts[1])
-        page = outcome(streamdown.convert, html, **options | {"output": "text", "rules": None})
-        if isinstance(page, str) and dropped not in options.get("rules", {}).values():
-            assert set(WORD.findall(parts[2])) <= set(WORD.findall(page)), (parts[2], page)
+        assert not CONTROLS.search(f"{parts[2]}{parts[3].title}{parts[3].description}"), parts
+        if not options.get("keep_hidden"):
+            hidden = words_of(html, keep_hidden=True) - words_of(html)
+            assert hidden.isdisjoint(WORD.findall(parts[2])), (hidden, parts[2])
     return parts, outcome(streamdown.is_readerable, html)
 
 

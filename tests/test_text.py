@@ -2,6 +2,8 @@
 
 from conversion import assert_inert, converted, examples
 
+from streamdown import sections
+
 
 @examples(
     ("", ""),
@@ -157,3 +159,8 @@ NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
 def test_what_only_some_renderers_or_a_terminal_would_obey(html, markdown):
     assert converted(html) == markdown
     assert_inert(markdown)
+
+
+def test_the_headings_and_the_anchor_of_a_section_have_no_controls():
+    (piece,) = sections("<h1 id='a\x9b'>b\x1bc</h1>d")
+    assert (piece.headings, piece.anchor) == (("b c",), None)

@@ -12,6 +12,7 @@ from streamdown.flow import ops
 from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.tape import Tape
 from streamdown.html import quirks
+from streamdown.write.literals import printable
 
 # Every section repeats these, so a page must not be able to make them long.
 _LONGEST_HEADING: Final = 1024
@@ -145,7 +146,7 @@ class Outline:
 
     def add_id(self, name: bytes, is_own: bool) -> None:
         """`is_own` says that a heading or a term is open, whose first id is the best."""
-        if self._has_own_id or len(name) > _LONGEST_ANCHOR:
+        if self._has_own_id or len(name) > _LONGEST_ANCHOR or printable(name) != name:
             return
         if len(self._ids) == _MOST_IDS:
             del self._ids[0]
@@ -194,7 +195,7 @@ class Outline:
         heading = self.heading
         if heading is not None:
             words = (self._words if len(self._words) else self._alternative).getvalue()
-            title = trimmed(words.decode("utf-8", "ignore").encode()).decode()
+            title = trimmed(printable(words.decode("utf-8", "ignore").encode())).decode()
             above = () if heading.parent is None else heading.parent.path
             heading.path = (*above, title) if title else above
             spelled = [name for name in self._candidates if _spells(name, title)]
