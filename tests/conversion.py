@@ -129,7 +129,8 @@ def characters(html):
 
 def meaning(html):
     """Rendered HTML, with each run of whitespace outside code blocks as one space."""
-    parts = re.split(r"(?s)(<pre>.*?</pre>)", html)
+    # Whether cmark-gfm checks a task's box depends on what else is on its line.
+    parts = re.split(r"(?s)(<pre>.*?</pre>)", html.replace(' checked=""', ""))
     parts[::2] = [re.sub(r"[ \t\n]+", " ", part) for part in parts[::2]]
     return "".join(parts)
 
@@ -155,8 +156,8 @@ def assert_inert(markdown, renderers=RENDERERS):
 
 
 def without_harmless_misreadings(html, markdown):
-    """Python-Markdown may find a definition in nested code, and emphasis with braces in TeX."""
-    if re.search(" (```|~~~)", markdown):
+    """Python-Markdown may find definitions in code that it misses, and emphasis in TeX."""
+    if re.search(r" (```|~~~|<pre>)|(```|~~~).*[^\w\n`~]", markdown):
         html = re.sub("</?(dl|dt|dd|abbr)[^>]*>", "", html)
     if re.search(r"\$|\\[(\[]", markdown):
         html = re.sub(r"<(em|strong) (?![^>]*\b(on\w+|style)=)[^>]*>", r"<\1>", html)

@@ -154,6 +154,12 @@ NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
     ("<ul><li><pre>&lt;img src=a></pre>", "- <pre><code>&lt;img src=a></code></pre>"),
     ("[<a href=a](b) title=](c)>d</a>", '[[d](a]\\(b\\) "]\\(c)")'),
     ("hello<a href=/a>https://b/<code>]&lt;x></code></a>", "hello[https&#58;//b/`]<x>`](/a)"),
+    ("&lt;&lt;@b>{c}", "&lt;&lt;@b>{c}"),
+    ("<li><input type=checkbox>a [x]", "- [ ] a [x\\]"),
+    (
+        "<blockquote>a<sup><a href=#fn1>1</a></sup><div id=fn1><p>b c<p>d",
+        "> a[^1]\n>\n> [^1]: b c\n>     \n>     d",
+    ),
     ("itâ\x80\x99s <code>a\x9bb</code>", "itâ&#128;&#153;s `a b`"),
 )
 def test_what_only_some_renderers_or_a_terminal_would_obey(html, markdown):

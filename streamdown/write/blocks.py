@@ -42,6 +42,8 @@ class Containers:
         self._citations: Final = citations
         self._bullet: Final = bullet
         self._prefix: Final = BytesWriter()
+        # How much of it even a blank line needs: cmark-gfm ends a quoted footnote at a bare `>`.
+        self._kept: i64 = 0
         self._after_paragraph = False
         self._after_verbatim = False
         # Whether the latest block began on the line of a marker, and right after a footnote's.
@@ -50,6 +52,7 @@ class Containers:
 
     def restart(self) -> None:
         self._prefix.truncate(0)
+        self._kept = 0
         self._after_paragraph = self._after_verbatim = False
         self.on_marker_line = self.begins_note = False
 
@@ -80,7 +83,7 @@ class Containers:
         buffer.append(ord("\n"))
         prefix = self._prefix
         end: i64 = len(prefix)
-        while is_blank and end and prefix[end - 1] == ord(" "):
+        while is_blank and end > self._kept and prefix[end - 1] == ord(" "):
             end -= 1
         for i in range(end):
             buffer.append(prefix[i])
@@ -89,6 +92,8 @@ class Containers:
         nesting = self._nesting
         first = nesting.first_unwritten()
         self._prefix.truncate(nesting.levels[first - 1].prefix_end if first else i64(0))
+        if self._kept > len(self._prefix):
+            self._kept = 0
         if self._output.size():
             if self._after_verbatim or not self._is_tight(first):
                 self.new_line(True)
@@ -143,6 +148,8 @@ class Containers:
             buffer.write(b"[^" + level.note.text + (b"]: " if takes_text else b"]:"))
             self._citations.record(ops.NOTE, level.note)
             self._indent(_NOTE_INDENT)
+            if b">" in self.prefix():
+                self._kept = len(self._prefix)
             self.on_marker_line = True
             self.begins_note = takes_text
             # Plain CommonMark would take a marker or a fence here for the address of a link.

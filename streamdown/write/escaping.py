@@ -79,6 +79,9 @@ class Escaper:
         # While judging: where the word of the latest address ends, and whether it holds markup.
         self._address_end: i64 = 0
         self._address_has_markup = False
+        # And the span of the latest search for an `@`, so that a word is searched only once.
+        self._search_start: i64 = 0
+        self._search_end: i64 = 0
 
     def restart(self) -> None:
         self._noted = vec[i64]()
@@ -160,6 +163,7 @@ class Escaper:
         if self._count and self._reason(0) == NOTE_START:
             self._guard_note(self._position(0))
         emphasis.count = self._count = self._edit_count = self._address_end = 0
+        self._search_start = self._search_end = 0
         self._last_address = -1
         self._is_complete = True
         self._address_has_markup = False
@@ -281,9 +285,12 @@ class Escaper:
         if is_letter(byte) or byte == ord("/") or byte == ord("!") or byte == ord("?"):
             return True
         # An e-mail autolink may start with nearly anything.
-        while byte > ord(" ") and byte != ord("<") and byte != ord("@"):
-            position += 1
-            byte = self._at(position + 1)
+        if not self._search_start <= position < self._search_end:
+            self._search_start = position
+            while self._at(position) > ord(" ") and self._at(position) != ord("@"):
+                position += 1
+            self._search_end = position
+        byte = self._at(self._search_end)
         return byte == ord("@") or byte == _UNKNOWN
 
     def _opens_entity(self, position: i64) -> bool:

@@ -290,9 +290,17 @@ class Markdown(Notation):
             # A link whose text starts with it could pass for a footnote.
             if in_link and self.output.last_byte() == ord("["):
                 buffer.append(ord("\\"))
+        elif byte == ord("]") and self._would_check_task():
+            buffer.append(ord("\\"))
         elif self._is_doubtful(byte):
             self._escaper.note_character(byte)
         write_byte(buffer, byte)
+
+    def _would_check_task(self) -> bool:
+        """cmark-gfm takes a task for done if `[x]` is anywhere on its line."""
+        output = self.output
+        ends_box = output.last_byte() | 32 == ord("x") and output.last_byte(2) == ord("[")
+        return ends_box and self.nesting.is_in(ops.LIST) and self.nesting.innermost().task == 0
 
     def _is_doubtful(self, byte: i64) -> bool:
         if byte == ord("#"):

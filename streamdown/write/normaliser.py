@@ -274,6 +274,7 @@ class Normaliser(Writer):
     def _divert_mark(self, operation: i64, number: i64) -> None:
         guest = self._guest
         if guest is not None:
+            self._pass_styles(guest)
             guest.mark(operation, number)
             if operation == ops.TABLE or operation == ops.TABLE_END:
                 self._guest_tables += 1 if operation == ops.TABLE else -1
