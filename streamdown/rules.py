@@ -93,6 +93,8 @@ class Ruled(Hold):
 
     def settle(self) -> bool:
         preview = self._writer.preview()
+        if not roles.is_block(self._role):
+            preview.expect_neighbours()
         tables = Tables(preview, self._meter, self._settings)
         content = Content(tables, self._role, self.styles | self._own_styles)
         self.tape.play_all(content)

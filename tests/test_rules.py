@@ -102,3 +102,8 @@ def test_a_table_under_a_rule_is_written_as_the_options_say(options):
 def test_code_that_a_rule_hands_back_is_as_safe_in_a_list_as_any():
     html = "<ul><li><div><pre class=language-html>&lt;img src=a>\n</pre><pre>b</pre></div></ul>"
     assert converted(html, rules={"div": same}) == convert(html)
+
+
+def test_the_text_in_two_answers_does_not_pair_up():
+    html = "<p><span>*a</span> <span>b*</span></p><p>c*"
+    assert converted(html, rules={"span, p": same}) == "\\*a b\\*\n\nc*\n"

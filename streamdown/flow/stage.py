@@ -70,6 +70,9 @@ class Writer(Flow):
         """A writer for a part of the flow, whose output a rule may change and hand back."""
         raise NotImplementedError
 
+    def expect_neighbours(self) -> None:
+        """Tell a preview that its output will stand among other text."""
+
     def as_raw(self, text: bytes) -> Operand:
         """The operand of the `RAW` that stands for this preview, as a rule has changed it."""
         return Operand(text)

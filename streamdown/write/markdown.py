@@ -102,6 +102,8 @@ class Markdown(Notation):
 
     def begin_block(self, heading: i64) -> bool:
         self._heading = heading
+        if self.has_neighbours:
+            self._escaper.expect_partners()
         if self.in_cell:
             return False
         containers = self._containers

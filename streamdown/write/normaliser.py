@@ -221,6 +221,9 @@ class Normaliser(Writer):
     def preview(self) -> Writer:
         return Normaliser(self._notation.preview(), self._urls)
 
+    def expect_neighbours(self) -> None:
+        self._notation.has_neighbours = True
+
     def as_raw(self, text: bytes) -> Operand:
         return self._notation.as_raw(text)
 
