@@ -18,6 +18,9 @@ from streamdown.options import Rule
 from streamdown.parse.recorder import start_event
 from streamdown.parse.selectors.matcher import Matcher
 from streamdown.parse.sink import Sink
+from streamdown.read.blocks import Signature
+from streamdown.read.callouts import Callout
+from streamdown.read.cursor import IN_TERM, Cursor
 from streamdown.read.reader import Reader
 from streamdown.tables.stage import Tables
 from streamdown.write.literals import printable
@@ -44,8 +47,13 @@ class Rules(Sink):
         index = self._matcher.enter(element)
         if index < 0:
             self._reader.start(element)
-        else:
-            self._reader.start_held(element, partial(Ruled, self, self._functions[index], element))
+            return
+        cursor = self._reader.cursor()
+        count = len(cursor.holds)
+        self._reader.start_held(element, partial(Ruled, self, self._functions[index], element))
+        for hold in cursor.holds[count:]:
+            if isinstance(hold, Ruled) and hold.depth == cursor.depth:
+                hold.note_own_markup(cursor)
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         self._reader.text(data, start, end)
@@ -75,12 +83,28 @@ class Ruled(Hold):
         super().__init__(onward, UNLIMITED)
         self._rule: Final = rule
         self._element: Final = start_event(element)
-        self._role: Final = roles.ROLES[element.tag]
-        self._own_styles: Final = roles.STYLES[element.tag]
+        self._role = roles.ROLES[element.tag]
+        self._own_styles = roles.STYLES[element.tag]
+        self._callout: Callout | None = None
         self._settings: Final = rules.settings
         self._writer: Final = rules.writer
         self._meter: Final = rules.meter
         self._charged: i64 = 0
+
+    def note_own_markup(self, cursor: Cursor) -> None:
+        """See what the reader has made of the element, beyond what its tag says."""
+        frame = cursor.top
+        if frame.closing == ops.CELL_END:
+            self._role = roles.CELL
+        elif not roles.is_block(self._role) or frame.context & ~cursor.parent().context & IN_TERM:
+            self._own_styles |= frame.styles_on
+        for hold in reversed(cursor.holds):
+            if hold is self:
+                break
+            if isinstance(hold, Callout):
+                self._callout = hold
+            elif isinstance(hold, Signature):
+                self._own_styles |= ops.CODE
 
     def check_size(self) -> None:
         size = _OVERHEAD * self.tape.size
@@ -96,7 +120,9 @@ class Ruled(Hold):
         if not roles.is_block(self._role):
             preview.expect_neighbours()
         tables = Tables(preview, self._meter, self._settings)
-        content = Content(tables, self._role, self.styles | self._own_styles)
+        is_callout = self._callout is not None and self._callout.is_open
+        role = i64(roles.QUOTE) if is_callout else self._role
+        content = Content(tables, role, self.styles | self._own_styles)
         self.tape.play_all(content)
         preview.close()
         replacement = call_hook(self._rule, self._element, preview.take()[:-1])

@@ -74,6 +74,7 @@ FORMULA = "<script type=math/tex>a*b*</script>"
         ({"base_url": "https://x.org/a/b"}, "<a href=c>d</a>", "[d](https://x.org/a/c)"),
         ({"base_url": "https://x.org/a"}, "<base href=b/><img src=/c>", "![](https://x.org/c)"),
         ({"escape": False}, "<p>1. *a* &lt;b&gt;", "1. *a* <b>"),
+        ({"escape": False}, "<li><pre>&lt;p>", "- ```\n  <p>\n  ```"),
         ({"escape_misc": True}, "a & b-c <code>-</code>", "a \\& b\\-c `-`"),
         ({"escape_asterisks": True}, "2 * 3", "2 \\* 3"),
         ({"escape_underscores": True}, "a_b", "a\\_b"),

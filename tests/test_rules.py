@@ -100,10 +100,33 @@ def test_a_table_under_a_rule_is_written_as_the_options_say(options):
 
 
 def test_code_that_a_rule_hands_back_is_as_safe_in_a_list_as_any():
-    html = "<ul><li><div><pre class=language-html>&lt;img src=a>\n</pre><pre>b</pre></div></ul>"
+    html = "<ul><li><div><pre class=language-html>&lt;p id=a>\n</pre><pre>b</pre></div></ul>"
     assert converted(html, rules={"div": same}) == convert(html)
 
 
 def test_the_text_in_two_answers_does_not_pair_up():
     html = "<p><span>*a</span> <span>b*</span></p><p>c*"
     assert converted(html, rules={"span, p": same}) == "\\*a b\\*\n\nc*\n"
+
+
+CALLOUT = "<div class='admonition warning' id=it><p>a<blockquote>b</blockquote></div>"
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        (CALLOUT, "div{a\n\n> b}"),
+        ("<div id=it class=note><div class='admonition tip'>a</div></div>", "div{> [!TIP]\n> a}"),
+        ("<dl><dt id=it>a <code>b</code><dd>c</dl>", "dt{a `b`}\n\nc"),
+        ("<dl><dt id=it class=sig-object>f(x)<dd>c</dl>", "dt{f(x)}\n\nc"),
+        ("<style>.c1{font-weight:700}</style><span id=it class=c1>a</span>", "span{a}"),
+        (
+            "<div role=table><div role=row><p role=columnheader>a<p role=columnheader>b</div>"
+            "<div role=row><p role=cell id=it>c<p role=cell>d</div></div>",
+            "| a | b |\n| --- | --- |\n| p{c\\} | d |",
+        ),
+    ],
+)
+def test_the_content_lacks_the_markup_that_a_class_or_a_role_gives(html, markdown):
+    assert converted(html, rules={"#it": bracket}) == markdown + "\n"
+    assert converted(html, rules={"#it": lambda *_: None}) == convert(html)

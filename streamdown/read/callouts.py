@@ -75,7 +75,7 @@ class Callout(ShortHold):
         self._icon_end: i64 = 0
         self._title = b""
         self._title_end: i64 = 0
-        self._is_open = False
+        self.is_open = False
 
     def awaits_title(self) -> bool:
         return self.holding and not self._has_words
@@ -134,7 +134,7 @@ class Callout(ShortHold):
 
     def release(self) -> None:
         if self.holding and (self._is_sure or self._title_end):
-            self._is_open = True
+            self.is_open = True
             kind = self._kind or i64(ops.CALLOUT_NOTE)
             self.onward.mark(ops.QUOTE, kind)
             end = self.tape.position()
@@ -157,7 +157,7 @@ class Callout(ShortHold):
 
     def finish(self) -> None:
         super().finish()
-        if self._is_open:
+        if self.is_open:
             self.onward.mark(ops.QUOTE_END, 0)
 
     def _end_first_block(self) -> None:

@@ -208,6 +208,9 @@ class Reader(Sink):
         if not self._enter(element, role, hints):
             self._skipped = 1
 
+    def cursor(self) -> Cursor:
+        return self._cursor
+
     def end(self, tag: i64) -> None:
         if self._skipped:
             self._end_skipped()

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from streamdown.base.spans import copy, find, skip_spaces, write_byte
 from streamdown.flow import ops
+from streamdown.flow.settings import Settings
 from streamdown.html import tags
 from streamdown.html.names import names_in
 from streamdown.write.citations import Citations
@@ -23,6 +24,11 @@ _SHORTEST_FENCE: Final = 3
 # cmark takes any run of 255 as long enough to close a fence.
 _LONGEST_FENCE: Final = 254
 _LANGUAGE_PUNCTUATION: Final = b"#.+-_"
+# Lines with no backtick, none of which is blank or could begin another block. A tag could, unless
+# it is one of these.
+_PARAGRAPH: Final = (
+    rb"""(?: *+(?:[A-Za-z$(){}\]"'/@.;,]|</?(?:a|img|input|link|meta|span)\b)[^`\n]*+\n?)++"""
+)
 _FENCED: Final = rb"(?ms)^(```++|~~~++)([^`\n]*+)\n(.*?)(?:^\1$|\Z)"
 _ELEMENTS: Final = frozenset(names_in(tags))
 # What would do something if code were read as Markdown: a tag, a handler or a style, and a link or
@@ -191,24 +197,31 @@ class FencedCode:
     it gets a new block under another one.
 
     Python-Markdown knows no fence that is nested or has an odd language, and reads what is in it as
-    Markdown. There, code that would come to life is written as HTML instead.
+    Markdown. There, code that would come to life is written as HTML instead, unless it is sure to
+    be taken for one long code span.
     """
 
-    def __init__(self, output: Output, containers: Containers, fence: i64) -> None:
+    def __init__(self, output: Output, containers: Containers, settings: Settings) -> None:
         self._output: Final = output
         self._containers: Final = containers
-        self._preferred: Final = fence
-        self._fence: i64 = fence
+        self._escapes: Final = settings.escape
+        self._preferred: Final = settings.fence
+        self._fence: i64 = settings.fence
         # 0 unless a fence is open.
         self._fence_length: i64 = 0
         self._is_html = False
+        self._is_span = False
         self._in_line = False
 
     def write(self, code: bytes, language: bytes) -> None:
-        is_exposed = self._containers.is_nested() or not _is_usual(language)
+        if self._is_span:
+            self.close()
+        is_exposed = self._escapes and (self._containers.is_nested() or not _is_usual(language))
         if is_exposed and not self._is_html and _is_active(language + b"\n" + code):
             self.close()
-            self._open_html(language)
+            self._is_span = self._fence == ord("`") and _reads_as_span(code, language)
+            if not self._is_span:
+                self._open_html(language)
         if self._is_html:
             code = escaped_html(code, IN_MARKDOWN)
         elif not self._fence_length:
@@ -238,7 +251,7 @@ class FencedCode:
         self._containers.end_verbatim()
         self._fence = self._preferred
         self._fence_length = 0
-        self._is_html = self._in_line = False
+        self._is_html = self._is_span = self._in_line = False
 
     def _open(self, code: bytes, start: i64, end: i64, language: bytes) -> None:
         longest = _longest_run(code, start, end, self._fence)
@@ -262,7 +275,8 @@ def fit_to_nest(markdown: bytes) -> bytes:
 
 
 def _as_nested(fenced: re.Match[bytes]) -> bytes:
-    if not _is_active(fenced[0]):
+    is_span = fenced[1].startswith(b"`") and _reads_as_span(fenced[3], fenced[2])
+    if is_span or not _is_active(fenced[0]):
         return fenced[0]
     return _start_tags(fenced[2]) + escaped_html(fenced[3], IN_MARKDOWN) + b"</code></pre>"
 
@@ -274,6 +288,10 @@ def _start_tags(language: bytes) -> bytes:
 
 def _is_usual(language: bytes) -> bool:
     return not len(language) or (language.translate(None, _LANGUAGE_PUNCTUATION) + b"a").isalnum()
+
+
+def _reads_as_span(code: bytes, language: bytes) -> bool:
+    return _is_usual(language) and re.fullmatch(_PARAGRAPH, code) is not None
 
 
 def _is_active(code: bytes) -> bool:

@@ -31,6 +31,7 @@ _DEEPEST_PARENTHESES: Final = 3
 _LONGEST_BACKTICKS: Final = 62
 _URL_STOPS: Final = bytes([byte <= 32 or byte in b"\x7f\xc2<>()\\&|`" for byte in range(256)])
 _ALT_STOPS: Final = bytes([byte <= 32 or byte in b"\\`*_~[]<&$|" for byte in range(256)])
+_TAKES_BACKSLASH: Final = bytes([byte in b"!\"#$%'()*+,-./;>?@[\\]^_`{|}~" for byte in range(256)])
 _ADDRESS: Final = rb"(?:https?|ftp)://[^\x00-\x20<>\\`\[\]|$]++"
 _MAIL_ADDRESS: Final = rb"[\w.+-]++@[A-Za-z0-9]++(?:(?:\.|-++)[A-Za-z0-9]++)++"
 _TEX_COMMENT: Final = rb"(?s)(\\.|%[^\n]*+\Z)|%[^\n]*\n|\\\Z"
@@ -54,10 +55,13 @@ _TAG_NAMES: Final = {
     ops.KEYBOARD: b"kbd",
     ops.CODE: b"code",
 }
+# By style, since a native integer must be boxed to be the key of a dictionary.
+_START_TAGS: Final = [b"<%b>" % _TAG_NAMES.get(style, b"") for style in range(ops.CODE + 1)]
+_END_TAGS: Final = [b"</" + tag[1:] for tag in _START_TAGS]
 
 
 def style_tag(style: i64, opens: bool) -> bytes:
-    return (b"<" if opens else b"</") + _TAG_NAMES[style] + b">"
+    return _START_TAGS[style] if opens else _END_TAGS[style]
 
 
 def is_control(data: bytes, i: i64) -> bool:
@@ -85,7 +89,7 @@ def printable(text: bytes) -> bytes:
 
 def write_escaped(out: BytesWriter, byte: i64) -> None:
     """Write a character below 256 so that it is text, by an entity if a backslash may not do."""
-    if byte in b"<&:=" or not is_punctuation(byte):
+    if not _TAKES_BACKSLASH[byte]:
         out.write(_entity(byte))
     else:
         out.append(ord("\\"))

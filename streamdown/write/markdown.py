@@ -58,7 +58,7 @@ class Markdown(Notation):
         super().__init__(settings, output, is_preview)
         self._citations: Final = Citations(numbers)
         self._containers: Final = Containers(output, self.nesting, self._citations, settings.bullet)
-        self._code: Final = FencedCode(output, self._containers, settings.fence)
+        self._code: Final = FencedCode(output, self._containers, settings)
         self._grid: Final = Grid(output, self._containers)
         self._escaper: Final = Escaper(output, settings.underscores)
         self._kinds = settings.kinds_in_text
@@ -465,7 +465,8 @@ class Markdown(Notation):
 
     def raw_block(self, raw: Operand) -> None:
         self._containers.begin_block(False)
-        self._write_lines(fit_to_nest(raw.text) if self.nesting.depth else raw.text)
+        is_exposed = self.nesting.depth > 0 and self.settings.escape
+        self._write_lines(fit_to_nest(raw.text) if is_exposed else raw.text)
         self._containers.end_verbatim()
         self._record(raw)
 

@@ -7,11 +7,19 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
-from streamdown.base.spans import character_end, copy, is_continuation, is_digit, write_byte
+from streamdown.base.spans import (
+    character_end,
+    copy,
+    is_continuation,
+    is_digit,
+    is_letter,
+    write_byte,
+)
 
 NOTHING_HELD: Final = -1
 # Stands, while it is held, for a space where a line may end. Text has no form feeds of its own.
 GAP: Final = 0x0C
+_GAP_TO_SPACE: Final = bytes.maketrans(bytes([GAP]), b" ")
 # Escaping looks one character back, even when that has been handed over.
 _CONTEXT: Final = 4
 # How much of an unfinished line stays held for wrapping. It must be well within any budget.
@@ -128,7 +136,7 @@ class Wrapper:
             if byte == GAP and indent < self._width and self._may_end_line(held, i):
                 gap = i
                 gap_column = column
-            column += 1 if byte < 0x80 else _columns(held, i)
+            column += i64(1) if byte < 0x80 else _columns(held, i)
             if column > self._width and gap >= 0 and byte != GAP:
                 self._write(held, done, gap)
                 output.buffer.append(ord("\n"))
@@ -147,8 +155,7 @@ class Wrapper:
             self.prefix = b""
 
     def _write(self, held: bytes, start: i64, end: i64) -> None:
-        for i in range(start, end):
-            write_byte(self._output.buffer, ord(" ") if held[i] == GAP else i64(held[i]))
+        self._output.buffer.write(held[start:end].translate(_GAP_TO_SPACE))
 
     def _may_end_line(self, held: bytes, gap: i64) -> bool:
         if not self._is_markdown:
@@ -160,6 +167,8 @@ class Wrapper:
 def _is_marker(held: bytes, start: i64) -> bool:
     """Whether the word at `start` might be syntax at the start of a line of Markdown."""
     size: i64 = len(held)
+    if start < size and (is_letter(held[start]) or held[start] >= 0x80):
+        return False
     if start == size or held[start] in b"#>{ " or held.startswith(b"~~~", start):
         return True
     end = start
@@ -179,8 +188,8 @@ def _columns(held: bytes, i: i64) -> i64:
     """How wide a terminal shows the character that begins at `i`; 0 if none begins there."""
     if is_continuation(held[i]):
         return 0
-    # No character before U+1000 is wide.
-    if held[i] <= 0xE0:
+    # No character before U+1000 is wide, nor is general punctuation, such as quotes and dashes.
+    if held[i] <= 0xE0 or (held[i] == 0xE2 and held[i + 1] <= 0x81):
         return 1
     character = held[i : character_end(held, i + 1, len(held))].decode()
     return 2 if east_asian_width(character) in "WF" else 1
