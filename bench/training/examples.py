@@ -22,7 +22,8 @@ from training import corpus
 from training.labels import label
 
 CORPORA = ("wcxb", "multilingual", "news", "forums", "documents", "shops")
-_DISGUISED_WEIGHT = 0.5
+_DRAWS = 2
+_DISGUISED_WEIGHT = 0.4
 _HTML5_TAGS = traits.by_tag({1: "article aside figcaption figure footer header main nav section"})
 
 
@@ -57,7 +58,7 @@ def examples_in(folder: Path) -> Iterator[Example]:
 
 def disguised(examples: list[Example]) -> Iterator[Example]:
     rng = random.Random(0)
-    for example in examples:
+    for example in examples * _DRAWS:
         if "text" not in example.truth or not example.weights.any():
             continue
         is_prose = corpus.page_type(example.truth) in ("article", "documentation")

@@ -18,9 +18,9 @@ from streamdown.options import Options
 from training import corpus, linear, networks
 from training.examples import Example
 
-FIRST = {"steps": 2000, "decay": 0.1, "dropout": 0.05}
-SECOND = {"steps": 2500, "decay": 0.5, "dropout": 0.2}
-_WHOLE_PAGE = {"steps": 600, "decay": 0.5, "dropout": 0.05}
+FIRST = {"steps": 4000, "decay": 0.1, "dropout": 0.05}
+SECOND = {"steps": 6000, "decay": 0.4, "dropout": 0.25}
+_WHOLE_PAGE = {"steps": 1500, "decay": 0.5, "dropout": 0.15}
 # A page's blocks weigh about 1 together, unless it has very little content.
 _HEAVY_PAGE = 3
 

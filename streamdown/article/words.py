@@ -183,10 +183,10 @@ def words_of(text: bytes) -> vec[i32]:
 
 # How many words are read: of the class, of the id, and of the rest of the tag. Pages whose classes
 # are generated still say a lot in `role`, `data-testid`, a custom tag or the path of a link.
-_CLASS_WORDS: Final = 12
+_CLASS_WORDS: Final = 10
 _ID_WORDS: Final = 4
-_OTHER_WORDS: Final = 10
-_OTHER_BYTES: Final = 120
+_OTHER_WORDS: Final = 8
+_OTHER_BYTES: Final = 80
 MOST_NAMES: Final = 1 + _CLASS_WORDS + _ID_WORDS + _OTHER_WORDS
 # Later words of a class often tell one item of a list from the next.
 _STYLE_WORDS: Final = 4

@@ -16,6 +16,8 @@ from streamdown.article.rank.survey import Layout
 # The threshold, as a percentage of the F1 that the page is expected to reach. Half maximises it in
 # theory; a little less does as well, and loses less.
 STRICTNESS: Final = {"balanced": 46, "precision": 80, "recall": 20}
+# Below this, out of `TOP`, the threshold would let whole menus through. A listing is like one.
+_LEAST_EXPECTED: Final = 85
 # A rule that only has a block's place to go by asks for this score too: about one chance in five.
 PLAUSIBLE: Final = -3 * UNIT // 2
 # What is set apart from the text around it.
@@ -49,7 +51,9 @@ class Choice:
 
     def keep_likely(self, strictness: i64) -> None:
         """A page whose content is in doubt gets a lower threshold than one where it stands out."""
-        threshold = expected_f1(self.page.blocks, self.scores) * strictness // 100
+        least = _LEAST_EXPECTED // 2 if self.page_type == "listing" else _LEAST_EXPECTED
+        expected = max(expected_f1(self.page.blocks, self.scores), least)
+        threshold = expected * strictness // 100
         for i in range(len(self.scores)):
             self.kept[i] = 1 if belief(self.scores[i]) > threshold else 0
             if self.scores[i] == OVERLAID:

@@ -55,8 +55,18 @@ def keep_headline(choice: Choice) -> None:
         i = first
         while i >= 0 and not (current.holder(i).tag == tags.H1 and _is_headline(choice, i, first)):
             i -= 1
-    if i >= 0:
+    if i >= 0 and not _is_kept_elsewhere(choice, i, latest):
         choice.keep(i, i + 1, "headline")
+
+
+def _is_kept_elsewhere(choice: Choice, i: i64, latest: i64) -> bool:
+    """Whether a heading with the same text is kept by block `latest`, as for another screen."""
+    texts = choice.layout.texts
+    for other in range(texts.of[i], min(latest, len(choice.kept))):
+        is_heading = choice.page.blocks[other].context & page.HEADING != 0
+        if choice.kept[other] and is_heading and texts.of[other] == texts.of[i]:
+            return True
+    return False
 
 
 def _is_headline(choice: Choice, i: i64, body: i64) -> bool:
@@ -94,35 +104,47 @@ def keep_standfirst(choice: Choice) -> None:
         choice.keep(i, i + 1, "standfirst")
 
 
+_LISTS: Final = traits.by_tag({1: "dl ol table ul"})
+# In blocks: a caption, a credit and a few labels. A gallery has more.
+_LONGEST_FIGURE: Final = 8
+
+
 def keep_insets(choice: Choice) -> None:
-    """Complete each figure, and keep the plain lists and tables that stand among the paragraphs."""
-    current = choice.page
+    """Complete each figure, and keep the lists and tables that stand among the paragraphs."""
     choice.count()
     first, last = choice.span()
     done: i64 = 0
-    for node in current.nodes:
-        if node.first < done or node.first == node.last:
+    for node in choice.page.nodes:
+        if node.first < done:
             continue
-        if node.tag == tags.FIGURE:
-            if (
-                choice.kept_size(node.first, node.last)
-                and node.last - node.first <= _LONGEST_FIGURE
-            ):
+        if node.tag == tags.FIGURE and node.last - node.first <= _LONGEST_FIGURE:
+            if choice.kept_size(node.first, node.last):
                 choice.keep_node(node, "rest of a figure")
                 done = node.last
-        elif _LISTS[node.tag] and first < node.first and node.last < last:
-            around = current.nodes[node.wider]
-            is_plain = node.classed_style == around.classed_style and node.last - node.first > 1
-            is_body = 2 * choice.kept_size(around.first, around.last) > choice.kept_size(
-                first, last
-            )
-            if is_plain and is_body and not node.context & ~around.context & (APART | page.ASIDE):
-                choice.keep_node(node, "list in the text")
+        elif _LISTS[node.tag] and first < node.first < node.last - 1 and node.last < last:
+            if _is_inset(choice, node):
+                choice.keep_node(node, "list or table in the text")
                 done = node.last
 
 
-_LISTS: Final = traits.by_tag({1: "dl ol table ul"})
-_LONGEST_FIGURE: Final = 8
+def _is_inset(choice: Choice, node: Node) -> bool:
+    """A list of links is the author's only if it has no class; the site's own have one."""
+    around = choice.page.nodes[node.wider]
+    is_body = 2 * choice.kept_size(around.first, around.last) > choice.kept_size(
+        0, len(choice.kept)
+    )
+    if not is_body or node.context & ~around.context & (APART | page.ASIDE):
+        return False
+    if node.classed_style == around.classed_style:
+        return True
+    linked = page.between(choice.layout.linked, node.first, node.last)
+    is_data = 3 * linked < choice.size(node.first, node.last)
+    return (
+        is_data
+        and choice.page_type != "forum"
+        and (node.tag == tags.TABLE or node.worst >= around.worst - UNIT)
+    )
+
 
 # Pictures
 
@@ -234,8 +256,8 @@ _PRICE_AFTER: Final = 80
 # An old price, a discount or a price with tax stands right beside it.
 _PRICE_GROUP: Final = 4
 _CURRENCY: Final = (
-    r"[$£¥€₹₽₩₺₪₫฿₴円元￥]|\b(?:USD|EUR|GBP|CHF|AUD|CAD|SEK|NOK|DKK|PLN|INR|AED|RON|Rs|Rp|RM"
-    r"|kr|zł|Kč|Ft|lei|TL|руб|грн|лв)\b"
+    r"[$£¥€₹₽₩₺₪₫฿₴円元￥]|(?<![^\W\d])(?:USD|EUR|GBP|CHF|AUD|CAD|SEK|NOK|DKK|PLN|INR|AED|RON|Rs|Rp|RM"
+    r"|kr|zł|Kč|Ft|lei|TL|руб|грн|лв)(?![^\W\d])"
 )
 _PRICE: Final = re.compile(rf"(?:{_CURRENCY})\.? ?\d|\d(?:,-)? ?(?:{_CURRENCY})")
 _NOTHING: Final = re.compile(r"\D*(?:0[.,]?)+\D*")
@@ -249,6 +271,7 @@ def keep_offer(choice: Choice, data: bytes) -> None:
     current = choice.page
     declared = _DECLARED_PRICE.search(data) if b'"Product"' in data else None
     if declared is None and choice.page_type != "product":
+        _keep_price_tag(choice)
         return
     start = max(current.headline - _PRICE_BEFORE, 0)
     stop = min(current.headline + _PRICE_AFTER, len(current.blocks))
@@ -280,6 +303,18 @@ def keep_offer(choice: Choice, data: bytes) -> None:
             choice.keep(i, i + 1, "price")
 
 
+def _keep_price_tag(choice: Choice) -> None:
+    """On a page that did not seem to sell anything, a price must stand right under the headline."""
+    current = choice.page
+    for i in range(
+        current.headline + 1, min(current.headline + 1 + _PRICE_GROUP, len(choice.kept))
+    ):
+        block = current.blocks[i]
+        is_label = block.digits > 0 and 2 * block.size < SENTENCE and not block.linked
+        if is_label and _PRICE.search(current.text(i)):
+            choice.keep(i, i + 1, "price")
+
+
 # The posts of a thread
 
 _CALLED_AUTHOR: Final = re.compile(
@@ -296,6 +331,8 @@ _AUTHOR_REACH: Final = 25
 def keep_authors(choice: Choice) -> vec[i64]:
     """Keep the name of each post's author; return the first block of every post but the first."""
     authors = _authors(choice)
+    if len(authors) == 0:
+        return _unsigned_posts(choice)
     starts = vec[i64]()
     for place in range(len(authors)):
         choice.keep(authors[place], authors[place] + 1, "author of a post")
@@ -310,6 +347,26 @@ def keep_authors(choice: Choice) -> vec[i64]:
     return starts
 
 
+def _unsigned_posts(choice: Choice) -> vec[i64]:
+    """Without names to go by, posts are the look-alike children of what holds all kept text."""
+    nodes = choice.page.nodes
+    first, last = choice.span()
+    first += 1 if first == choice.page.headline else 0
+    while first < last and not choice.kept[first]:
+        first += 1
+    starts = vec[i64]()
+    for index in range(len(nodes)):
+        node = nodes[index]
+        thread = nodes[node.parent]
+        is_post = (
+            node.last - node.first > 1 and choice.layout.twins[index] > 1 and node.tag != tags.LI
+        )
+        if is_post and thread.first <= first < node.first and last <= thread.last:
+            if choice.kept_size(node.first, node.last):
+                starts = append(starts, node.first)
+    return starts
+
+
 def _authors(choice: Choice) -> vec[i64]:
     """Of the look-alike blocks that may be names, those that alternate best with the kept text."""
     current = choice.page
@@ -317,7 +374,9 @@ def _authors(choice: Choice) -> vec[i64]:
     first, last = choice.span()
     members: dict[int, list[int]] = {}
     worths: dict[int, int] = {}
-    for i in range(max(first - _AUTHOR_REACH, 0), min(last + _AUTHOR_REACH, len(current.blocks))):
+    # Above the headline come the site's own links to profiles.
+    start = first - (_LATEST_HEADLINE if first == current.headline else _AUTHOR_REACH)
+    for i in range(max(start, 0), min(last + _AUTHOR_REACH, len(current.blocks))):
         worth = _worth_as_name(current, i)
         if not worth:
             continue

@@ -128,7 +128,9 @@ def complete_wholes(choice: Choice) -> None:
         if choice.page_type == "forum" and _holds_posts(choice, node, kept):
             continue
         done = node.last
-        if 3 * kept >= choice.size(node.first, node.last) or (kept and choice.document >= 0):
+        is_among_text = choice.is_kept(node.first - 1) and choice.is_kept(node.last)
+        is_wanted = kept > 0 and (choice.document >= 0 or is_among_text)
+        if is_wanted or 3 * kept >= choice.size(node.first, node.last):
             choice.keep_node(node, "rest of a list, table or box")
         elif 2 * kept < choice.kept_size(0, len(choice.kept)):
             choice.drop(node.first, node.last, "scrap of a list, table or box")
@@ -290,7 +292,12 @@ def match_headings(choice: Choice, least: i64) -> None:
             is_beside = current.holder(i).wider == current.holder(following).wider
             is_next = following == i + 1 or (is_beside and following <= i + _LONGEST_HOLE)
             is_next = is_next and not current.blocks[i].context & APART
-            if is_next and choice.scores[i] > least and i != current.headline:
+            is_teaser = choice.page_type == "article" and choice.is_link(i)
+            if (
+                is_next
+                and choice.scores[i] > (PLAUSIBLE if is_teaser else least)
+                and i != current.headline
+            ):
                 choice.keep(i, i + 1, "heading of a kept section")
             empty_from = level if choice.kept[i] else empty_from
         elif _is_title(choice, i) and not choice.is_kept(i + 1) and choice.document < 0:
@@ -301,7 +308,8 @@ def match_headings(choice: Choice, least: i64) -> None:
 def _is_title(choice: Choice, i: i64) -> bool:
     """Whether a heading only names what follows, unlike an entry of a list or a large sentence."""
     block = choice.page.blocks[i]
-    return block.size < SENTENCE and not (block.linked and choice.page_type == "listing")
+    is_entry = block.linked > 0 and choice.page_type == "listing"
+    return block.size < SENTENCE and not is_entry and i != choice.page.headline
 
 
 # A page with less prose than this is there for its links.

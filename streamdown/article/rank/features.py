@@ -343,11 +343,15 @@ def put_summary(row: Row, layout: Layout, scores: vec[i64], types: vec[i64]) -> 
     size = layout.size[count]
     likely = mass = linked = code = digits = prose = headings = items = echoes = i64(0)
     first, last, runs = count, i64(0), i64(0)
+    in_cards = run = longest_run = i64(0)
     for i in range(count):
         block = blocks[i]
         mass += belief(scores[i]) * block.size
         if scores[i] > 0:
             runs += 0 if likely and last == i else 1
+            run = block.size + (run if i <= last + 1 else i64(0))
+            longest_run = max(longest_run, run)
+            in_cards += block.size if layout.card[block.holder] else i64(0)
             first, last = min(first, i), i + 1
             likely += 1
             linked += block.linked
@@ -366,6 +370,10 @@ def put_summary(row: Row, layout: Layout, scores: vec[i64], types: vec[i64]) -> 
     row.put("likely blocks", amount(likely))
     row.put("mean size", amount(mass // max(likely, 1)))
     row.put("runs", amount(runs))
+    row.put("longest run", share(longest_run, mass))
+    row.put("in cards", share(in_cards, mass))
+    row.put("teasers", share(between(layout.teasers, first, last), likely))
+    row.put("clocks for each run", share(between(layout.clocks, first - 4, last + 4), 2 * runs))
     row.put("density", share(likely, last - first))
     row.put("linked", share(linked, mass))
     row.put("code", share(code, mass))
