@@ -1,5 +1,6 @@
 """What counts as the main content, and how it is written."""
 
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -249,7 +250,7 @@ def test_an_empty_shell_earns_little_confidence():
 
 
 def test_weights_for_other_features_are_refused():
-    parts = model.unpack((Path(model.__file__).parent.parent / model.WEIGHTS).read_bytes())
+    parts = model.unpack((files("streamdown.article") / model.WEIGHTS).read_bytes())
     assert parts[0] == model.fingerprint()
     with pytest.raises(ValueError, match="other features"):
         model.Model([b"else", *parts[1:]])

@@ -90,7 +90,7 @@ def test_a_document_is_its_own_article(unit, size):
     assert extract(body).markdown == streamdown.convert(body)
 
 
-def test_a_lead_picture_and_a_standfirst_join_the_markdown_only():
+def test_a_standfirst_a_byline_and_a_lead_picture_join_the_markdown_only():
     lead = (
         "<h2 class=dek>The boats are back, but who will pay for the wall?</h2>"
         "<div class=byline><a href=/ada>Ada Quay</a></div>"
@@ -98,7 +98,9 @@ def test_a_lead_picture_and_a_standfirst_join_the_markdown_only():
         "<ul class=share><li><a href=/s>Share</a><li><a href=/t>Print</a></ul>"
     )
     article = extract(page().replace("</h1>", f"</h1>{lead}"))
-    assert all(each in article.markdown for each in ("## The boats", "lead.jpg", "Photo: Ada"))
+    assert all(
+        each in article.markdown for each in ("## The boats", "/ada", "lead.jpg", "Photo: Ada")
+    )
     assert "Share" not in article.markdown
     assert "Photo: Ada" not in article.text
 

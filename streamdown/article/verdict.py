@@ -84,6 +84,8 @@ class Verdict:
         wholes.keep_closing_sections(choice)
         wholes.complete_tabs(choice)
         wholes.match_headings(choice, OVERLAID)
+        if self.page_type == "article":
+            extras.keep_byline(choice)
         extras.keep_offer(choice, self._data)
         posts = extras.keep_authors(choice) if self.page_type == "forum" else vec[i64]()
         return Winners(choice, extras.keep_pictures(choice), posts)

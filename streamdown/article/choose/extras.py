@@ -7,11 +7,11 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from streamdown.article import log, page
-from streamdown.article.choose.choice import APART, Choice
+from streamdown.article.choose.choice import APART, PLAUSIBLE, Choice
 from streamdown.article.page import SENTENCE, Node, Page, Picture, zeros
 from streamdown.article.rank.lexicon import UNIT
 from streamdown.article.words import mix
-from streamdown.html import roles, tags, traits
+from streamdown.html import quirks, roles, tags, traits
 
 
 def _tags_of(current: Page, i: i64) -> bytes:
@@ -104,6 +104,36 @@ def keep_standfirst(choice: Choice) -> None:
         choice.keep(i, i + 1, "standfirst")
 
 
+_CALLED_CREDIT: Final = re.compile(
+    "|".join(f"{quirks.AUTHOR_WORDS} {quirks.DATE_WORDS}".split()).encode()
+)
+_YEAR: Final = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+# In blocks. Between them and the headline may come a standfirst and a picture's caption.
+_BYLINE_REACH: Final = 6
+
+
+def keep_byline(choice: Choice) -> None:
+    """Keep the lines between the headline and the body that say who wrote it, and when."""
+    current = choice.page
+    if not choice.is_kept(current.headline):
+        return
+    said: set[int] = set()
+    for i in range(current.headline + 1, min(current.headline + _BYLINE_REACH, len(choice.kept))):
+        block = current.blocks[i]
+        if choice.kept[i] and block.size > 3 * SENTENCE:
+            return
+        if (
+            not 6 < block.size < SENTENCE
+            or block.context & (APART | page.FIGURE)
+            or block.digest in said
+        ):
+            continue
+        is_date = block.linked < block.size and _YEAR.search(current.text(i)) is not None
+        if is_date or _CALLED_CREDIT.search(_tags_of(current, i)):
+            said.add(block.digest)
+            choice.keep(i, i + 1, "byline")
+
+
 _LISTS: Final = traits.by_tag({1: "dl ol table ul"})
 # In blocks: a caption, a credit and a few labels. A gallery has more.
 _LONGEST_FIGURE: Final = 8
@@ -117,14 +147,15 @@ def keep_insets(choice: Choice) -> None:
     for node in choice.page.nodes:
         if node.first < done:
             continue
-        if node.tag == tags.FIGURE and node.last - node.first <= _LONGEST_FIGURE:
-            if choice.kept_size(node.first, node.last):
-                choice.keep_node(node, "rest of a figure")
-                done = node.last
-        elif _LISTS[node.tag] and first < node.first < node.last - 1 and node.last < last:
-            if _is_inset(choice, node):
-                choice.keep_node(node, "list or table in the text")
-                done = node.last
+        count = node.last - node.first
+        is_figure = node.tag == tags.FIGURE and count <= _LONGEST_FIGURE
+        is_list = _LISTS[node.tag] != 0 and count > 1 and first < node.first and node.last < last
+        if is_figure and choice.kept_size(node.first, node.last):
+            choice.keep_node(node, "rest of a figure")
+            done = node.last
+        elif is_list and _is_inset(choice, node):
+            choice.keep_node(node, "list or table in the text")
+            done = node.last
 
 
 def _is_inset(choice: Choice, node: Node) -> bool:
@@ -173,8 +204,11 @@ def keep_pictures(choice: Choice) -> vec[i64]:
         if not choice.kept[i] and choice.page.blocks[i].pictures:
             _take_inline_picture(choice, i, body)
     for index in range(len(pictures)):
-        if kept[index] and _is_caption(choice, pictures[index].place):
-            choice.keep(pictures[index].place, pictures[index].place + 1, "caption")
+        place = pictures[index].place
+        if kept[index] and _is_caption(choice, place):
+            choice.keep(place, place + 1, "caption")
+        if kept[index] and first < place - 1 and _may_introduce(choice, place - 1):
+            choice.keep(place - 1, place, "caption")
     return kept
 
 
@@ -187,6 +221,11 @@ def _take_inline_picture(choice: Choice, i: i64, body: i64) -> None:
             _take_picture(choice, Picture(block.start, at, block.holder, i), body)
             return
         at = log.after(window, at)
+
+
+def _may_introduce(choice: Choice, i: i64) -> bool:
+    """Whether block `i`, which comes before a picture, is likely enough to be its title."""
+    return choice.scores[i] > PLAUSIBLE and choice.page.blocks[i].linked == 0
 
 
 def _is_caption(choice: Choice, i: i64) -> bool:
@@ -361,9 +400,9 @@ def _unsigned_posts(choice: Choice) -> vec[i64]:
         is_post = (
             node.last - node.first > 1 and choice.layout.twins[index] > 1 and node.tag != tags.LI
         )
-        if is_post and thread.first <= first < node.first and last <= thread.last:
-            if choice.kept_size(node.first, node.last):
-                starts = append(starts, node.first)
+        is_later = thread.first <= first < node.first and last <= thread.last
+        if is_post and is_later and choice.kept_size(node.first, node.last):
+            starts = append(starts, node.first)
     return starts
 
 
