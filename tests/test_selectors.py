@@ -198,3 +198,8 @@ def test_exclude(html, markdown):
 def test_exclude_wins_over_include():
     html = "<nav><p>a</nav><p class=x>b<p>c<i class=x>d"
     assert convert(html, include="p", exclude="nav, .x") == "c\n"
+
+
+@pytest.mark.parametrize("options", [{"include": "main"}, {"exclude": "script"}])
+def test_a_typesetter_that_is_left_out_still_makes_formulas(options):
+    assert convert("<script src=mathjax.js></script><main>$x$</main>", **options) == "$x$\n"

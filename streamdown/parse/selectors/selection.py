@@ -81,7 +81,7 @@ class Selection(Sink):
             visibility.detach(element)
             self._include(depth)
         self._in_sheet = visibility.is_style_sheet(element)
-        if self._selects() or element.tag == tags.BASE or _is_skeleton(element.tag):
+        if self._selects() or _is_skeleton(element.tag) or visibility.sets_up_page(element):
             self._pass(element, entry)
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
