@@ -24,7 +24,7 @@ from streamdown.html.references import REPLACEMENT, attribute_value
 UNFINISHED: Final = -1
 _NAMES: Final = names_in(attributes)
 _ATTRIBUTES: Final = NameTable(_NAMES)
-_BEFORE_VALUES: Final = Phrases({b' %s="' % name: number for number, name in enumerate(_NAMES)})
+_BEFORE_VALUES: Final = Phrases({b'%s="' % name: number for number, name in enumerate(_NAMES)})
 _NO_SPANS: Final = vec[i64]([0] * (2 * attributes.COUNT))
 
 # The bits of `Element.other_names`: those of a Bloom filter, and one for each group of names.
@@ -192,18 +192,21 @@ class Element:
         self.self_closing = False
         while i < size:
             byte: i64 = data[i]
+            while byte == ord(" ") and i + 1 < size:
+                i += 1
+                byte = data[i]
             if byte == ord(">"):
                 self.self_closing = i > self.end and data[i - 1] == ord("/")
                 return i + 1
-            phrase = _BEFORE_VALUES.at(data, i, ord('"'), ord('"')) if byte == ord(" ") else i64(0)
+            if byte <= ord("/") and ends_name(byte):
+                i += 1
+                continue
+            phrase = _BEFORE_VALUES.at(data, i, ord('"'), ord('"'))
             if phrase:
                 attribute = phrase_number(phrase)
                 start = i + phrase_length(phrase)
                 end = find(data, ord('"'), start)
                 i = end + 1
-            elif ends_name(byte):
-                i += 1
-                continue
             else:
                 attribute, after_name = _ATTRIBUTES.read(data, i, ord("="))
                 if attribute == attributes.OTHER:

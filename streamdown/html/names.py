@@ -103,7 +103,7 @@ class NameTable:
 
 @final
 class Phrases:
-    """Numbers for bits of markup that fit one word, such as `</td>`, `<div ` or ` href="`.
+    """Numbers for bits of markup that fit one word, such as `</td>`, `<div ` or `href="`.
 
     This only saves time: a phrase that is too long, or whose slot is taken, is read the long way.
     """
