@@ -161,6 +161,7 @@ NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
         "<blockquote>a<sup><a href=#fn1>1</a></sup><div id=fn1><p>b c<p>d",
         "> a[^1]\n>\n> [^1]: b c\n>     \n>     d",
     ),
+    ("&amp;#35 &amp;#", "&amp;#35 &amp;#"),
     ("itâ\x80\x99s <code>a\x9bb</code>", "itâ&#128;&#153;s `a b`"),
 )
 def test_what_only_some_renderers_or_a_terminal_would_obey(html, markdown):

@@ -294,8 +294,10 @@ class Escaper:
         return byte == ord("@") or byte == _UNKNOWN
 
     def _opens_entity(self, position: i64) -> bool:
-        start = position + (2 if self._at(position + 1) == ord("#") else 1)
-        end = start
+        # Python-Markdown needs no semicolon after a number, and loses its place without a number.
+        start = end = position + 1
+        if self._at(start) == ord("#"):
+            return True
         while is_alphanumeric(self._at(end)) and end - start < _LONGEST_ENTITY:
             end += 1
         return self._at(end) == _UNKNOWN or (end > start and self._at(end) == ord(";"))

@@ -20,7 +20,7 @@ from streamdown.flow.stage import Operand
 SEAM: Final = b"<em></em>"
 DELETE: Final = 0x7F
 # What HTML must escape where it may be read as Markdown too.
-IN_MARKDOWN: Final = b"&<[`{"
+IN_MARKDOWN: Final = b"&<[]`{"
 # The first byte of the C1 controls, in UTF-8, and the first second byte that is not one's.
 _C1_LEAD: Final = 0xC2
 _C1_END: Final = 0xA0
