@@ -130,6 +130,16 @@ def test_title(html, title):
         (meta("author", "Ann B. Lee") + "<h1>T</h1>By Ann Lee", "Ann B. Lee"),
         (meta("author", "Quay Team") + "<h1>T</h1>By Quay Team<p class=author>Bo Ray", "Quay Team"),
         (meta("author", "Ann Lee") + "<h1>T</h1>By Ann Lee & Bo Ray", "Ann Lee & Bo Ray"),
+        (meta("author", "Ann Lee") + "<h1>T</h1>By Ann Lee, Port Said", "Ann Lee"),
+        (meta("author", "Ann Lee") + "<h1>T</h1>By <a>Ann Lee</a>, <a>Bo Ray", "Ann Lee, Bo Ray"),
+        ("<h1>T</h1><a href=/author/a>Ann Lee</a> y <a>Bo Ray</a>", "Ann Lee y Bo Ray"),
+        ("<h1>T</h1>By <a>Ann Lee</a>, <i>Port Reporter</i>", "Ann Lee"),
+        (authored("Harbour Desk") + meta("author", "Bo Ray") + "<h1>T</h1>", "Harbour Desk"),
+        ("<h1>T</h1><p class='author position-relative'>Ann Lee", "Ann Lee"),
+        ("<h1>T</h1><img class=author-photo><p>Ann Lee", "Ann Lee"),
+        ("<h1>T</h1><p>1 May 2024 \n by <a>alee</a>", "alee"),
+        ("<h1>T</h1><dl><dt>Author:<dd>Ann Lee &lt;ann@quay.test>", "Ann Lee"),
+        ("<p itemprop=author>alee<h1>T</h1><a href=/u/bo>bray</a><p>alee", "alee"),
         ("<h1>T</h1><p class=author>alee<p class=author>Bo Ray", "alee"),
         ("<h1>T</h1><p>作者：<a>林小舟</a> 来源：海湾日报", "林小舟"),
         ("<h1>T</h1><p>本报记者 林小舟 王海 报道", "林小舟 王海"),
@@ -297,5 +307,5 @@ def test_accuracy_on_wcxb_is_as_documented(corpora):
         for field, value in zip(right, (found.title, found.author, found.published), strict=True):
             if truth.get(field) and isinstance(truth[field], str):
                 right[field].append(key(field, value or "") == key(field, truth[field]))
-    for field, documented in {"title": 0.813, "author": 0.807, "date": 0.854}.items():
+    for field, documented in {"title": 0.813, "author": 0.812, "date": 0.854}.items():
         assert round(sum(right[field]) / len(right[field]), 3) >= documented, field

@@ -24,15 +24,17 @@ _EDGES: Final = BLOCK + INLINE
 _BY: Final = (
     r"(?:(?:written|posted|published|authored|words|text|story|articles?) by|by|authors?"
     r"|(?:geschrieben |erstellt |verfasst )?von|(?:écrit |publié )?par|(?:escrito )?por"
-    r"|autor(?:in|a|e)?|auteur|автор|(?:tekst|text|yazar|penulis)(?= ?:))"
+    r"|autor(?:in|a|e)?|auteur|автор"
+    r"|(?:contributors?|tekst|text(?: (?:&|and|und) (?:ph|f)otos?)?|yazar|penulis)(?= ?:))"
 )
 _LEAD: Final = re.compile(rf"(?:about the author|{_BY})(?:[: ]+|$)", re.IGNORECASE)
 _PARTICLE: Final = re.compile(r"(?:Von|Par|Por) \S+")  # With only one word after it, it is a name.
 # For text in lower case, which `re` searches several times faster than it ignores case.
-_BYLINE: Final = re.compile(rf"[{_EDGES}|•·0-9] ?{_BY}[:\s{_EDGES}]")
+_BYLINE: Final = re.compile(rf"[{_EDGES}|•·0-9]\s*+{_BY}[:\s{_EDGES}]")
 # What says who wrote a page wherever it stands.
 _CREDITS: Final = Captions(
     "Written by|Text by|Article by|Posted by|Author:|Autor:|Autorin:|Auteur:|Auteur :|Автор:"
+    "|Article written by|This article was written by|This post was written by|erstellt von"
     "|Geschrieben von|Erstellt von|作者：|作者:|执笔|執筆|著者：|筆者：|글쓴이|작성자"
 )
 # Chinese, Japanese and Korean bylines: after "author" and a mark, after "reporter", or before it.
@@ -51,7 +53,7 @@ _EASTERN_TAIL: Final = re.compile(
 )
 # What follows a name in a byline: a separator, a place or a date.
 _TAIL: Final = re.compile(
-    r"[|•·/]| [-–—] |\b(?:on|in|at|am|[Uu]pdated|[Pp]ublished|[Pp]osted)\b| \w+\.? [0-9]| [0-9]"
+    r"[|•·/<]| [-–—] |\b(?:on|in|at|am|[Uu]pdated|[Pp]ublished|[Pp]osted)\b| \w+\.? [0-9]| [0-9]"
 )
 _SEPARATOR: Final = re.compile(r"[|•·]| [-–—] |(?<![0-9]), (?=[0-9])")
 _NOT_A_NAME: Final = re.compile(
@@ -70,16 +72,24 @@ _COLLECTIVE: Final = frozenset(
     "newsdesk newsroom online press publishing redacción rédaction redaktion rss service staff "
     "syndication team times university wire wires".split()
 )
+# How ranks in forums and jobs at papers end, which are capitalised as names are.
+_RANKS: Final = tuple(
+    " " + rank for rank in "Columnist Correspondent Editor Member Reporter User Writer".split()
+)
 _LABEL: Final = re.compile(
     f"(?!authori[tz])(?:{quirks.AUTHOR_WORDS.replace(' ', '|')})", re.IGNORECASE
 )
 _NAME_LABEL: Final = re.compile(r"^@|name", re.IGNORECASE)
 _OTHER_LABEL: Final = re.compile(
-    r"comment|related|avatar|descr|date|testimon|quote|review|role|job|position|social",
+    r"comment|related|avatar|descr|date|testimon|quote|(?<!p)review|role|jobs?(?![a-z])|jobtitle|social"
+    r"|position(?!-(?:rel|abs))",
     re.IGNORECASE,
 )
-_JOINTS: Final = {",": ", ", "and": " and ", ", and": ", and ", "&": " & ", "und": " und "}
-_MORE_NAMES: Final = re.compile(r"(?:, [^,&]+?)?,? (?:and|&|und) \S+ .+")
+_PORTRAIT_LABEL: Final = re.compile(r"image|img|photo|picture", re.IGNORECASE)
+_JOINTS: Final = {",": ", ", ", and": ", and "} | {
+    word: f" {word} " for word in "& and e en et och og und y".split()
+}
+_JOINT: Final = re.compile("|".join(sorted(_JOINTS.values(), key=len, reverse=True)))
 _LONGEST_NAME: Final = 200
 _LONGEST_LEAD: Final = 80  # What a byline may have before its "by", such as a date.
 _LONGEST_DATE: Final = 40  # With a weekday and a time.
@@ -115,43 +125,79 @@ class _Bylines:
         ]
         # A single word is often the login of whoever uploaded the page.
         full = [names for names in declared if " " in "".join(names)]
-        people = (names for names in full if not self._are_collective(names))
+        # After a desk, a person whom the page does not show is whoever uploaded it.
+        has_desk = bool(full) and words(full[0][0]) != words(self._site.name)
+        people = (
+            names
+            for names in full
+            if not self._are_collective(names)
+            and (names is full[0] or not has_desk or evidence.shows(names[0]))
+        )
         person = next(people, [])
         signed = self._signed()
         is_personal = _BEGINS_FULL_NAME.match(signed) and not self._are_collective([signed])
         if is_personal and (not person or self._overrules(signed, person)):
             yield [signed]
+        near, far = self._around.shown(AUTHOR)
+        nearest = next((name for name in map(self._shown_name, near) if name), "")
+        if len(person) == 1 and self._adds_authors(nearest, person[0]):
+            yield [nearest]
         yield person
         yield from people
-        near, far = self._around.shown(AUTHOR)
-        shown = [each.value or self._name_in(each.text) for each in near if _is_byline(each)]
         # Beside "By Our Team", the name of a person is that of an editor or a reviewer.
-        nearest = next((name for name in shown if name), "")
         if " " not in signed and self._is_person(nearest):
             yield [nearest]
         yield from full
         if " " in signed:
             yield [signed]
         yield from declared
-        for name in [*shown, signed]:
-            yield [name]
+        yield [self._first_poster(near + far)]
+        for each in near:
+            yield [self._shown_name(each)]
+        yield [signed]
         if evidence.declared(quirks.META_CREDIT[0]) == ["Written by"]:
             yield evidence.declared(quirks.META_CREDIT[1])
         for each in far:
-            name = each.value or self._name_in(each.text) if _is_byline(each) else ""
+            name = self._shown_name(each)
             if " " in name or _NAME_LABEL.search(each.label):
                 yield [name]
-        for name in self._beside_date():
-            yield [name]
         for text in evidence.captioned(_CREDITS, _LONGEST_NAME):
             yield [self._name_in(text)]
+        for name in self._beside_date():
+            yield [name]
+
+    def _shown_name(self, element: Shown) -> str:
+        """The name in a byline's element or after a portrait, with any that are joined to it."""
+        if not _LABEL.search(element.label) or _OTHER_LABEL.search(element.label):
+            return ""
+        if element.value:
+            return element.value
+        after = _pieces(self._evidence.text(element.end, element.end + _LONGEST_NAME))
+        if not element.text:
+            caption = next(after, "") if _PORTRAIT_LABEL.search(element.label) else ""
+            return caption if self._is_person(caption) else ""
+        name = self._name_in(element.text)
+        return self._with_others(name, after) if name and name == clean(element.text) else name
+
+    def _first_poster(self, elements: list[Shown]) -> str:
+        """The page's first author in microdata, if that name is also under the headline."""
+        marked = [each for each in elements if each.label.startswith("@author")]
+        name = self._shown_name(min(marked, key=lambda each: each.start)) if marked else ""
+        return name if name and name in _pieces(self._around.texts[0]) else ""
 
     def _overrules(self, signed: str, declared: list[str]) -> bool:
         """Whether a byline adds authors to the only one declared, or names someone else."""
         if len(declared) == 1 and signed.startswith(declared[0]):
-            return _MORE_NAMES.fullmatch(signed, len(declared[0])) is not None
+            return self._adds_authors(signed, declared[0])
         is_shown = any(declared[0] in text for text in self._around.texts)
         return not is_shown and set(words(signed)).isdisjoint(words(declared[0]))
+
+    def _adds_authors(self, byline: str, name: str) -> bool:
+        names = _JOINT.split(byline)
+        if len(names) < 2 or names[0] != name or not all(map(self._is_person, names[1:])):
+            return False
+        # What only a comma sets apart, in the same element, is as often a job or a place.
+        return byline != ", ".join(names) or names[-1] in _pieces(self._around.texts[0])
 
     def _are_collective(self, names: list[str]) -> bool:
         """Whether each names a publisher, a desk or a feed."""
@@ -166,8 +212,10 @@ class _Bylines:
         """The first name that follows a "by"."""
         for text in self._around.texts:
             for by in _BYLINE.finditer(_lowered(BLOCK + text)):
-                name = self._name_in(text[by.end() - 1 :])
-                if name[:1].isupper():
+                rest = text[by.end() - 1 :]
+                name = self._name_in(rest)
+                is_login = "by" in by[0] and name.isalnum() and name == next(_pieces(rest))
+                if name[:1].isupper() or is_login:
                     return name
             if name := _eastern_name(text):
                 return name
@@ -183,14 +231,16 @@ class _Bylines:
         name = ""
         for piece in pieces:
             piece = _without_lead(piece)
-            if len(piece.encode()) >= 3 and not _NOT_A_NAME.search(piece):
+            if len(piece.encode()) >= 3 and not _NOT_A_NAME.search(piece.partition(" <")[0]):
                 name = _TAIL.split(piece, 1)[0].strip(" ,")
                 break
-        if not self._is_name(name):
-            return ""
+        return self._with_others(name, pieces) if self._is_name(name) else ""
+
+    def _with_others(self, name: str, pieces: Iterator[str]) -> str:
+        """`name`, and those that the next elements join to it."""
         for joint in pieces:
             other = _without_lead(next(pieces, "")) if joint in _JOINTS else ""
-            if not self._is_full_name(other):
+            if not self._is_full_name(other) or other.endswith(_RANKS):
                 break
             name += _JOINTS[joint] + other
         return name
@@ -209,7 +259,7 @@ class _Bylines:
 
     def _is_person(self, text: str) -> bool:
         """For where nothing says that it is a name, or something else claims to be."""
-        is_plain = "," not in text and not text.endswith((" Member", " User"))  # Ranks in forums.
+        is_plain = "," not in text and not text.endswith(_RANKS)
         return is_plain and self._is_full_name(text) and not self._are_collective([text])
 
     def _is_name(self, text: str) -> bool:
@@ -233,10 +283,6 @@ def _lowered(text: str) -> str:
 def _eastern_name(text: str) -> str:
     found = _EASTERN_BYLINE.search(BLOCK + text) if _EASTERN.search(text) else None
     return "" if found is None else _EASTERN_TAIL.sub("", clean(found[found.lastindex or 0]))
-
-
-def _is_byline(element: Shown) -> bool:
-    return bool(_LABEL.search(element.label)) and not _OTHER_LABEL.search(element.label)
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -160,6 +160,9 @@ class Evidence:
     def text(self, start: i64, end: i64) -> str:
         return _decoded(self._transcript[max(start, 0) : end])
 
+    def shows(self, text: str) -> bool:
+        return text.encode("utf-8", "replace") in self._transcript
+
     def find(self, text: str) -> Shown | None:
         """The first element of the body that is just this text, a block if there is one."""
         data = self._transcript
