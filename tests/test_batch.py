@@ -310,6 +310,34 @@ class TestRows:
             assert (full["metadata"]["description"], full["metadata"]["keywords"]) == ("D", ["k"])
             assert (loaded[1]["status"], str(loaded[1]["date"])[:10]) == (200, "2031-05-03")
 
+    @pytest.mark.parametrize(
+        "first", ["2031-01-02", "2031-01-02T10:00:00+02:00", "2031-01-02 10:00", "2031-13-02", ""]
+    )
+    def test_text_may_follow_what_looks_like_a_time(self, tmp_path, out, first):
+        page = '<meta name=description content="{0}"><meta name=keywords content="{0}">a'.format
+        files = {"a.warc": record(1, page(first).encode()), "z.html": page("2020")}
+        run(write(tmp_path / "in", files), out, format="jsonl")
+        paths = list(map(str, shards(out)))
+        for loaded in (
+            pyarrow.dataset.dataset(paths, format="json").to_table().to_pylist(),
+            polars.read_ndjson(paths).to_dicts(),
+            duckdb.sql(f"FROM read_json({paths})").pl().to_dicts(),
+        ):
+            one, other = (row["metadata"] for row in loaded)
+            assert (one["description"].rstrip(), one["keywords"][0].rstrip()) == (first, first)
+            assert (other["description"], other["keywords"]) == ("2020", ["2020"])
+
+    def test_a_first_row_is_left_alone_if_no_other_differs_in_type(self, tmp_path, out):
+        run(
+            write(
+                tmp_path / "in", {"a.warc": record(1, self.FULL), "z.warc": record(2, self.FULL)}
+            ),
+            out,
+        )
+        one, other = (row["metadata"] for row in rows(out))
+        assert one == other
+        assert (one["published"], one["author"]) == ("2031-01-02", None)
+
     def test_the_schema_has_every_field(self, tmp_path, out):
         run(write(tmp_path / "in", {"a.html": ARTICLE}), out, sections=True, main=True)
         assert set(rows(out)[0]) == set(SCHEMA)

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
@@ -50,6 +51,9 @@ _ROW_GROUP = 8 * MIB
 _SAMPLED_ROWS = 100
 _SAMPLED_BYTES = MIB
 _LONGEST_ROW_TO_TYPE = 64 * MIB
+# What pyarrow takes for a time. If a field starts with only these, it later refuses other text.
+_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d(?::\d\d){0,2}(?:Z|[-+]\d\d(?::?\d\d)?)?)?")
+_AS_TEXT = " as text"
 # The default of the gzip command; 9 takes twice as long, to save a hundredth.
 _GZIP_LEVEL = 6
 
@@ -89,9 +93,24 @@ def unpack(shard: Path, rows: IO[bytes]) -> dict[str, range]:
 
 
 def filled_fields(row: Mapping[str, Any]) -> Iterator[str]:
-    """The names of those that show their type. One of `metadata` has a dot before it."""
+    """The names of those that show their type. One of `metadata` has a dot before it.
+
+    One that has text which is no time is named a second time, with `_AS_TEXT` after it.
+    """
     for prefix, fields in (("", row), (".", row.get("metadata") or {})):
-        yield from (prefix + name for name, value in fields.items() if value not in (None, (), []))
+        for name, value in fields.items():
+            values = value if isinstance(value, (list, tuple)) else (value,)
+            if value is not None and values:
+                yield prefix + name
+                if isinstance(values[0], str) and not all(map(_is_time, values)):
+                    yield prefix + name + _AS_TEXT
+
+
+def _is_time(text: str) -> bool:
+    try:
+        return bool(_TIME.fullmatch(text) and datetime.fromisoformat(text))
+    except ValueError:
+        return False
 
 
 def untyped_fields(shard: Path, fields: Collection[str]) -> set[str]:
@@ -109,19 +128,25 @@ def untyped_fields(shard: Path, fields: Collection[str]) -> set[str]:
 
 
 def show_types(shard: Path, fields: Collection[str], copy: IO[bytes]) -> None:
-    """Copy `shard`, with `fields` empty in its first row instead of null.
+    """Copy `shard`, with `fields` in its first row empty instead of null, or text instead of times.
 
     JSON Lines has no schema, so readers take one from the first shard, and fail or drop data when
-    a field that was null there has a value later.
+    a field has another type later. Only a value can show a type, so the least telling one is used.
     """
     with _lines_of(shard) as file, _compressed(copy, shard.name, "wb") as new:
         row = json.loads(file.readline())
-        for field in sorted(fields):
+        for field in sorted({field.removesuffix(_AS_TEXT) for field in fields}):
             name = field.removeprefix(".")
             holder, types = (
                 (row, SCHEMA) if name == field else (row["metadata"], SCHEMA["metadata"])
             )
-            holder[name] = types[name]
+            match holder.get(name):
+                case str(time):
+                    holder[name] = time + " "
+                case [time, *others]:
+                    holder[name] = [time + " ", *others]
+                case _:
+                    holder[name] = types[name]
         new.write(json_bytes(row) + b"\n")
         shutil.copyfileobj(file, new)
 

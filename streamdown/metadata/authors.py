@@ -183,7 +183,7 @@ class _Bylines:
         """The page's first author in microdata, if that name is also under the headline."""
         marked = [each for each in elements if each.label.startswith("@author")]
         name = self._shown_name(min(marked, key=lambda each: each.start)) if marked else ""
-        return name if name and name in _pieces(self._around.texts[0]) else ""
+        return name if name and self._is_under_headline(name) else ""
 
     def _overrules(self, signed: str, declared: list[str]) -> bool:
         """Whether a byline adds authors to the only one declared, or names someone else."""
@@ -197,7 +197,11 @@ class _Bylines:
         if len(names) < 2 or names[0] != name or not all(map(self._is_person, names[1:])):
             return False
         # What only a comma sets apart, in the same element, is as often a job or a place.
-        return byline != ", ".join(names) or names[-1] in _pieces(self._around.texts[0])
+        return byline != ", ".join(names) or self._is_under_headline(names[-1])
+
+    def _is_under_headline(self, name: str) -> bool:
+        """As an element of its own."""
+        return any(piece == name for piece in _pieces(self._around.texts[0]))
 
     def _are_collective(self, names: list[str]) -> bool:
         """Whether each names a publisher, a desk or a feed."""
