@@ -80,6 +80,7 @@ def test_an_edited_output_is_neither_replaced_nor_deleted(folder, out, name, for
     assert run(folder, out, format=format) == (0, 2, 0)
     assert run(put(folder, name, "two"), out, format=format)[2] == 1
     assert "move it away" in failures(out)[0]["message"]
+    assert failures(out)[0]["id"] == (name if name.endswith(".html") else None)
     (folder / name).unlink()
     run(folder, out, format=format)
     assert (out / output).read_text() == edited

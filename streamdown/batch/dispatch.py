@@ -4,6 +4,7 @@ When a worker dies, every task in flight may be lost with it. Each is then run a
 leaving a trail, so that only a page which kills two more workers is given up.
 """
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -154,6 +155,7 @@ def _begin(lifeline: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+    gc.freeze()  # The modules stay, so they need not be searched for garbage.
 
 
 def waiting_bytes(ledger: Ledger) -> int:

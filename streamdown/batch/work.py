@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from enum import StrEnum
 from hashlib import file_digest, sha256
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import ModuleType
 from typing import IO, Any, NamedTuple, Self
 
@@ -94,6 +94,11 @@ class Unit:
     step: Step = Step.CONVERT
     began: int | None = None
     spool: "Spool | None" = None
+
+    @property
+    def id(self) -> str:
+        """Its name, as rows have it."""
+        return printable(PurePath(self.name).as_posix())
 
 
 @attrs.frozen
@@ -186,7 +191,7 @@ def stops_the_job(error: BaseException) -> bool:
 def failure_line(unit: Unit, kind: str, message: str, page: Page | None = None) -> str:
     failure = {
         "source": printable(unit.path),
-        "id": page and page.id,
+        "id": page.id if page else None if unit.kind.is_archive else unit.id,
         "url": page and page.url,
         "class": kind,
         "message": message,

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import count, groupby
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import IO, Any
 
 import attrs
@@ -123,9 +123,10 @@ class _Worker:
     def _pages(self, outcome: Outcome) -> Iterator[Page]:
         unit = outcome.unit
         if not unit.kind.is_archive:
-            id = printable(PurePath(unit.name).as_posix())
             with ExitStack() as stack:
-                yield Page(id=id, open=partial(self._open_file, unit.path, stack), place=unit.name)
+                yield Page(
+                    id=unit.id, open=partial(self._open_file, unit.path, stack), place=unit.name
+                )
             return
         try:
             yield from self._pages_of_archive(outcome)
@@ -146,8 +147,7 @@ class _Worker:
         with open(spool.path if spool else unit.path, "rb") as file:
             # Offsets in what is decompressed may pass the end of the file.
             end = math.inf if spool or unit.end >= Path(unit.path).stat().st_size else unit.end
-            name = printable(PurePath(unit.name).as_posix())
-            part = Slice(self._recipe, name, file, unit.start, end, unit.began)
+            part = Slice(self._recipe, unit.id, file, unit.start, end, unit.began)
             part.offset = spool.offset if spool else 0
             for item in archives.READERS[unit.kind](part):
                 if isinstance(item, PassedOver):

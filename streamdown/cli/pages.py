@@ -100,7 +100,7 @@ def _json_object(
     chunks: Iterable[str], result: "streamdown.Article | streamdown.Stream[Any]"
 ) -> Iterator[str]:
     """The Markdown comes first and in pieces, so that it is never all in memory."""
-    opening = '{"markdown": "'
+    opening = '{"markdown":"'
     for chunk in chunks:
         yield opening + _json(chunk)[1:-1]
         opening = ""
@@ -108,7 +108,7 @@ def _json_object(
     rest: dict[str, object] = {"metadata": attrs.asdict(result.report.metadata)}
     if not isinstance(result, streamdown.Stream):
         rest |= {"page_type": result.page_type, "confidence": result.confidence}
-    yield f'{opening}", {_json(rest)[1:]}\n'
+    yield f'{opening}",{_json(rest)[1:]}\n'
 
 
 def _rows(

@@ -70,9 +70,11 @@ class Reader:
                 "content": "which its earlier text suggests",
                 "default": "the default for a page that declares nothing",
             }[self.source]
+            # The detector is not asked about a page that has a mark or a declaration.
+            detect = ', or "detect",' if self.source in ("argument", "default") else ""
             message = (
                 f"byte 0x{byte:02X} at offset {offset} is not valid in {self.encoding}, {why}; "
-                'name the right encoding, or "detect", with encoding= (--encoding), '
+                f"name the right encoding{detect} with encoding= (--encoding), "
                 f"or use {replace}"
             )
         return EncodingError(message, self.encoding, offset)

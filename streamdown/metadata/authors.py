@@ -38,9 +38,9 @@ _CREDITS: Final = Captions(
     "|Geschrieben von|Erstellt von|作者：|作者:|执笔|執筆|著者：|筆者：|글쓴이|작성자"
 )
 # Chinese, Japanese and Korean bylines: after "author" and a mark, after "reporter", or before it.
-_EASTERN: Final = re.compile("[\u3040-\ud7a3]")
+# These are compiled only when needed, as their wide ranges take milliseconds.
 _EASTERN_NAME: Final = r"[\u3400-\u9fff]{2,4}+(?![\w:：])"
-_EASTERN_BYLINE: Final = re.compile(
+_EASTERN_BYLINE: Final = (
     r"(?:作者|撰[文稿]人?|执笔人?|執筆者?|[著筆]者|ライター|작성자|글쓴이|(?<!\w)[文글])"
     rf" ?[:：/／|｜=＝・][\s{_EDGES}]*+"
     rf"(\w[\w·・]{{1,19}}+(?![:：=])(?:[ 　、]++\w{{1,12}}+(?![:：=]))*+)"
@@ -48,7 +48,7 @@ _EASTERN_BYLINE: Final = re.compile(
     rf"|(?<!\w)([가-힣]{{2,4}})[ {INLINE}]++(?:[가-힣]{{2,4}})?(?:기자|특파원)(?!\w)"
     rf"|[{_EDGES}（(【] ?([\u3400-\u9fff]{{2,5}}) ?記者[{_EDGES}）)】]"
 )
-_EASTERN_TAIL: Final = re.compile(
+_EASTERN_TAIL: Final = (
     r"\s(?:[报報][道導]|[摄攝文](?!\w)|通讯员|实习生|\d|[来來]源|发[自表布]|阅读|编辑|기자).*"
 )
 # What follows a name in a byline: a separator, a place or a date.
@@ -63,7 +63,7 @@ _NOT_A_NAME: Final = re.compile(
     r"veröffentlicht|publiziert|联系作者|佚名|未知|不详)$",
     re.IGNORECASE,
 )
-_BEGINS_FULL_NAME: Final = re.compile(r"\S+ (?:[^\Wa-z]|(?:d[aeiu]|v[ao]n|l[ae]) )|[\u3040-\ud7a3]")
+_BEGINS_FULL_NAME: Final = re.compile(r"\S+ (?:[^\Wa-z]|(?:d[aeiu]|v[ao]n|l[ae]) )")
 _NOT_IN_NAME: Final = re.compile(r"\b[0-9]+\b|[?!:]")
 # Words in the names of publishers, desks and feeds.
 _COLLECTIVE: Final = frozenset(
@@ -135,7 +135,8 @@ class _Bylines:
         )
         person = next(people, [])
         signed = self._signed()
-        is_personal = _BEGINS_FULL_NAME.match(signed) and not self._are_collective([signed])
+        is_full = _BEGINS_FULL_NAME.match(signed) is not None or _has_eastern(signed[:1])
+        is_personal = is_full and not self._are_collective([signed])
         if is_personal and (not person or self._overrules(signed, person)):
             yield [signed]
         near, far = self._around.shown(AUTHOR)
@@ -285,8 +286,13 @@ def _lowered(text: str) -> str:
 
 
 def _eastern_name(text: str) -> str:
-    found = _EASTERN_BYLINE.search(BLOCK + text) if _EASTERN.search(text) else None
-    return "" if found is None else _EASTERN_TAIL.sub("", clean(found[found.lastindex or 0]))
+    found = re.search(_EASTERN_BYLINE, BLOCK + text) if _has_eastern(text) else None
+    return "" if found is None else re.sub(_EASTERN_TAIL, "", clean(found[found.lastindex or 0]))
+
+
+def _has_eastern(text: str) -> bool:
+    """Whether it has anything from kana to Hangul."""
+    return not text.isascii() and any(0x3040 <= ord(text[i]) <= 0xD7A3 for i in range(len(text)))
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -105,7 +105,11 @@ def _items(
     for chunk in chunks:
         # With chunks of a KiB, every step that is spared here is a thirtieth of the time.
         if type(chunk) in plain and len(chunk) <= PIECE_SIZE:
-            if product := feed(chunk):
+            if not (product := feed(chunk)):
+                continue
+            if type(product) is str:  # Markdown is an item as it is.
+                yield product  # type: ignore[misc]
+            else:
                 yield from items_of(product)
         else:
             for piece in unpacker.pieces(chunk):
