@@ -236,6 +236,12 @@ class TestContent:
         assert decode(data, encoding="detect", transport="koi8-r").chosen[1] == "transport"
         assert decode(b"<p>plain", encoding="detect").chosen == ("utf-8", "default")
 
+    def test_detection_is_advised_only_where_it_would_be_asked(self):
+        with pytest.raises(EncodingError, match='"detect"'):
+            decode(b"<p>caf\xe9 au lait")
+        with pytest.raises(EncodingError, match="right encoding with"):
+            decode(b"<meta charset=utf-8><p>caf\xe9 au lait", encoding="detect")
+
 
 class TestLabels:
     @pytest.mark.parametrize(
