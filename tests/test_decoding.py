@@ -237,10 +237,9 @@ class TestContent:
         assert decode(b"<p>plain", encoding="detect").chosen == ("utf-8", "default")
 
     def test_detection_is_advised_only_where_it_would_be_asked(self):
-        with pytest.raises(EncodingError, match='"detect"'):
-            decode(b"<p>caf\xe9 au lait")
-        with pytest.raises(EncodingError, match="right encoding with"):
-            decode(b"<meta charset=utf-8><p>caf\xe9 au lait", encoding="detect")
+        assert '"detect"' in decode(b"<p>caf\xe9 au lait").message
+        declared = decode(b"<meta charset=utf-8><p>caf\xe9 au lait", encoding="detect")
+        assert "name the right encoding with" in declared.message
 
 
 class TestLabels:
