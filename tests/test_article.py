@@ -7,8 +7,8 @@ import pytest
 
 import streamdown
 from streamdown import extract, is_readerable
-from streamdown.article.explain import explain
 from streamdown.article.rank import model
+from streamdown.cli.explain import explain
 
 SENTENCES = [
     "The harbour was rebuilt after the storm, and the boats came back in the spring.",

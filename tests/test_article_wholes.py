@@ -5,7 +5,7 @@ from test_article import MENU, SENTENCES, page, prose
 
 import streamdown
 from streamdown import extract
-from streamdown.article.explain import explain
+from streamdown.cli.explain import explain
 
 FOOTER = "<footer><a href=/privacy>Privacy</a> © The Post</footer>"
 
@@ -176,3 +176,11 @@ def test_the_explanation_lists_pictures_and_formulas():
     report = "".join(explain(extract(page("<p><img src=/plan.png><p><math><mi>x</mi></math>"))))
     assert "/plan.png" in report
     assert report.count('<tr class="kept"') == 7
+
+
+def test_other_stories_after_the_article_are_left_out():
+    cards = "".join(
+        f"<div class=card><h3><a href=/{n}>Another story</a></h3><p>Elsewhere: {sentence}</div>"
+        for n, sentence in enumerate(SENTENCES)
+    )
+    assert "Elsewhere" not in extract(page(after=f"<div><h2>Most read</h2>{cards}</div>")).markdown

@@ -23,7 +23,7 @@ from training.labels import label
 
 CORPORA = ("wcxb", "multilingual", "news", "forums", "documents", "shops")
 _DRAWS = 2
-_DISGUISED_WEIGHT = 0.4
+_DISGUISED_WEIGHT = 0.3
 _HTML5_TAGS = traits.by_tag({1: "article aside figcaption figure footer header main nav section"})
 
 

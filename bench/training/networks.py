@@ -18,9 +18,28 @@ def fit(
     steps: int,
     decay: float,
     dropout: float,
+    teachers: int = 0,
 ) -> bytes:
+    """With `teachers`, it learns the mean opinion of that many, which owes less to chance."""
+    if teachers:
+        seeds = range(1, teachers + 1)
+        others = [_learn(rows, shares, weights, steps, decay, dropout, seed) for seed in seeds]
+        shares = expit(np.mean([_scores(rows, *layers) for layers in others], axis=0))
+        steps, decay, dropout = 2 * steps, decay / 10, 0
+    return _packed(*_learn(rows, shares, weights, steps, decay, dropout, 0))
+
+
+def _learn(
+    rows: np.ndarray,
+    shares: np.ndarray,
+    weights: np.ndarray,
+    steps: int,
+    decay: float,
+    dropout: float,
+    seed: int,
+) -> tuple[np.ndarray, ...]:
     """The rows of a page are much alike, so without decay and dropout it learns pages by heart."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     batches = rng.choice(len(weights), (steps, _BATCH), p=weights / weights.sum())
     sample = rows[batches[:200].ravel()].astype(np.float32)
     # The floor keeps a rare flag from being blown up.
@@ -42,7 +61,19 @@ def fit(
             square += 0.01 * (slope**2 - square)
             change = mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + decay * part
             part -= _RATE * (1 - step / steps) * change
-    return _packed(first / spread[:, None], biases, centre, second, bias[0])
+    return first / spread[:, None], biases, centre, second, bias[0]
+
+
+def _scores(
+    rows: np.ndarray,
+    first: np.ndarray,
+    biases: np.ndarray,
+    centre: np.ndarray,
+    second: np.ndarray,
+    bias: float,
+) -> np.ndarray:
+    hidden = rows @ first.astype(np.float32) + (biases - centre @ first)
+    return np.maximum(hidden, 0) @ second + bias
 
 
 def _packed(

@@ -18,8 +18,8 @@ from streamdown.options import Options
 from training import corpus, linear, networks
 from training.examples import Example
 
-FIRST = {"steps": 4000, "decay": 0.1, "dropout": 0.05}
-SECOND = {"steps": 6000, "decay": 0.4, "dropout": 0.25}
+FIRST = {"steps": 2000, "decay": 0.1, "dropout": 0.05}
+SECOND = {"steps": 3000, "decay": 0.5, "dropout": 0.2, "teachers": 4}
 _WHOLE_PAGE = {"steps": 1500, "decay": 0.5, "dropout": 0.15}
 # A page's blocks weigh about 1 together, unless it has very little content.
 _HEAVY_PAGE = 3

@@ -45,7 +45,7 @@ def convert(sources: Sequence[str], options: dict[str, Any], params: dict[str, A
 
 
 def explain(source: str, options: dict[str, Any], params: dict[str, Any]) -> None:
-    from streamdown.article.explain import explain as explanation
+    from streamdown.cli.explain import explain as explanation
 
     ends.require_usable([source], [params["out"]])
     with ends.output_to(params["out"]) as file, ends.reading(source, params, options) as page:

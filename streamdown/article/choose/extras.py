@@ -13,6 +13,9 @@ from streamdown.article.rank.lexicon import UNIT
 from streamdown.article.words import mix
 from streamdown.html import quirks, roles, tags, traits
 
+# Names come early in a tag; what follows them in a longer one is data.
+_LONGEST_TAG: Final = 400
+
 
 def _tags_of(current: Page, i: i64) -> bytes:
     """The start tags in block `i` and around it alone, in lower case."""
@@ -30,12 +33,12 @@ def _tags_of(current: Page, i: i64) -> bytes:
     return b"".join(sources).lower()
 
 
-_LONGEST_TAG: Final = 400
-
 # The headline
 
 # How many blocks may be kept before the headline: a section's name, a date, a standfirst.
 _LATEST_HEADLINE: Final = 3
+# How many may be dropped after it: a gallery, a player, a table of contents.
+_TITLE_REACH: Final = 200
 _HOME: Final = re.compile(rb"""href=["']?(?:(?:https?:)?//[^/"'\s>]+/?|/)["'\s>]|rel=["']?home""")
 
 
@@ -52,11 +55,16 @@ def keep_headline(choice: Choice) -> None:
             latest += 1
     i = current.headline
     if i > latest or not _is_headline(choice, i, first):
-        i = first
-        while i >= 0 and not (current.holder(i).tag == tags.H1 and _is_headline(choice, i, first)):
-            i -= 1
+        i = _title_before(choice, first)
     if i >= 0 and not _is_kept_elsewhere(choice, i, latest):
         choice.keep(i, i + 1, "headline")
+
+
+def _title_before(choice: Choice, body: i64) -> i64:
+    for i in range(body, max(body - _TITLE_REACH, -1), -1):
+        if choice.page.holder(i).tag == tags.H1 and _is_headline(choice, i, body):
+            return i
+    return -1
 
 
 def _is_kept_elsewhere(choice: Choice, i: i64, latest: i64) -> bool:
@@ -179,7 +187,9 @@ def _is_inset(choice: Choice, node: Node) -> bool:
 
 # Pictures
 
+# In blocks: a title, a caption and a credit; and those of a few dozen slides.
 _LONGEST_CAPTION: Final = 3
+_LONGEST_GALLERY: Final = 100
 _SIDE: Final = re.compile(rb"""\s(?:width|height)=["']?(\d{1,5})(?![\d%])""")
 # Icons, avatars and counters are smaller than this on some side, in pixels.
 _SMALLEST_SIDE: Final = 50
@@ -203,11 +213,10 @@ def keep_pictures(choice: Choice) -> vec[i64]:
     for i in range(first, min(last + 1, len(choice.kept))):
         if not choice.kept[i] and choice.page.blocks[i].pictures:
             _take_inline_picture(choice, i, body)
-    for index in range(len(pictures)):
-        place = pictures[index].place
-        if kept[index] and _is_caption(choice, place):
+    for place in {pictures[index].place for index in range(len(pictures)) if kept[index]}:
+        if _is_caption(choice, place):
             choice.keep(place, place + 1, "caption")
-        if kept[index] and first < place - 1 and _may_introduce(choice, place - 1):
+        if first < place - 1 and _may_introduce(choice, place - 1):
             choice.keep(place - 1, place, "caption")
     return kept
 
@@ -243,7 +252,8 @@ def _take_picture(choice: Choice, picture: Picture, body: i64) -> bool:
     # Its figure is all around it that has no kept text, if that is no more than a caption.
     first = last = picture.place
     while host.depth and not choice.kept_size(host.first, host.last):
-        if host.last - host.first > _LONGEST_CAPTION and not host.context & page.FIGURE:
+        most = _LONGEST_GALLERY if host.context & page.FIGURE else _LONGEST_CAPTION
+        if host.last - host.first > most:
             return False
         first, last = host.first, host.last
         host = nodes[host.parent]

@@ -14,6 +14,7 @@ from streamdown.html import tags
 # A refrain is shorter than this, in characters and in blocks.
 _PASSAGE_SIZE: Final = 1000
 _PASSAGE_BLOCKS: Final = 3
+# With less before them, what is called comments is probably the page's own text.
 _SHORTEST_ARTICLE: Final = 300
 _NOT_COMMENTS: Final = page.FORM | page.CONTROL | page.NAV
 
@@ -102,7 +103,6 @@ _LONGEST_NOTICE: Final = 8 * SENTENCE
 def drop_legal_notice(choice: Choice) -> None:
     """Drop a claim of rights that closes the article from outside the element that holds it."""
     current = choice.page
-    choice.count()
     first, last = choice.span()
     i = last - 1
     before = i - 1

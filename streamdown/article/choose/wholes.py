@@ -22,6 +22,7 @@ from streamdown.html.element import Element
 _BLOCKS_PER_LINK: Final = 25
 # Some 5,000 words: so much likely text is a work of reference, whatever it looks like.
 _LONG: Final = 25_000
+# Log-odds: of a name such as "sidebar", and of a block with one chance in twenty.
 _BAD_NAME: Final = -UNIT
 _HOPELESS: Final = -3 * UNIT
 
@@ -147,6 +148,10 @@ def _holds_posts(choice: Choice, node: Node, kept: i64) -> bool:
     return node.tag == tags.TR or (is_most and node.tag != tags.PRE)
 
 
+# A panel lies at most this much deeper than its labels, under wrappers of its own.
+_PANEL_DEPTH: Final = 3
+
+
 def complete_tabs(choice: Choice) -> None:
     """A kept panel brings the labels of its set of tabs, and the other panels."""
     nodes = choice.page.nodes
@@ -172,10 +177,9 @@ def complete_tabs(choice: Choice) -> None:
                 labels = None
 
 
-_PANEL_DEPTH: Final = 3
-
 # Gaps
 
+# In blocks. A longer gap is a box of something else.
 _LONGEST_HOLE: Final = 8
 
 
@@ -346,10 +350,12 @@ def keep_closing_sections(choice: Choice) -> None:
 
 # Footnotes
 
+# A mark is a number or "[note 12]", with a tag or two around it.
 _LONGEST_MARK: Final = 12
 _MARK_BYTES: Final = 2000
 # A mark may also point at a whole chapter, which it does not make a note.
 _NOTE_BYTES: Final = 2**15
+# These two keep what is carried between windows under 5 MB.
 _MOST_AWAITED: Final = 20_000
 _LONGEST_ID: Final = 200
 

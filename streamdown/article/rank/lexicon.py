@@ -58,8 +58,7 @@ class Lexicon:
             node = nodes[index]
             parent = nodes[node.parent]
             end = node.names_start if is_root(node) else node.names_end
-            own = _total(self._names, 0, page.name_slots, node.names_start, end)
-            along = _total(self._names, 1, page.name_slots, node.names_start, end)
+            own, along = _totals(self._names, page.name_slots, node.names_start, end)
             node.path_score = parent.path_score + along
             node.worst = min(parent.worst, own)
             node.worst_node = index if own < parent.worst else parent.worst_node
@@ -69,9 +68,9 @@ class Lexicon:
             node.near_best = max(parent.near_best, own) if wraps else own
         for block in page.blocks:
             start, end = block.words_start, block.words_end
-            block.word_score = _total(self._text, 0, page.word_slots, start, end)
+            block.word_score, _ = _totals(self._text, page.word_slots, start, end)
             end = min(end, start + OPENING_WORDS)
-            block.opening_score = _total(self._text, 1, page.word_slots, start, end)
+            _, block.opening_score = _totals(self._text, page.word_slots, start, end)
 
     def type_scores(self, page: Page) -> vec[i64]:
         """The log-odds that the page is of each type."""
@@ -110,8 +109,12 @@ def _is_new(seen: vec[i64], slot: i64) -> bool:
     return not before >> (slot & 31) & 1
 
 
-def _total(table: bytes, column: i64, slots: vec[i32], start: i64, end: i64) -> i64:
-    total: i64 = 0
+def _totals(table: bytes, slots: vec[i32], start: i64, end: i64) -> tuple[i64, i64]:
+    """The damped sums of both columns."""
+    first = second = i64(0)
     for i in range(start, end):
-        total += i64(read_i8(table, 2 * i64(slots[i]) + column))
-    return total * _DAMPING[end - start] >> _DAMPING_BITS
+        at = 2 * i64(slots[i])
+        first += i64(read_i8(table, at))
+        second += i64(read_i8(table, at + 1))
+    damping = _DAMPING[end - start]
+    return first * damping >> _DAMPING_BITS, second * damping >> _DAMPING_BITS

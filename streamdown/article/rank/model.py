@@ -17,7 +17,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from streamdown.article import page, words
-from streamdown.article.page import Page, between, zeros
+from streamdown.article.page import SENTENCE, Block, Page, between, zeros
 from streamdown.article.rank import features, network
 from streamdown.article.rank.features import Features
 from streamdown.article.rank.lexicon import PAGE_TYPES, TYPE_COUNT, UNIT, Lexicon
@@ -125,18 +125,25 @@ def _rule_out_overlays(layout: Layout, scores: vec[i64]) -> None:
 
 
 def _proxies(layout: Layout) -> vec[i64]:
-    """The block whose score each one takes: itself, or in a crowd a nearby block like it."""
+    """The block whose score each one takes: itself, or in a menu or a crowd one like it."""
     blocks = layout.page.blocks
     keys = zeros(len(blocks))
     if len(blocks) <= _CROWD:
         for i in range(len(blocks)):
-            keys[i] = i
+            is_alike = i > 0 and layout.styles.of[i] == layout.styles.of[i - 1]
+            is_menu = is_alike and _is_menu_item(blocks[i]) and _is_menu_item(blocks[i - 1])
+            keys[i] = keys[i - 1] if is_menu else i
         return keys
     for i in range(len(blocks)):
         block = blocks[i]
         shape = (amount(block.size) >> 3) * 4 + 3 * block.linked // block.size
         keys[i] = words.mix(words.mix(words.mix(layout.styles.of[i], shape), i // _STRETCH), 0)
     return Groups(keys, blocks).of
+
+
+def _is_menu_item(block: Block) -> bool:
+    in_menu = block.context & (page.NAV | page.HEADER | page.FOOTER) != 0
+    return in_menu and block.linked == block.size and block.size < SENTENCE // 2
 
 
 @final

@@ -1,7 +1,5 @@
 """A self-contained HTML page that shows every block of a document, and how it was judged."""
 
-# Not compiled: it is a template.
-
 from collections.abc import Iterator
 from html import escape
 
