@@ -63,15 +63,17 @@ _LOWER_CASE: Final = 0x20202020  # The bit that makes a letter small, in each of
 _FNV_PRIME: Final = 0x01000193
 
 
-def _slot(data: bytes, i: i64) -> i64:
-    return (i64(read_u32_le(data, i)) | _LOWER_CASE) * _FNV_PRIME >> 20 & _SLOTS - 1
+def _slot(letters: i64) -> i64:
+    """Of four bytes, the first of them lowest."""
+    return (letters | _LOWER_CASE) * _FNV_PRIME >> 20 & _SLOTS - 1
 
 
 def _words_by_slot() -> vec[i64]:
     table = vec[i64]([_NO_WORD] * _SLOTS)
     for index, word in enumerate(_WORDS):
-        assert table[_slot(word, 0)] == _NO_WORD, "two words share a slot"
-        table[_slot(word, 0)] = index
+        slot = _slot(i64(read_u32_le(word, 0)))
+        assert table[slot] == _NO_WORD, "two words share a slot"
+        table[slot] = index
     return table
 
 
@@ -82,9 +84,12 @@ def _named_kind(element: Element, attribute: i64) -> i64:
     start, end = element.span(attribute)
     data = element.data
     table = _WORDS_BY_SLOT
-    for i in range(start, min(end, start + _LONGEST_LABEL) - 3):
-        index = table[_slot(data, i)]
-        if index != _NO_WORD and starts_with(data, i, end, _WORDS[index]):
+    letters: i64 = 0
+    for i in range(start, min(end, start + _LONGEST_LABEL)):
+        byte: i64 = data[i]
+        letters = letters >> 8 | byte << 24
+        index = table[_slot(letters)]
+        if index != _NO_WORD and i >= start + 3 and starts_with(data, i - 3, end, _WORDS[index]):
             return _WORD_KINDS[index]
     return NO_CLUE
 

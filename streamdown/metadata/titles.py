@@ -14,17 +14,17 @@ from streamdown.metadata.collector import HEADING, SUBHEADING
 from streamdown.metadata.dates import dates_in
 from streamdown.metadata.evidence import BLOCK, INLINE, Evidence, Shown, clean, words
 
-_UNSPACED: Final = "\u0e00-\u0eff\u3040-\u9fff"  # Thai, Lao, Japanese and Chinese.
+# Thai, Lao, Japanese and Chinese. A pattern with these is slow to compile, so it waits until used.
+_UNSPACED: Final = "\u0e00-\u0eff\u3040-\u9fff"
 _SEPARATOR: Final = re.compile(r"( [-–—·•»«/>~] | -- | :: | ?[|｜] ?)")
 # Where those scripts set the names of a section and a site after the title.
-_TIGHT_SEPARATOR: Final = re.compile(
-    rf"__?(?=[{_UNSPACED}])|(?<=[^ -~])--?(?=[{_UNSPACED}]{{2,8}}(?:$|[-_]))"
-)
+_TIGHT_SEPARATOR: Final = rf"__?(?=[{_UNSPACED}])|(?<=[^ -~])--?(?=[{_UNSPACED}]{{2,8}}(?:$|[-_]))"
 _MARKS: Final = "-–—·•|: "  # What joins the parts of a heading.
 _BAR: Final = re.compile("[|｜]")
 _SITE_LABEL: Final = re.compile(r"logo|site[-_]?(?:title|name)", re.IGNORECASE)
 # Words, and single characters of the scripts that have no spaces.
-_TERM: Final = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_TERM: Final = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+"
+_ASCII_TERM: Final = re.compile("[a-z0-9]+")
 # What may stand beside a date that is no part of a sentence: a weekday before it, a time after.
 _BEFORE_DATE: Final = re.compile(r"[\s(\[【]*+(?:\w+,\s*)?")
 _AFTER_DATE: Final = re.compile(r"[日일]?[\s,]*+(?:\d\d?:\d\d[\w :]{0,12})?[\s)\]】]*+")
@@ -116,7 +116,7 @@ class Titles:
         title = self._undated(title)
         site = self._site
         if not title.isascii():
-            parts = _TIGHT_SEPARATOR.split(title)
+            parts = re.split(_TIGHT_SEPARATOR, title)
             longest = max(parts, key=len)
             title = parts[0] if 2 * len(parts[0]) > len(longest) else longest
         parts = _SEPARATOR.split(title)
@@ -203,4 +203,5 @@ def _squeezed(text: str) -> str:
 
 
 def _terms(text: str) -> set[str]:
-    return set(_TERM.findall(text.casefold()))
+    text = text.casefold()
+    return set(_ASCII_TERM.findall(text) if text.isascii() else re.findall(_TERM, text))
