@@ -54,6 +54,8 @@ _LONGEST_ROW_TO_TYPE = 64 * MIB
 # What pyarrow takes for a time. If a field starts with only these, it later refuses other text.
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d(?::\d\d){0,2}(?:Z|[-+]\d\d(?::?\d\d)?)?)?")
 _AS_TEXT = " as text"
+# After a time, it makes it text. DuckDB would overlook a plain space.
+_NO_TIME = "\N{NO-BREAK SPACE}"
 # The default of the gzip command; 9 takes twice as long, to save a hundredth.
 _GZIP_LEVEL = 6
 
@@ -142,9 +144,9 @@ def show_types(shard: Path, fields: Collection[str], copy: IO[bytes]) -> None:
             )
             match holder.get(name):
                 case str(time):
-                    holder[name] = time + " "
+                    holder[name] = time + _NO_TIME
                 case [time, *others]:
-                    holder[name] = [time + " ", *others]
+                    holder[name] = [time + _NO_TIME, *others]
                 case _:
                     holder[name] = types[name]
         new.write(json_bytes(row) + b"\n")
