@@ -184,3 +184,13 @@ def test_other_stories_after_the_article_are_left_out():
         for n, sentence in enumerate(SENTENCES)
     )
     assert "Elsewhere" not in extract(page(after=f"<div><h2>Most read</h2>{cards}</div>")).markdown
+
+
+def test_the_captions_of_a_gallery_are_not_in_the_text():
+    slides = "".join(
+        f"<li class=slide><img src=/{n}.jpg><p>Pictured: {sentence}"
+        for n, sentence in enumerate(SENTENCES)
+    )
+    article = extract(page(f"{prose(4)}<ul>{slides}</ul>{prose(5)}"))
+    assert "Pictured" not in article.text
+    assert article.markdown.count("Pictured") == article.markdown.count(".jpg") == 6

@@ -49,6 +49,7 @@ class Chooser:
             surplus.drop_comments(choice)
         if page_type == "article" and choice.document < 0:
             surplus.drop_teasers(choice)
+            surplus.drop_gallery(choice)
         if choice.document != 0:
             surplus.drop_legal_notice(choice)
         wholes.match_headings(choice, PLAUSIBLE)
@@ -78,6 +79,7 @@ class Verdict:
         if not with_extras:
             return Winners(self.body, zeros(0), zeros(0))
         choice = self.body.copy()
+        choice.undo(surplus.GALLERY)
         extras.keep_headline(choice)
         extras.keep_standfirst(choice)
         extras.keep_insets(choice)

@@ -87,6 +87,12 @@ class Choice:
                 self.kept[i] = 0
                 self.rules[i] = rule
 
+    def undo(self, rule: str) -> None:
+        """Keep again what a rule dropped."""
+        for i in [i for i, name in self.rules.items() if name == rule]:
+            self.kept[i] = 1
+            del self.rules[i]
+
     def is_kept(self, i: i64) -> bool:
         """False beyond the ends of the page."""
         return 0 <= i < len(self.kept) and self.kept[i] != 0

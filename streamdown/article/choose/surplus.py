@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from streamdown.article import page
 from streamdown.article.choose.choice import Choice
-from streamdown.article.page import SENTENCE, Page, between, zeros
+from streamdown.article.page import SENTENCE, Node, Page, between, zeros
 from streamdown.html import tags
 
 # A refrain is shorter than this, in characters and in blocks.
@@ -138,12 +138,47 @@ def drop_teasers(choice: Choice) -> None:
         if (
             is_series
             and choice.kept_size(0, series.first) >= _LONGEST_TEASER
-            and current.headline < before < series.first - _LEAST_GAP
-            and current.nodes[current.holder(before).wider].last <= series.first
+            and _is_detached(current, before, series)
         ):
             choice.drop(i, i + 1, "teaser")
         elif not current.blocks[i].context & page.HEADING or before < 0:
             before = i
+
+
+def _is_detached(current: Page, before: i64, series: Node) -> bool:
+    """Whether a series stands apart from the text that ends with block `before`."""
+    text = current.nodes[current.holder(before).wider]
+    has_gap = (
+        before < series.first - _LEAST_GAP or text.context & ~series.context & page.ARTICLE != 0
+    )
+    return has_gap and current.headline < before and text.last <= series.first
+
+
+# Fewer captions than these hardly disturb the text.
+_FEWEST_SLIDES: Final = 6
+_CALLED_GALLERY: Final = re.compile(rb"(?i)galler|galeri|slide|carousel")
+GALLERY: Final = "caption in a gallery"
+
+
+def drop_gallery(choice: Choice) -> None:
+    """The captions of a slide show are no part of the body, unless they are all there is."""
+    current, layout = choice.page, choice.layout
+    choice.count()
+    total = choice.kept_size(0, len(choice.kept))
+    done: i64 = 0
+    for index in range(len(current.nodes)):
+        slide = current.nodes[index]
+        if slide.first < done or layout.twins[index] < _FEWEST_SLIDES or layout.twin_rank[index]:
+            continue
+        series = current.nodes[slide.wider]
+        kept = choice.kept_size(series.first, series.last)
+        # Slides that have more to say than a caption does are the text itself.
+        is_aside = (
+            0 < kept < _LONGEST_TEASER * layout.twins[index] and total - kept >= _PASSAGE_SIZE
+        )
+        if is_aside and _CALLED_GALLERY.search(current.source(slide.at)):
+            done = series.last
+            choice.drop(series.first, series.last, GALLERY)
 
 
 def drop_drafts(choice: Choice) -> None:
