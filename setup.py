@@ -29,10 +29,12 @@ RECORDING = """-fprofile-generate -fno-code-hoisting -fno-crossjumping -fno-gcse
 -fno-ipa-icf -fno-schedule-insns2 -fno-tree-dominator-opts -fno-tree-pre -fno-tree-vectorize
 --param=max-inline-insns-auto=0 --param=max-inline-insns-single=0""".split()
 # mypyc's functions look large, being half error handling, so GCC inlines few of them unless it has
-# a profile and wide limits.
-OPTIMISING = """-fprofile-use -flto=auto --param=max-inline-insns-auto=400
---param=hot-bb-count-ws-permille=999
---param=large-function-growth=1000 --param=large-function-insns=10000""".split()
+# a profile and wide limits. Our loops are short, so unrolling them only crowds the cache.
+OPTIMISING = """-fprofile-use -flto=auto --param=hot-bb-count-ws-permille=999
+--param=max-inline-insns-auto=1200 --param=max-inline-insns-single=1200
+--param=large-function-growth=1000 --param=large-function-insns=30000
+--param=large-stack-frame=1000 --param=inline-unit-growth=100
+-fno-peel-loops -fno-unroll-loops""".split()
 # A third of mypyc's C is the top level of modules, and the wrappers by which Python calls in.
 RARELY_RUN = re.compile(r"^(\S.*(?:___top_level__| \*CPyPy_).*\));$", re.MULTILINE)
 UNOPTIMISED = '__attribute__((cold, no_profile_instrument_function, optimize("O0")))'

@@ -30,6 +30,7 @@ def exercise(page: bytes) -> None:
         article = streamdown.extract(page)
         assert article.markdown
         assert article.metadata
+        assert streamdown.extract(page).text
     deque(streamdown.events(page))
     streamdown.convert(page, output="html", include="body > *")
     streamdown.convert(page, wrap=80, link_style="reference", infer_headings=True)
