@@ -5,9 +5,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.base.failure import call_hook
 from streamdown.base.meter import UNLIMITED, Meter
 from streamdown.base.spans import is_space
+from streamdown.errors import call_hook
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold
 from streamdown.flow.settings import Settings

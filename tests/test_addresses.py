@@ -7,7 +7,7 @@ import ada_url
 import pytest
 
 from streamdown import convert, extract
-from streamdown.flow.addresses import Base
+from streamdown.flow.urls import Base
 
 BASES = [
     "https://a.test",

@@ -1,1 +1,1 @@
-"""What every stage stands on: byte scans, spans, the meter, and the classing of failures."""
+"""What every stage stands on: byte scans, spans, kinds of character, and the meter."""

@@ -4,8 +4,7 @@ import re
 from typing import Final
 from urllib.parse import urlsplit
 
-from streamdown.flow.addresses import scheme_of
-from streamdown.flow.urls import Urls
+from streamdown.flow.urls import Urls, scheme_of
 from streamdown.html import quirks
 from streamdown.metadata.authors import author
 from streamdown.metadata.collector import WRAPPER, MetadataCollector

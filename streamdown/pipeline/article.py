@@ -12,9 +12,8 @@ import attrs
 from streamdown.article.buffer import SideBuffer
 from streamdown.article.replay import Replay
 from streamdown.article.verdict import Ranker, Verdict
-from streamdown.base.failure import raise_classed
 from streamdown.base.meter import Meter
-from streamdown.errors import ConfigError
+from streamdown.errors import ConfigError, raise_classed
 from streamdown.options import MAX_CHARS, Options
 from streamdown.parse.sink import Outlet
 from streamdown.pipeline.wiring import Renderer, SectionRenderer

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, final
 
-from streamdown.base.failure import raise_classed
 from streamdown.base.meter import Bounds, Meter
-from streamdown.errors import ConfigError
+from streamdown.errors import ConfigError, raise_classed
 from streamdown.options import Options
 from streamdown.parse.parser import CHECKPOINT
 from streamdown.parse.sink import Outlet, Product

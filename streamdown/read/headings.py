@@ -12,9 +12,8 @@ from mypy_extensions import i64
 from streamdown.base.characters import skip_blank, trimmed
 from streamdown.base.spans import character_end, integer
 from streamdown.flow import ops
-from streamdown.flow.hold import Hold
+from streamdown.flow.hold import Hold, Tape
 from streamdown.flow.stage import Flow, Operand
-from streamdown.flow.tape import Tape
 
 # That of `role=heading` by default, and of a bold line that is under no other heading.
 _LEVEL: Final = 2

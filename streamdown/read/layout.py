@@ -11,9 +11,8 @@ from mypy_extensions import i64
 
 from streamdown.base.spans import copy
 from streamdown.flow import ops
-from streamdown.flow.hold import Hold
+from streamdown.flow.hold import OPERATION_COST, Hold, Tape
 from streamdown.flow.stage import Flow, Operand
-from streamdown.flow.tape import OPERATION_COST, Tape
 from streamdown.html import css, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.read.cursor import (

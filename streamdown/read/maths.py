@@ -12,9 +12,8 @@ from mypy_extensions import i64
 from streamdown.base.characters import trimmed
 from streamdown.base.spans import character_end, copy
 from streamdown.flow import ops
-from streamdown.flow.hold import BUDGET, Hold
+from streamdown.flow.hold import BUDGET, Hold, Tape
 from streamdown.flow.stage import Flow, Operand
-from streamdown.flow.tape import Tape
 from streamdown.html import attributes, quirks, roles, tags, traits
 from streamdown.html.element import Element
 from streamdown.html.hints import tex_attribute

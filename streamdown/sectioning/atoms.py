@@ -13,8 +13,8 @@ from mypy_extensions import i64, mypyc_attr
 from streamdown.base.characters import skip_blank
 from streamdown.base.spans import character_end
 from streamdown.flow import ops
+from streamdown.flow.hold import Tape
 from streamdown.flow.stage import Flow, Operand, Writer
-from streamdown.flow.tape import Tape
 from streamdown.sectioning.context import Frame, Heading
 
 # Ranks: how good a place a gap is for a cut. They are an order, and a greater one is better.

@@ -9,8 +9,8 @@ from mypy_extensions import i64
 from streamdown.base.characters import skip_blank, trimmed
 from streamdown.base.spans import copy
 from streamdown.flow import ops
+from streamdown.flow.hold import Tape
 from streamdown.flow.stage import Flow, Operand
-from streamdown.flow.tape import Tape
 from streamdown.html import quirks
 from streamdown.write.literals import printable
 

@@ -12,9 +12,9 @@ from streamdown.base.characters import skip_blank
 from streamdown.base.meter import Meter
 from streamdown.base.spans import character_end, skip_controls, starts_with
 from streamdown.flow import ops
+from streamdown.flow.hold import Tape
 from streamdown.flow.settings import Settings
 from streamdown.flow.stage import Operand, Writer
-from streamdown.flow.tape import Tape
 from streamdown.flow.urls import Urls
 from streamdown.sectioning import atoms
 from streamdown.sectioning.atoms import Atom, Divider, unlink

@@ -7,8 +7,7 @@ from numbers import Real
 
 import attrs
 
-from streamdown.base.failure import HookError
-from streamdown.errors import ConfigError
+from streamdown.errors import ConfigError, HookError
 
 
 @attrs.frozen

@@ -19,7 +19,7 @@ from xml.etree import ElementTree
 import attrs
 
 from streamdown.errors import InvalidInputError
-from streamdown.flow.addresses import Base
+from streamdown.flow.urls import Base
 from streamdown.html import attributes, tags, traits
 from streamdown.html.element import Element
 from streamdown.options import Options, options_from

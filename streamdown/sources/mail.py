@@ -22,7 +22,7 @@ import attrs
 from streamdown.decode.decoder import Decoder
 from streamdown.decode.reader import Target
 from streamdown.errors import InvalidInputError
-from streamdown.flow.addresses import Base
+from streamdown.flow.urls import Base
 from streamdown.options import Options
 from streamdown.pipeline.chunks import Chunk
 from streamdown.sources import http

@@ -6,8 +6,8 @@ from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
 from streamdown.flow import ops
+from streamdown.flow.hold import Tape
 from streamdown.flow.stage import Flow
-from streamdown.flow.tape import Tape
 from streamdown.tables import verdict
 from streamdown.tables.columns import Columns, plain_width
 from streamdown.tables.flatten import Flattener, OneLine

@@ -8,8 +8,8 @@ from mypy_extensions import i64, mypyc_attr
 from streamdown.base.characters import trimmed
 from streamdown.base.meter import Meter
 from streamdown.flow import ops
+from streamdown.flow.hold import OPERATION_COST, Tape
 from streamdown.flow.stage import Flow
-from streamdown.flow.tape import OPERATION_COST, Tape
 
 # Spans are ignored from this column on, which bounds the work of placing a row.
 _WIDEST_SPAN: Final = 1000
