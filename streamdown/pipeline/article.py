@@ -161,11 +161,11 @@ class Article:
         try:
             for verdict in self._verdicts():
                 winners = verdict.winners(with_extras)
-                del verdict  # Or two windows would be in memory while the next is ranked.
                 while replay.step(winners):
                     if product := outlet.take():
                         yield product
                         self._require_open()
+                del verdict, winners  # Or two windows would be in memory while the next is ranked.
             outlet.sink.close()
         except Exception as error:
             raise_classed(error)
