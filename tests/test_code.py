@@ -27,6 +27,7 @@ def test_blocks(html, markdown):
     [
         ("<pre class=language-c++>", "c++"),
         ("<pre><code data-lang=go>", "go"),
+        ("<pre><code class=language-rust,ignore>", "rust"),
         ("<pre lang=ruby>", "ruby"),
         ("<pre lang=en-GB>", ""),
         ("<pre class='brush: php; toolbar: false'>", "php"),

@@ -135,7 +135,9 @@ def _languages_in(classes: bytes, is_code: bool) -> tuple[bytes, bytes]:
 
 
 def _first_language(candidates: list[bytes | None]) -> bytes:
-    for name in candidates:
+    for candidate in candidates:
+        # As in `rust,ignore` and `js:title=a.js`, where settings follow the name.
+        name = candidate and re.split(rb"(?<=\w)[,:/(\[=]", candidate, maxsplit=1)[0]
         if name and re.fullmatch(_NAME, name) and name.lower() not in quirks.NO_LANGUAGE:
             return quirks.LEXERS.get(name, name)
     return b""

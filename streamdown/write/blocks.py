@@ -196,9 +196,9 @@ class FencedCode:
     """A fence is longer than any run in the first part of its code. A later line that would close
     it gets a new block under another one.
 
-    Python-Markdown knows no fence that is nested or has an odd language, and reads what is in it as
-    Markdown. There, code that would come to life is written as HTML instead, unless it is sure to
-    be taken for one long code span.
+    Python-Markdown knows no nested fence, and reads what is in it as Markdown. There, code that
+    would come to life is written as HTML instead, unless it is sure to be taken for one long code
+    span. So is all code in an odd language, whose closing fence would be taken for an opening one.
     """
 
     def __init__(self, output: Output, containers: Containers, settings: Settings) -> None:
@@ -216,8 +216,7 @@ class FencedCode:
     def write(self, code: bytes, language: bytes) -> None:
         if self._is_span:
             self.close()
-        is_exposed = self._escapes and (self._containers.is_nested() or not _is_usual(language))
-        if is_exposed and not self._is_html and _is_active(language + b"\n" + code):
+        if self._escapes and not self._is_html and self._needs_care(code, language):
             self.close()
             self._is_span = self._fence == ord("`") and _reads_as_span(code, language)
             if not self._is_span:
@@ -253,6 +252,11 @@ class FencedCode:
         self._fence_length = 0
         self._is_html = self._is_span = self._in_line = False
 
+    def _needs_care(self, code: bytes, language: bytes) -> bool:
+        if self._containers.is_nested():
+            return _is_active(language + b"\n" + code)
+        return not _is_usual(language)
+
     def _open(self, code: bytes, start: i64, end: i64, language: bytes) -> None:
         longest = _longest_run(code, start, end, self._fence)
         if longest >= _LONGEST_FENCE:
@@ -287,7 +291,8 @@ def _start_tags(language: bytes) -> bytes:
 
 
 def _is_usual(language: bytes) -> bool:
-    return not len(language) or (language.translate(None, _LANGUAGE_PUNCTUATION) + b"a").isalnum()
+    letters = language.translate(None, _LANGUAGE_PUNCTUATION)
+    return not len(letters) or letters.decode().isalnum()
 
 
 def _reads_as_span(code: bytes, language: bytes) -> bool:
