@@ -130,7 +130,10 @@ def characters(html):
 def meaning(html):
     """Rendered HTML, with each run of whitespace outside code blocks as one space."""
     # Whether cmark-gfm checks a task's box depends on what else is on its line.
-    parts = re.split(r"(?s)(<pre>.*?</pre>)", html.replace(' checked=""', ""))
+    html = html.replace(' checked=""', "")
+    # A code span that is longer than the writer's budget is cut wherever the budget ends.
+    html = re.sub(r"</code>(?:(\s)|<em></em>)<code>", r"\1", html)
+    parts = re.split(r"(?s)(<pre>.*?</pre>)", html)
     parts[::2] = [re.sub(r"[ \t\n]+", " ", part) for part in parts[::2]]
     return "".join(parts)
 

@@ -152,6 +152,7 @@ NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
     ("<h2>a {onclick=b} <i>c</i></h2>", "## a {onclick=b\\} *c*"),
     ("<ul><li><pre>a &lt; b</pre>", "- ```\n  a < b\n  ```"),
     ("<ul><li><pre>&lt;img src=a>\nb &lt;p></pre>", "- ```\n  <img src=a>\n  b <p>\n  ```"),
+    ("<img src=a alt='http://b.test/]'>", "![http&#58;//b.test/\\]](a)"),
     ("<pre class=language-a@b>c</pre>", '<pre><code class="language-a@b">c</code></pre>'),
     ("<ul><li><pre>&lt;p onclick=a></pre>", "- <pre><code>&lt;p onclick=a></code></pre>"),
     ("[<a href=a](b) title=](c)>d</a>", '[[d](a]\\(b\\) "]\\(c)")'),

@@ -184,9 +184,13 @@ def write_label(out: BytesWriter, text: bytes, in_cell: bool) -> None:
     size: i64 = len(text)
     stops = _ALT_STOPS
     start: i64 = len(out)
+    # markdown-it may link such an address, and with it the backslash before the bracket.
+    has_address_and_bracket = (ord("]") in text or ord("[") in text) and b"://" in text
     for i in range(size):
         byte: i64 = text[i]
-        if not stops[byte]:
+        if byte == ord(":") and has_address_and_bracket:
+            out.write(b"&#58;")
+        elif not stops[byte]:
             _write_escaped(out, byte, byte == ord("^") and out[len(out) - 1] == ord("["))
         elif byte <= 32:
             if i < size - 1 and text[i + 1] > 32 and len(out) > start:
