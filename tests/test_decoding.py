@@ -470,6 +470,10 @@ class TestCorpora:
             encoding, source = decode(data, replace=True).chosen
             # The tests' default is a Western browser's.
             found = "windows-1252" if source == "default" else encoding
+            if source == "content":
+                # Saved as UTF-8 under its old declaration, which must still be the one found.
+                assert encoding == "utf-8"
+                found, _ = decode(data.decode().encode("ascii", "replace")).chosen
             assert found == webencodings.lookup(label.decode()).name, data[:200]
 
     def test_pages_in_their_original_encodings(self, corpora):
