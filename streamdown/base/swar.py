@@ -12,6 +12,9 @@ from mypy_extensions import i64, u64
 
 ONES: Final = 0x0101010101010101
 HIGH_BITS: Final = 0x8080808080808080
+ALL_BITS: Final = 2**64 - 1
+# 2 ** 64 over the golden ratio, which spreads like words evenly: Fibonacci hashing.
+SCATTER: Final = 0x9E3779B97F4A7C15
 _LANE_NUMBERS: Final = 0x0001020304050607
 
 

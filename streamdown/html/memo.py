@@ -6,14 +6,14 @@ from librt.strings import read_u64_le
 from librt.vecs import vec
 from mypy_extensions import i64, u64
 
+from streamdown.base.swar import ALL_BITS, SCATTER
+
 MISSING: Final = -1
 
 # A filing has some hundreds of different styles, of which few are longer than this.
 _SLOT_BITS: Final = 9
 _LONGEST: Final = 400
 _WARM_UP: Final = 16  # A page with fewer spans than this would not repay making the table.
-_ALL: Final = 2**64 - 1
-_SCATTER: Final = 0x9E3779B97F4A7C15  # 2 ** 64 over the golden ratio: Fibonacci hashing.
 _ZEROS: Final = vec[i64]([0] * (1 << _SLOT_BITS))
 
 
@@ -68,12 +68,12 @@ def _fits(data: bytes, start: i64, end: i64) -> bool:
 def _slot(data: bytes, i: i64, end: i64) -> i64:
     mixed: u64 = 0
     while i + 8 < end:
-        mixed = (mixed ^ read_u64_le(data, i)) * _SCATTER & _ALL
+        mixed = (mixed ^ read_u64_le(data, i)) * SCATTER & ALL_BITS
         i += 8
-    mixed = (mixed ^ read_u64_le(data, i) & _mask(end - i)) * _SCATTER & _ALL
+    mixed = (mixed ^ read_u64_le(data, i) & _mask(end - i)) * SCATTER & ALL_BITS
     return i64(mixed >> 64 - _SLOT_BITS)
 
 
 def _mask(size: i64) -> u64:
     """The bits of a word's first `size` bytes, from one to eight."""
-    return u64(_ALL) >> u64(64 - 8 * size)
+    return u64(ALL_BITS) >> u64(64 - 8 * size)

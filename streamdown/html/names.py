@@ -11,12 +11,17 @@ from librt.vecs import vec
 from mypy_extensions import i64, u64
 
 from streamdown.base.spans import is_space
-from streamdown.base.swar import ONES, first_lane, lanes_below, lanes_equal, word_at
+from streamdown.base.swar import (
+    ALL_BITS,
+    ONES,
+    SCATTER,
+    first_lane,
+    lanes_below,
+    lanes_equal,
+    word_at,
+)
 
 KEY_LENGTH: Final = 8
-_ALL: Final = 2**64 - 1
-# 2 ** 64 over the golden ratio, which spreads like keys evenly: Fibonacci hashing.
-_SCATTER: Final = 0x9E3779B97F4A7C15
 # Gives 2,048 slots, in which few of the 400 or so phrases of tags collide.
 _PHRASE_SHIFT: Final = 53
 _LENGTH_BITS: Final = 4
@@ -52,7 +57,7 @@ def names_in(module: ModuleType) -> list[bytes]:
 
 def _scatter(key: u64, shift: u64) -> i64:
     """An even position in a table of `2 ** (64 - shift)` pairs."""
-    return 2 * i64((key * _SCATTER & _ALL) >> shift)
+    return 2 * i64((key * SCATTER & ALL_BITS) >> shift)
 
 
 def _angles_and_equals(word: u64) -> u64:
@@ -64,7 +69,7 @@ def _key(word: u64, length: i64) -> u64:
     # Letters have the bit 0x40, and 0x20 makes them lower case.
     # Two shifts, because one of 64 bits is undefined.
     half = u64(4 * length)
-    return (word | (word & ONES * 0x40) >> 1 | u64(_ALL) << half << half) & _ALL
+    return (word | (word & ONES * 0x40) >> 1 | u64(ALL_BITS) << half << half) & ALL_BITS
 
 
 @final
