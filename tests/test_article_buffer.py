@@ -7,7 +7,7 @@ import tempfile
 import tracemalloc
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import streamdown
@@ -42,7 +42,6 @@ def files(monkeypatch):
     return opened
 
 
-@settings(deadline=None)
 @given(SOUP)
 def test_cuts_do_not_matter_and_visible_words_give_an_article(html):
     whole = extract(html)

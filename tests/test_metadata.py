@@ -6,7 +6,7 @@ import re
 import attrs
 import pytest
 import yaml
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from streamdown import Converter, Metadata, convert
@@ -278,7 +278,6 @@ def test_what_is_kept_does_not_grow_with_the_page():
     assert small == large
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.text(st.characters()))
 @example('a: b\n---\n"\\ \x85\u2028\ufeff\x7f # <b>')
 @example("null")

@@ -1,6 +1,5 @@
 """What holds for every document, tried on generated ones."""
 
-import os
 from html import escape
 
 import fuzz
@@ -15,18 +14,10 @@ from conversion import (
     rendered,
     said,
 )
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from streamdown import convert, sections
-
-seeded = settings(
-    derandomize=True,
-    deadline=None,
-    database=None,
-    max_examples=int(os.environ.get("STREAMDOWN_EXAMPLES", "100")),
-    suppress_health_check=list(HealthCheck),
-)
 
 words = st.lists(st.sampled_from(ATOMS), min_size=1, max_size=5).map("".join).map(escape)
 
@@ -108,7 +99,6 @@ scraps = several(
 soup = page_of(scraps)
 
 
-@seeded
 @given(documents, dialects)
 def test_text_and_formatting_survive_rendering(html, options):
     markdown = converted(html, **options)
@@ -119,14 +109,13 @@ def test_text_and_formatting_survive_rendering(html, options):
     assert_inert(markdown)
 
 
-@seeded
 @given(documents, st.integers(1, 40))
 def test_wrapping_and_clean_html_say_the_same(html, width):
     assert meaning(rendered(convert(html, wrap=width))) == meaning(rendered(convert(html)))
     assert said(convert(html, output="html", wrap=width)) == said(html)
 
 
-@settings(seeded, max_examples=seeded.max_examples // 3)
+@settings(max_examples=settings().max_examples // 3)
 @given(documents | soup, dialects, st.sampled_from(["span, b", "p, li, td", "a, code, pre", "*"]))
 def test_text_stays_text_under_rules_and_in_sections(html, options, selector):
     assert_inert(convert(html, rules={selector: lambda _, markdown: markdown}, **options))
@@ -134,7 +123,6 @@ def test_text_stays_text_under_rules_and_in_sections(html, options, selector):
         assert_inert(piece.markdown)
 
 
-@seeded
 @given(soup, dialects)
 def test_tag_soup_stays_text_wherever_it_is_cut(html, options):
     markdown = converted(html, **options)

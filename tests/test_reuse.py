@@ -10,7 +10,7 @@ from conversion import values_of
 from hypothesis import given
 from hypothesis import strategies as st
 from librt.strings import BytesWriter
-from test_properties import seeded, soup
+from test_properties import soup
 
 from streamdown import Converter, LimitError, Limits, convert
 from streamdown.options import Options, options_from
@@ -56,7 +56,6 @@ def fresh(html, **options):
 
 
 @pytest.mark.skipif(not tokenizer.__file__.endswith(".py"), reason="needs vars()")
-@seeded
 @given(st.lists(anything, min_size=1, max_size=2), restartable)
 def test_a_restarted_pipeline_is_as_new(htmls, options):
     used, new = (Pipeline(options_from(options), Renderer) for _ in range(2))
@@ -66,7 +65,6 @@ def test_a_restarted_pipeline_is_as_new(htmls, options):
         assert state(used, {}) == state(new, {}), html
 
 
-@seeded
 @given(st.lists(anything, min_size=2, max_size=3), restartable | any_one)
 def test_a_document_does_not_depend_on_those_before_it(htmls, options):
     for html in htmls:

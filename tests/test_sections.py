@@ -6,7 +6,7 @@ from functools import partial
 import cmarkgfm
 import pytest
 from cmarkgfm.cmark import Options as Cmark
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from streamdown import ConfigError, convert
@@ -381,7 +381,6 @@ FRAGMENTS = [
 ]
 
 
-@settings(max_examples=60, deadline=None)
 @given(
     st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join),
     st.integers(4, 120),

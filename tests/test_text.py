@@ -54,6 +54,7 @@ def test_emphasis(html, markdown):
     ("AT&amp;T, a &lt; b, a[0], C#, ~5, $5, C:\\dir!", "AT&T, a < b, a[0], C#, ~5, $5, C:\\dir!"),
     ("Terms* apply", "Terms* apply"),
     ("[1] Smith", "[1] Smith"),
+    ("<p>Ratio<p>:<p>3<br>:", "Ratio\n\n:\n\n3\\\n:"),
     ("<p>1.5 litres<p>-4 degrees", "1.5 litres\n\n-4 degrees"),
 )
 def test_harmless_punctuation_is_left_alone(html, markdown):

@@ -5,7 +5,6 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_properties import seeded
 
 from streamdown import convert, extract
 
@@ -32,7 +31,6 @@ WRAPPERS = [
 ]
 
 
-@seeded
 @given(st.lists(st.sampled_from(WRAPPERS), max_size=6), st.booleans())
 def test_convert_selection_extraction_and_metadata_agree(wrappers, keep_hidden):
     html = f"<h1>Lighthouse</h1><p>Lighthouse. {PROSE}</p>"

@@ -324,6 +324,8 @@ class Escaper:
             is_syntax = length >= 3 or following == _UNKNOWN
         elif byte == ord("["):
             is_syntax = self._opens_definition(position, is_later)
+        elif byte == ord(":") and length == 1 and following == ord("\n"):
+            is_syntax = False
         elif byte == ord("+") or byte == ord("-") or byte == ord("*") or byte == ord(":"):
             is_syntax = (length == 1 and following <= ord(" ")) or self._is_ruled(position)
         else:
