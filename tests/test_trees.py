@@ -3,7 +3,7 @@ from pathlib import Path
 
 import lxml.html
 import pytest
-from lxml import etree
+from lxml import etree, objectify
 
 from streamdown import ConfigError, LimitError, Limits, Start, convert, events, stream
 
@@ -67,6 +67,10 @@ def test_xml_namespaces_entities_and_instructions():
     root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
     assert convert(root) == convert("aéb&amp;c")
     assert Start("p", {"e:type": "t", "xml:lang": "en"}) in list(events(root))
+
+
+def test_elements_may_iterate_over_something_other_than_their_children():
+    assert convert(objectify.fromstring("<ul><li>a</li><li>b</li></ul>")) == "- a\n- b\n"
 
 
 def test_a_tree_nests_as_it_is_given():

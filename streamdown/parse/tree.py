@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from html import unescape
 from typing import Any, Final, final
 
+from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
-from streamdown.base.spans import character_end
+from streamdown.base.spans import character_end, find, find_either
 from streamdown.html.element import Element
-from streamdown.html.names import ends_name
+from streamdown.html.names import name_end
 from streamdown.html.traits import SKIPS_NEWLINE, TRAITS
 from streamdown.html.visibility import Visibility
 from streamdown.parse.machine import Machine
@@ -31,8 +32,7 @@ _FIXED_PREFIXES: Final = {
     "http://www.w3.org/1999/xlink": "xlink",
 }
 # A tree can hold names that no tag could spell.
-_ENDS_NAME: Final = re.compile(r"[ \t\n\f\r/>=]")
-_NO_CHILDREN: Final[Iterator[Any]] = iter(())
+_ENDS_NAME: Final = re.compile(rb"[ \t\n\f\r/>=]")
 
 
 def walk(
@@ -54,17 +54,6 @@ def walk(
 
 
 @final
-class _Level:
-    """An open node: its mark in the stack machine, and its children still to come."""
-
-    def __init__(self, node: Any, mark: i64) -> None:
-        self.node: Final = node
-        self.mark = mark
-        # Most nodes have none, and lxml is slow to make an iterator.
-        self.children: Iterator[Any] = iter(node) if len(node) else _NO_CHILDREN
-
-
-@final
 class _Walker:
     def __init__(
         self,
@@ -78,14 +67,22 @@ class _Walker:
         self._machine: Final = Machine(sink, visibility, meter)
         self._meter: Final = meter
         self._element: Final = Element()
-        self._levels: list[_Level] = []
+        self._source: Final = BytesWriter()
+        # The open nodes, and their marks in the stack machine.
+        self._open: Final[list[Any]] = []
+        self._marks: Final[list[int]] = []
+        # One iterator serves for the whole tree, since lxml is slow to make one.
+        self._nodes: Iterator[Any] = iter(())
+        self._next: Any = None
+        self._parent_of_next: Any = None
         self._text = b""
         self._text_sent: i64 = 0
         self._has_first_newlines = False
         if root is not None and isinstance(root.tag, str):
             # libxml2's HTML parser, whose documents have no XML version, keeps the one in `<pre>`.
             self._has_first_newlines = root.getroottree().docinfo.xml_version is None
-            self._enter(root)
+            self._nodes = root.iter()
+            self._enter(next(self._nodes))
 
     def advance(self) -> bool:
         """Walk on to the next checkpoint; return False if the document has ended instead."""
@@ -93,43 +90,64 @@ class _Walker:
         while self._meter.offset < stop:
             if self._text_sent < len(self._text):
                 self._send_text()
-            elif not self._levels:
+            elif not self._open:
                 self._machine.close()
                 return False
+            elif self._parent_of_next is self._open[-1]:
+                self._enter(self._next)
             else:
-                child = next(self._levels[-1].children, None)
-                if child is None:
-                    self._leave()
-                else:
-                    self._enter(child)
+                self._leave()
         return True
 
     def _enter(self, node: Any) -> None:
+        self._next = next(self._nodes, None)
+        self._parent_of_next = None if self._next is None else self._next.getparent()
         tag = node.tag
-        if isinstance(tag, str):
-            source = self._encoded(_source(node, tag))
-            self._pass(len(source) + 1)
-            self._meter.check_tag(len(source))
-            self._element.read(source, 0)
-            self._levels.append(_Level(node, self._machine.start_node(self._element)))
-            text: str = node.text or ""
-            if self._has_first_newlines and TRAITS[self._element.tag] & SKIPS_NEWLINE:
-                text = text.removeprefix("\r").removeprefix("\n")
-            self._queue(text)
-        else:
+        if not isinstance(tag, str):
             # A comment, a processing instruction, or an entity that the parser left unresolved.
             is_entity = tag.__name__ == "Entity"
             self._queue((unescape(node.text) if is_entity else "") + (node.tail or ""))
+            return
+        source = self._start_tag(node, tag)
+        self._pass(len(source) + 1)
+        self._meter.check_tag(len(source))
+        self._element.read(source, 0)
+        self._marks.append(self._machine.start_node(self._element))
+        self._open.append(node)
+        text: str | None = node.text
+        if self._has_first_newlines and TRAITS[self._element.tag] & SKIPS_NEWLINE and text:
+            text = text.removeprefix("\r").removeprefix("\n")
+        self._queue(text)
 
     def _leave(self) -> None:
-        level = self._levels.pop()
-        self._machine.end_node(level.mark)
-        if self._levels:
-            self._queue(level.node.tail)
+        node = self._open.pop()
+        self._machine.end_node(self._marks.pop())
+        if self._open:
+            self._queue(node.tail)
+
+    def _start_tag(self, node: Any, tag: str) -> bytes:
+        """The node's start tag from its name on, which is the form that an `Element` reads."""
+        out = self._source
+        out.truncate(0)
+        out.write(self._name(_tag_name(node, tag) if _has_namespace(tag) else tag))
+        attributes: list[tuple[str, str]] = node.items()
+        for name, value in attributes:
+            out.append(ord(" "))
+            out.write(self._name(_attribute_name(node, name) if _has_namespace(name) else name))
+            out.append(ord("="))
+            _write_quoted(out, self._encoded(value))
+        out.append(ord(">"))
+        return out.getvalue()
+
+    def _name(self, name: str) -> bytes:
+        data = self._encoded(name)
+        return data if name_end(data, 0, ord("=")) == len(data) else _ENDS_NAME.sub(b"_", data)
 
     def _queue(self, text: str | None) -> None:
-        if text:
-            self._text = self._encoded(text.replace("\r\n", "\n"))
+        if text is not None:
+            data = self._encoded(text)
+            has_return = find(data, ord("\r"), 0) < len(data)
+            self._text = data.replace(b"\r\n", b"\n") if has_return else data
             self._text_sent = 0
 
     def _encoded(self, text: str) -> bytes:
@@ -149,33 +167,26 @@ class _Walker:
         self._meter.offset += size
 
 
-def _source(node: Any, tag: str) -> str:
-    """The node's start tag from its name on, which is the form that an `Element` reads."""
-    if tag.startswith("{"):
-        namespace, _, tag = tag[1:].partition("}")
-        if node.prefix and namespace not in _HTML_NAMESPACES:
-            tag = f"{node.prefix}:{tag}"
-    parts = [_spellable(tag)]
-    for name, value in node.items():
-        parts.append(f'{_spellable(_prefixed(node, name))}="{_escaped(value)}"')
-    return " ".join(parts) + ">"
+def _write_quoted(out: BytesWriter, value: bytes) -> None:
+    size: i64 = len(value)
+    if find_either(value, ord("&"), ord('"'), 0, size) < size:
+        value = value.replace(b"&", b"&amp;").replace(b'"', b"&#34;")
+    out.append(ord('"'))
+    out.write(value)
+    out.append(ord('"'))
 
 
-def _spellable(name: str) -> str:
-    for i in range(len(name)):
-        code: i64 = ord(name[i])
-        if code == ord("=") or ends_name(code):
-            return _ENDS_NAME.sub("_", name)
-    return name
+def _has_namespace(name: str) -> bool:
+    """lxml spells such a name as `{namespace}local`."""
+    return len(name) > 0 and ord(name[0]) == ord("{")
 
 
-def _escaped(value: str) -> str:
-    return value.replace("&", "&amp;").replace('"', "&#34;")
+def _tag_name(node: Any, tag: str) -> str:
+    namespace, _, local = tag[1:].partition("}")
+    return f"{node.prefix}:{local}" if node.prefix and namespace not in _HTML_NAMESPACES else local
 
 
-def _prefixed(node: Any, name: str) -> str:
-    if not name.startswith("{"):
-        return name
+def _attribute_name(node: Any, name: str) -> str:
     namespace, _, local = name[1:].partition("}")
     prefix = _FIXED_PREFIXES.get(namespace)
     if prefix is None:
