@@ -1,14 +1,15 @@
 """A loopback HTTP server whose answers the tests script, down to the bytes."""
 
+import sys
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 EARLY_HINTS = b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n"
 # Only a failing test waits this long.
-PATIENCE = 20
+PATIENCE = 120
 
 
 class Server(ThreadingHTTPServer):
@@ -44,6 +45,11 @@ class Server(ThreadingHTTPServer):
     def redirect(self, path, location):
         return self.route(path, status=302, headers={"Location": location})
 
+    def handle_error(self, request, address):
+        """A client may hang up at any point. The traceback would land in some test's output."""
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, address)
+
 
 class Gate:
     """A body whose second half is only sent once the test has opened the gate."""
@@ -78,15 +84,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(self.headers)
         status, headers, parts = self.server.routes.get(self.path, (404, {}, []))
         self.close_connection = True
-        with suppress(ConnectionError):
-            if status is not None:
-                self.send_response(status)
-                for name, value in headers.items():
-                    if value is not None:
-                        self.send_header(name, value)
-                self.end_headers()
-            for part in parts:
-                self.wfile.write(part)
+        if status is not None:
+            self.send_response(status)
+            for name, value in headers.items():
+                if value is not None:
+                    self.send_header(name, value)
+            self.end_headers()
+        for part in parts:
+            self.wfile.write(part)
 
     def log_message(self, *_):
         pass

@@ -322,13 +322,14 @@ class TestProcess:
         command = [*COMMAND, "-o", tmp_path / "out.md"]
         with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=terminal) as child:
             os.close(terminal)
-            for _ in range(PATIENCE * 10):
+            shown, deadline = b"", time.monotonic() + PATIENCE
+            while b"Converting" not in shown:
+                assert time.monotonic() < deadline
                 child.stdin.write(b"<p>x")
                 if select.select([screen], [], [], 0.1)[0]:
-                    break
-            child.stdin.close()
-            assert b"Converting" in os.read(screen, 1024)
+                    shown += os.read(screen, 1024)
         os.close(screen)
+        assert child.returncode == 0
 
     @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
     def test_a_signal_leaves_nothing_behind(self, tmp_path, number):
@@ -342,6 +343,8 @@ class TestProcess:
             child.stdin.write(PAGE.encode())
             child.stdout.read(1)
             child.send_signal(number)
+            # Python acts on a signal that comes just before a read only once that read returns.
+            child.stdin.close()
             assert (child.stderr.read(), child.wait()) == (b"", 128 + number)
         assert list(tmp_path.iterdir()) == []
 
@@ -389,7 +392,7 @@ class TestUrl:
 
     @pytest.mark.parametrize("start", [HEAD + b"X-Slow: ", HEAD + b"\r\n"], ids=["head", "body"])
     def test_a_drip_runs_out_of_time(self, run, server, start):
-        drip = (time.sleep(0.01) or b"x" for _ in range(2000))
+        drip = (time.sleep(0.01) or b"x" for _ in range(PATIENCE * 100))
         assert run(server.raw("/", start, drip), "--max-time", 0.1).failed_with("--max-time")
 
     @pytest.mark.parametrize(
