@@ -14,6 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 from batches import ARCHIVES, failures, kill_worker, record, rows, run, tree, write
+from server import PATIENCE
 
 from streamdown import ConfigError
 from streamdown.batch import convert_all, dispatch, out_folder
@@ -34,7 +35,7 @@ def pages(folder, count):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.002)
@@ -70,27 +71,65 @@ def test_a_stopped_job_is_finished_by_the_same_command(tmp_path, format, how):
         wait_until(lambda: any(out.glob(f"*.{format}")))
         job.send_signal(how)
         # The pipe ends only when the workers, which share it, have ended too.
-        job.communicate(timeout=60)
+        job.communicate(timeout=PATIENCE)
     assert job.returncode == (130 if how == signal.SIGINT else -how)
     subprocess.run(arguments, input=archive, check=True)
     run([folder, io.BytesIO(archive)], tmp_path / "whole", format=format)
     assert tree(out) == tree(tmp_path / "whole")
 
 
-def test_ctrl_c_is_quiet_while_a_worker_starts(tmp_path):
+@pytest.mark.parametrize("jobs", ["1", "4096"], ids=["forked", "spawned"])
+def test_ctrl_c_is_quiet_while_a_worker_starts(tmp_path, jobs):
     # A spawned worker imports the main script before anything of ours has run in it.
     (script := tmp_path / "script.py").write_text(
         "import os, signal, sys\n"
         "from streamdown.cli import main\n"
+        "def press():\n"
+        "    os.kill(os.getppid(), signal.SIGINT)\n"
+        "    os.kill(os.getpid(), signal.SIGINT)\n"
         "if __name__ == '__main__':\n"
         "    signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "    os.register_at_fork(after_in_child=press)\n"
         "    sys.exit(main())\n"
-        "os.kill(os.getppid(), signal.SIGINT)\n"
-        "os.kill(os.getpid(), signal.SIGINT)\n"
+        "press()\n"
     )
-    arguments = ["batch", pages(tmp_path / "in", 1), "-o", tmp_path / "out", "-j", "1"]
+    arguments = ["batch", pages(tmp_path / "in", 1), "-o", tmp_path / "out", "-j", jobs]
     job = subprocess.run([sys.executable, script, *arguments], capture_output=True)
     assert (job.returncode, job.stderr) == (130, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="nothing is forked elsewhere")
+@pytest.mark.parametrize(("fork", "has_thread"), [(True, False), (True, True), (False, False)])
+def test_workers_are_forked_only_if_asked_and_safe(tmp_path, fork, has_thread):
+    write(tmp_path, {"a.html": "<a href=x>a</a>"})
+    (script := tmp_path / "script.py").write_text(
+        "import threading\n"
+        "from streamdown.batch import convert_all\n"
+        "def tell(url):\n"
+        "    return '/forked' if __name__ == '__main__' else '/spawned'\n"
+        "if __name__ == '__main__':\n"
+        f"    if {has_thread}:\n"
+        "        threading.Thread(target=threading.Event().wait, daemon=True).start()\n"
+        f"    convert_all('a.html', 'out', jobs=1, fork={fork}, rewrite_url=tell)\n"
+    )
+    subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
+    how = "forked" if fork and not has_thread else "spawned"
+    assert tree(tmp_path / "out") == {"a.md": f"[a](/{how})\n"}
+
+
+def test_a_forked_worker_that_dies_is_replaced(tmp_path):
+    write(pages(tmp_path / "in", 9), {"005.html": "<a href=kill:>always</a>"})
+    (script := tmp_path / "script.py").write_text(
+        "import os\n"
+        "from streamdown.batch import convert_all\n"
+        "def die(url):\n"
+        "    os._exit(1)\n"
+        "if __name__ == '__main__':\n"
+        "    convert_all('in', 'out', jobs=1, fork=True, rewrite_url=die)\n"
+    )
+    subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
+    assert [line["id"] for line in failures(tmp_path / "out")] == ["005.html"]
+    assert len(list(tmp_path.glob("out/*.md"))) == 8
 
 
 @pytest.mark.parametrize("room", [1000, 300_000], ids=["for the ledger", "for a shard"])
@@ -103,6 +142,8 @@ def test_a_job_without_room_stops_and_can_be_finished(tmp_path, room):
     stopped = subprocess.run(
         arguments,
         capture_output=True,
+        # Python would leave bytecode that is cut short, for another test to import.
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     assert (stopped.returncode, stopped.stderr.count(b"\n")) == (1, 1)
@@ -154,7 +195,7 @@ def test_a_scheduler_that_does_not_answer_is_explained(tmp_path):
 def test_windows_is_not_asked_for_more_workers_than_it_can_wait_on(monkeypatch):
     monkeypatch.setattr(dispatch, "_cores", lambda: 128)
     monkeypatch.setattr(dispatch, "sys", SimpleNamespace(platform="win32"))
-    with dispatch.open_pool(Recipe(out=Path(), options={}), None, None, None) as pool:
+    with dispatch.open_pool(Recipe(out=Path(), options={}), None, None, None, False) as pool:
         assert pool.jobs == 61
 
 
@@ -180,6 +221,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_output(tmp_path):
     ) as cluster:
         address = cluster.scheduler_address
         summary = convert_all(folder, tmp_path / "out", scheduler=address, rewrite_url=kill_worker)
+        cluster.wait_for_workers(2)  # Closing may time out while the lost one is being replaced.
     assert mark.exists()
     assert (summary.converted, summary.failed) == (30 + 2 * len(ARCHIVES), 0)
     run(folder, tmp_path / "local")

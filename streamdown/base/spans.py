@@ -57,6 +57,17 @@ def find_before(data: bytes, byte: i64, start: i64, end: i64) -> i64:
     return start
 
 
+def has_word(data: bytes, word: bytes, start: i64, end: i64) -> bool:
+    """Whether `word` is in a span. Several times faster than `in`, if its first byte is rare."""
+    size: i64 = len(word)
+    i = find(data, word[0], start)
+    while i + size <= min(end, i64(len(data))):
+        if data[i + size - 1] == word[size - 1] and data[i : i + size] == word:
+            return True
+        i = find(data, word[0], i + 1)
+    return False
+
+
 def write_byte(out: BytesWriter, byte: i64) -> None:
     out.append(u8(byte))
 

@@ -46,6 +46,7 @@ def convert_all(
     url_column: str | None = None,
     id_column: str | None = None,
     jobs: int | None = None,
+    fork: bool = False,
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -70,6 +71,7 @@ def convert_all(
         url_column: The one with their addresses; by default `url`, if there is one.
         id_column: The one with their ids; by default `id`, if there is one.
         jobs: How many documents to convert at once; by default, one for each core.
+        fork: Start workers sooner, as copies of this process, on Linux if it has no other thread.
         executor: Runs the work, in place of processes that streamdown starts.
         scheduler: The address of a Dask scheduler whose workers do the work.
         progress: Called with the bytes of input that are done, and their total if that is known.
@@ -98,7 +100,7 @@ def convert_all(
     paths, pipes = _sorted_out(inputs)
     found = Inputs(paths, recipe, follow_links)
     with (
-        open_pool(recipe, jobs, executor, scheduler) as pool,
+        open_pool(recipe, jobs, executor, scheduler, fork) as pool,
         open_ledger(recipe.out) as ledger,
         empty_scratch(recipe, is_private=executor is None and scheduler is None),
     ):

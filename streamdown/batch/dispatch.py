@@ -46,67 +46,78 @@ _STEPS = {WAITING: Step.CONVERT, GONE: Step.DROP}
 
 
 class Pool:
-    """An executor that belongs to someone else, and how many tasks it can run at once."""
+    """What runs tasks, and how many it can run at once."""
 
-    def __init__(self, executor: Executor, jobs: int) -> None:
-        self.executor = executor
-        self.jobs = jobs
+    jobs: int
 
-    def restart(self) -> bool:
-        """Replace an executor that is broken; return whether that can be done."""
-        return False
+    def submit(self, recipe: Recipe, task: Task) -> Future[Receipt]:
+        raise NotImplementedError
 
     def stop(self) -> None:
         """End the tasks that are running, if that can be done."""
 
 
-class _Spawner(ProcessPoolExecutor):
-    """Starts its workers with SIGINT blocked, or Ctrl-C would get a traceback from each new one."""
+class _Borrowed(Pool):
+    """An executor that belongs to someone else."""
 
-    if sys.platform != "win32":
+    def __init__(self, executor: Executor, jobs: int) -> None:
+        self._executor = executor
+        self.jobs = jobs
 
-        def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            try:
-                return super().submit(fn, *args, **kwargs)
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    def submit(self, recipe: Recipe, task: Task) -> Future[Receipt]:
+        return self._executor.submit(perform, recipe, task)
 
 
 class _Processes(Pool):
-    def __init__(self, jobs: int) -> None:
-        # A forked worker would inherit the ledger's connection, and locks held by other threads.
-        context = multiprocessing.get_context("spawn")
-        self._lifeline = context.Pipe(duplex=False)
-        super().__init__(_Spawner(jobs, context, _begin, self._lifeline[:1]), jobs)
+    """Workers of our own. They start with the first task, and again once one has died."""
 
-    def restart(self) -> bool:
-        self.stop()
-        _Processes.__init__(self, self.jobs)
-        return True
+    def __init__(self, jobs: int, may_fork: bool) -> None:
+        most = _MOST_PROCESSES_ON_WINDOWS if sys.platform == "win32" else _MOST_PROCESSES
+        self.jobs = min(jobs, most)
+        # Forked workers all start at once, however few tasks there are.
+        self._may_fork = may_fork and jobs <= _cores()
+        self._executor: Executor | None = None
+
+    def submit(self, recipe: Recipe, task: Task) -> Future[Receipt]:
+        if self._executor is not None:
+            with suppress(BrokenExecutor), _deferring_interrupt():
+                return self._executor.submit(perform, recipe, task)
+            self.stop()
+        self._executor = self._start()
+        with _deferring_interrupt():
+            return self._executor.submit(perform, recipe, task)
 
     def stop(self) -> None:
-        self._lifeline[1].close()
-        self.executor.shutdown(cancel_futures=True)
-        self._lifeline[0].close()
+        if self._executor is not None:
+            self._lifeline[1].close()
+            self._executor.shutdown(cancel_futures=True)
+            self._lifeline[0].close()
+            self._executor = None
+
+    def _start(self) -> Executor:
+        # A forked worker also has the ledger's connection, which it neither uses nor closes.
+        is_forked = self._may_fork and _is_only_thread()
+        context = multiprocessing.get_context("fork" if is_forked else "spawn")
+        self._lifeline = context.Pipe(duplex=False)
+        inherited = self._lifeline[1] if is_forked else None
+        return ProcessPoolExecutor(self.jobs, context, _begin, (self._lifeline[0], inherited))
 
 
 @contextmanager
 def open_pool(
-    recipe: Recipe, jobs: int | None, executor: Executor | None, scheduler: str | None
+    recipe: Recipe, jobs: int | None, executor: Executor | None, scheduler: str | None, fork: bool
 ) -> Iterator[Pool]:
     if executor is not None:
-        yield Pool(executor, jobs or _cores())
+        yield _Borrowed(executor, jobs or _cores())
     elif scheduler is not None:
         with _dask_client(scheduler) as client:
             # Workers may still be on their way.
             threads = max(sum(client.nthreads().values()), _cores())
-            yield Pool(client.get_executor(pure=False), jobs or threads)
+            yield _Borrowed(client.get_executor(pure=False), jobs or threads)
     else:
         _require_portable(recipe)
         Converter(**recipe.options)  # An extra that is missing here would fail every document.
-        most = _MOST_PROCESSES_ON_WINDOWS if sys.platform == "win32" else _MOST_PROCESSES
-        pool = _Processes(min(jobs or _cores(), most))
+        pool = _Processes(jobs or _cores(), fork)
         try:
             yield pool
         finally:
@@ -145,7 +156,27 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _begin(lifeline: Connection) -> None:
+def _is_only_thread() -> bool:
+    """Whether no other can hold a lock at a fork. Only Linux tells of those that libraries run."""
+    with suppress(OSError):
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
+    return False
+
+
+@contextmanager
+def _deferring_interrupt() -> Iterator[None]:
+    """Workers start with SIGINT blocked, or Ctrl-C would get a traceback from each new one."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _begin(lifeline: Connection, parents_end: Connection | None) -> None:
     """Leave Ctrl-C to the parent, and end when it lets go of `lifeline`, or is killed."""
 
     def watch() -> None:
@@ -153,6 +184,8 @@ def _begin(lifeline: Connection) -> None:
             lifeline.recv_bytes()
         os._exit(0)
 
+    if parents_end is not None:
+        parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
     gc.freeze()  # The modules stay, so they need not be searched for garbage.
@@ -217,13 +250,7 @@ class Dispatcher:
             raise
 
     def _submit(self, task: Task) -> None:
-        try:
-            future = self._pool.executor.submit(perform, self._recipe, task)
-        except BrokenExecutor:
-            if not self._pool.restart():
-                raise
-            future = self._pool.executor.submit(perform, self._recipe, task)
-        self._flying[future] = task
+        self._flying[self._pool.submit(self._recipe, task)] = task
 
     def _land(self, most: int) -> None:
         """Wait until no more than `most` tasks are in flight, and none is lost."""

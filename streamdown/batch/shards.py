@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import shutil
+import tempfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from streamdown.batch.names import JSON_LINES, PARQUET
-from streamdown.batch.work import require
+from streamdown.batch.work import WRITE_BUFFER, require
 from streamdown.limits import MIB
 from streamdown.saving import json_bytes
 
@@ -60,13 +61,22 @@ _NO_TIME = "\N{NO-BREAK SPACE}"
 _GZIP_LEVEL = 6
 
 
-def pack(rows: IO[bytes], shard: IO[bytes], name: str) -> None:
-    """Write JSON Lines to `shard`, in the format that `name` says."""
-    if name.endswith(PARQUET):
-        _write_parquet(rows, shard)
-    else:
-        with _compressed(shard, name, "wb") as file:
-            shutil.copyfileobj(rows, file)
+@contextmanager
+def packing(shard: IO[bytes], name: str, scratch: Path) -> Iterator[IO[bytes]]:
+    """A file to write JSON Lines to and seek in. They end up in `shard`, as its `name` says."""
+    if name.endswith(JSON_LINES[None]):
+        yield shard
+        return
+    with tempfile.TemporaryFile(buffering=WRITE_BUFFER, dir=scratch) as rows:
+        yield rows
+        if not rows.tell():
+            return
+        rows.seek(0)
+        if name.endswith(PARQUET):
+            _write_parquet(rows, shard)
+        else:
+            with _compressed(shard, name, "wb") as file:
+                shutil.copyfileobj(rows, file)
 
 
 def unpack(shard: Path, rows: IO[bytes]) -> dict[str, range]:
@@ -94,18 +104,20 @@ def unpack(shard: Path, rows: IO[bytes]) -> dict[str, range]:
     return spans
 
 
-def filled_fields(row: Mapping[str, Any]) -> Iterator[str]:
-    """The names of those that show their type. One of `metadata` has a dot before it.
+def note_filled(fields: set[str], row: Mapping[str, Any], prefix: str = "") -> None:
+    """Add the names of the fields that show their type. One of `metadata` has a dot before it.
 
     One that has text which is no time is named a second time, with `_AS_TEXT` after it.
     """
-    for prefix, fields in (("", row), (".", row.get("metadata") or {})):
-        for name, value in fields.items():
-            values = value if isinstance(value, (list, tuple)) else (value,)
-            if value is not None and values:
-                yield prefix + name
-                if isinstance(values[0], str) and not all(map(_is_time, values)):
-                    yield prefix + name + _AS_TEXT
+    for name, value in row.items():
+        if value is None or (field := prefix + name) + _AS_TEXT in fields:
+            continue
+        if values := value if isinstance(value, (list, tuple)) else (value,):
+            fields.add(field)
+            if isinstance(values[0], str) and not all(map(_is_time, values)):
+                fields.add(field + _AS_TEXT)
+    if metadata := row.get("metadata"):
+        note_filled(fields, metadata, ".")
 
 
 def _is_time(text: str) -> bool:
@@ -117,16 +129,16 @@ def _is_time(text: str) -> bool:
 
 def untyped_fields(shard: Path, fields: Collection[str]) -> set[str]:
     """Those of `fields` whose type a reader cannot tell from how `shard` begins."""
-    untyped = set(fields)
+    shown: set[str] = set()
     with _lines_of(shard) as file:
         for number in range(_SAMPLED_ROWS):
             line = file.readline(_LONGEST_ROW_TO_TYPE)
             if not line.endswith(b"\n") or (number and file.tell() > _SAMPLED_BYTES):
-                return untyped if number else set()
-            untyped.difference_update(filled_fields(json.loads(line)))
-            if not untyped:
+                return set(fields) - shown if number else set()
+            note_filled(shown, json.loads(line))
+            if shown.issuperset(fields):
                 break
-    return untyped
+    return set(fields) - shown
 
 
 def show_types(shard: Path, fields: Collection[str], copy: IO[bytes]) -> None:

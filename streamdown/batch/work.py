@@ -33,6 +33,8 @@ from streamdown.sources.body import Body
 ROW_FORMAT = 2
 # Endings and media types come from the input, which may have any number of them.
 _MOST_REASONS = 100
+# A few rows. With the default, each piece of a row would be a system call.
+WRITE_BUFFER = 2**17
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -256,12 +258,14 @@ class Staging:
         return staged_path(self.folder, output, name).exists()
 
     @contextmanager
-    def file(self, output: str, name: str) -> Iterator[IO[bytes]]:
+    def file(self, output: str, name: str, may_be_empty: bool = True) -> Iterator[IO[bytes]]:
         """A new file, which counts only if the block succeeds."""
         path = staged_path(self.folder, output, name)
         try:
-            with path.open("w+b") as file:
+            with path.open("w+b", WRITE_BUFFER) as file:
                 yield file
+                if not file.tell() and not may_be_empty:
+                    return
                 file.seek(0)
                 digest = digest_of(file)
         except BaseException:

@@ -248,7 +248,8 @@ class _Worker:
     def _make_shard(self, output: str, outcomes: list[Outcome]) -> None:
         folder = self._staging.folder
         with (
-            tempfile.TemporaryFile(dir=folder) as rows,
+            self._staging.file(output, output, may_be_empty=False) as shard,
+            shards.packing(shard, output, folder) as rows,
             tempfile.TemporaryFile(dir=folder) as old_rows,
         ):
             spans: dict[str, range] | None = None
@@ -259,10 +260,6 @@ class _Worker:
                 if unit.kind == Kind.PAGE and unit.step != Step.DROP and not outcome.converted:
                     spans = self._unpack(output, old_rows) if spans is None else spans
                     _copy(old_rows, spans.get(printable(unit.path), range(0)), rows)
-            if rows.tell():
-                rows.seek(0)
-                with self._staging.file(output, output) as file:
-                    shards.pack(rows, file, output)
 
     def _unpack(self, output: str, rows: IO[bytes]) -> dict[str, range]:
         """A shard that cannot be read is lost, or is someone's edit and will not be replaced."""
@@ -294,7 +291,7 @@ class _Worker:
                 file.write(json_bytes(chunk)[1:-1])
             tail = self._about(page, unit, result, shows_replacement)
         file.write(b'",' + json_bytes(tail)[1:] + b"\n")
-        self._receipt.fields.update(shards.filled_fields(head | tail))
+        shards.note_filled(self._receipt.fields, head | tail)
 
     def _write_sections(self, file: IO[bytes], page: Page, unit: Unit) -> None:
         """The pieces wait on disk, since the title is known only at the end of the page."""
@@ -307,13 +304,13 @@ class _Worker:
                 shows_replacement |= "\ufffd" in piece.markdown
                 head = {"id": page.id, "url": page.url, "markdown": piece.markdown}
                 head |= {"headings": piece.headings, "anchor": piece.anchor, "section": number}
-                self._receipt.fields.update(shards.filled_fields(head))
+                shards.note_filled(self._receipt.fields, head)
                 waiting.write(json_bytes(head)[:-1] + b"\n")
             tail = self._about(page, unit, result, shows_replacement)
             # These may be far longer than a piece.
             tail["metadata"] |= dict.fromkeys(shards.AS_JSON_TEXT)
             tail = {"title": tail["metadata"]["title"]} | tail
-            self._receipt.fields.update(shards.filled_fields(tail))
+            shards.note_filled(self._receipt.fields, tail)
             ending = b"," + json_bytes(tail)[1:] + b"\n"
             waiting.seek(0)
             file.writelines(line[:-1] + ending for line in waiting)

@@ -99,7 +99,7 @@ def batch(inputs: tuple[str, ...], out: Path, **params: Any) -> None:
     sources = list(map(_source, dict.fromkeys(inputs)))
     try:
         with ends.progress_bar() as progress:
-            summary = convert_all(sources, out, progress=progress, **options)
+            summary = convert_all(sources, out, fork=True, progress=progress, **options)
     except ConfigError as error:
         raise click.UsageError(str(error)) from error
     ends.say(_closing_line(summary, out))

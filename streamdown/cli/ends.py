@@ -206,7 +206,10 @@ def progress_bar(delay: float = 0) -> Iterator[Callable[[int, int | None], None]
         return
     from tqdm import tqdm
 
-    with tqdm(desc="Converting", unit="B", unit_scale=True, leave=False, delay=delay) as bar:
+    tqdm.monitor_interval = 0  # Its thread would keep a batch from forking.
+    with tqdm(
+        desc="Converting", unit="B", unit_scale=True, leave=False, delay=delay, miniters=1
+    ) as bar:
 
         def show(done: int, total: int | None) -> None:
             bar.total = total

@@ -16,6 +16,7 @@ from typing import IO, Any, NamedTuple, TypeVar
 
 import attrs
 
+from streamdown.base.spans import has_word
 from streamdown.batch.work import Page, Recipe, require
 from streamdown.errors import InvalidInputError
 from streamdown.limits import MIB
@@ -50,6 +51,7 @@ _MOST_EXPANSION = 256
 _HARMLESS_SIZE = 64 * MIB
 _HEAD_END = re.compile(rb"\n\r?\n")
 _USUAL_HEAD = 2048
+_LENGTH = re.compile(r"[0-9]{1,18}(?![0-9])")
 _USER = re.compile(r"\A([^/]*//)[^/?#]*@")
 
 
@@ -113,6 +115,11 @@ class Reader:
         self._fill(distance + size)
         return self._buffer[self._at + distance : self._at + distance + size]
 
+    def sees(self, word: bytes, size: int) -> bool:
+        """Whether `word` is in the next `size` bytes."""
+        self._fill(size)
+        return has_word(self._buffer, word, self._at, self._at + size)
+
     def read(self, size: int = PIECE_SIZE) -> bytes:
         data = self.peek(min(size, LONGEST_READ))
         self._at += len(data)
@@ -162,12 +169,13 @@ class Reader:
         missing = size - (len(self._buffer) - self._at)
         if missing <= 0:
             return
+        rest = memoryview(self._buffer)[self._at :]
         parts = []
         while missing > 0 and (chunk := self._unspill() or self._next_chunk()):
             parts.append(chunk)
             missing -= len(chunk)
         if parts:
-            self._buffer, self._at = b"".join([self._buffer[self._at :], *parts]), 0
+            self._buffer, self._at = b"".join([rest, *parts] if rest else parts), 0
 
     def _next_chunk(self) -> bytes:
         try:
@@ -201,7 +209,7 @@ class Fields:
     """The named fields of a WARC, HTTP or mail head, in any letter case and with any line ends."""
 
     def __init__(self, head: bytes) -> None:
-        self.first_line, *lines = head.decode("utf-8", "replace").split("\n")
+        _, *lines = head.decode("utf-8", "replace").split("\n")
         self._values: dict[str, list[str]] = {}
         values: list[str] = []
         for line in lines:
@@ -219,7 +227,7 @@ class Fields:
 
     @property
     def length(self) -> int | None:
-        digits = re.match(r"[0-9]{1,18}(?![0-9])", self.get("Content-Length") or "")
+        digits = _LENGTH.match(self.get("Content-Length") or "")
         return int(digits[0]) if digits else None
 
 

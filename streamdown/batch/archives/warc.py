@@ -12,7 +12,7 @@ body looks the part. A body that stops early gives what it has, and marks its pa
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, cast
 
 from streamdown.batch.archives.reading import (
@@ -97,7 +97,7 @@ class Record:
         reader = self._reader
         holds_records = False
         while size := min(self._end - reader.tell(), PIECE_SIZE):
-            mark = None if holds_records else _MARK.search(reader.peek(size + _LONGEST_MARK))
+            mark = None if holds_records else _search_mark(reader, size + _LONGEST_MARK)
             if mark and mark.start() < size and not (holds_records := self._holds(mark.start())):
                 self.is_cut = True
                 yield reader.read(mark.start())
@@ -127,6 +127,10 @@ class Record:
             gap = reader.peek(len(TRAILER), distance)
             distance += len(gap) - len(gap.lstrip(b"\r\n"))
         return True
+
+
+def _search_mark(reader: Reader, size: int) -> re.Match[bytes] | None:
+    return _MARK.search(reader.peek(size)) if reader.sees(b"WARC/", size) else None
 
 
 def skip_to_record(raw: Reader, is_gzip: bool, end: float = math.inf) -> None:
@@ -236,10 +240,14 @@ def _ends_well(inflater: Any, raw: Reader) -> bool:
 
 
 def _begins_record(raw: Reader, distance: int) -> bool:
+    return _inflates_to_record(raw.peek(_MEMBER_OPENING, distance))
+
+
+# Each member is asked about twice: from inside the one before it, and at that one's end.
+@lru_cache(maxsize=1)
+def _inflates_to_record(opening: bytes) -> bool:
     try:
-        first = zlib.decompressobj(_GZIP).decompress(
-            raw.peek(_MEMBER_OPENING, distance), _LONGEST_MARK
-        )
+        first = zlib.decompressobj(_GZIP).decompress(opening, _LONGEST_MARK)
     except zlib.error:
         return False
     return _START.match(first) is not None
