@@ -1,4 +1,4 @@
-"""Pages a second and peak memory of `streamdown batch`, for a folder and each kind of archive.
+"""Pages a second and peak memory of `streamdown batch`, for each kind of input and of output.
 
     STREAMDOWN_CORPORA=... python bench/batch.py [--pages N] [--scales 1 10] [--jobs 1 2]
         [--inputs folder tar] [-- FLAGS]
@@ -22,7 +22,10 @@ import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
+
+from comparison.workloads import as_mail, samples
 
 POLL_SECONDS = 0.05
 Pages = Iterator[tuple[str, bytes]]
@@ -66,6 +69,18 @@ def write_json_lines(pages: Pages, path: Path) -> None:
             print(json.dumps({"id": name, "html": html.decode()}), file=file)
 
 
+def write_mbox(pages: Pages, path: Path) -> None:
+    with path.open("wb") as file:
+        for _, html in pages:
+            file.write(b"From a@example.org Wed Jan  1 10:00:00 2025\n" + as_mail(html) + b"\n")
+
+
+def write_small_files(pages: Pages, path: Path) -> None:
+    """Ten of the samples, which have a few kB each, in the place of each page."""
+    small = cycle(samples())
+    write_folder(((f"{name}/{n}.html", next(small)) for name, _ in pages for n in range(10)), path)
+
+
 def write_parquet(pages: Pages, path: Path) -> None:
     """As one row group, which is the hardest to read in flat memory."""
     import pyarrow.parquet
@@ -78,12 +93,23 @@ def write_parquet(pages: Pages, path: Path) -> None:
 
 INPUTS = {
     "folder": write_folder,
+    "small": write_small_files,
     "warc.gz": write_warc,
     "zip": write_zip,
     "tar": write_tar,
+    "mbox": write_mbox,
     "jsonl": write_json_lines,
     "parquet": write_parquet,
 }
+# Beside its default, the folder is also made into these, at the largest scale.
+OUTPUTS = (
+    "--site",
+    "--format jsonl",
+    "--compress zstd",
+    "--format parquet",
+    "--sections",
+    "--main",
+)
 
 
 def record(name: str, html: bytes) -> bytes:
@@ -96,8 +122,8 @@ def record(name: str, html: bytes) -> bytes:
     return head.encode() + block + b"\r\n\r\n"
 
 
-def measure(source: Path, out: Path, flags: list[str]) -> tuple[float, float, float]:
-    """Pages a second, and the peak MiB of the parent and of the largest worker."""
+def measure(source: Path, out: Path, flags: list[str]) -> tuple[int, float, float, float]:
+    """The pages, those in a second, and the peak MiB of the parent and of the largest worker."""
     command = [sys.executable, "-m", "streamdown", "batch", source, "-o", out, *flags]
     peaks: dict[int, float] = {}
     start = time.perf_counter()
@@ -112,7 +138,7 @@ def measure(source: Path, out: Path, flags: list[str]) -> tuple[float, float, fl
         sys.exit(summary)
     shutil.rmtree(out)
     converted = int(summary.splitlines()[-1].split()[0].replace(",", ""))
-    return converted / seconds, peaks.pop(job.pid), max(peaks.values())
+    return converted, converted / seconds, peaks.pop(job.pid), max(peaks.values())
 
 
 def note_peaks(parent: int, peaks: dict[int, float]) -> None:
@@ -123,36 +149,43 @@ def note_peaks(parent: int, peaks: dict[int, float]) -> None:
                 peaks[process] = int(found[1]) / 1024
 
 
+def print_rows(label: str, source: Path, flags: list[str], arguments: argparse.Namespace) -> None:
+    """One for each number of workers."""
+    first = None
+    for jobs in arguments.jobs:
+        words = ["--jobs", str(jobs), *flags, *arguments.flags]
+        runs = [measure(source, source.with_name("out"), words) for _ in range(arguments.repeats)]
+        pages, speed, parent, worker = map(max, zip(*runs, strict=True))
+        first = first or speed
+        print(
+            f"| {label} | {pages:,} | {jobs} | {speed:,.0f} | {speed / first:.2f} "
+            f"| {parent:.0f} | {worker:.0f} |",
+            flush=True,
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, help="use only the first pages of the corpus")
+    parser.add_argument("--pages", type=int, default=100, help="how many of the corpus to use")
     parser.add_argument("--scales", type=int, nargs="+", default=[1, 10])
     parser.add_argument("--jobs", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=list(INPUTS))
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=2)
     parser.add_argument("flags", nargs="*", help="more flags for the command, such as --main")
     arguments = parser.parse_args()
     corpus = Path(os.environ["STREAMDOWN_CORPORA"], "wcxb", "html")
     pages = sorted(corpus.glob("*.html.gz"))[: arguments.pages]
-    print("| Input | Pages | Workers | Pages/s | Speed-up | Parent, MiB | Worker, MiB |")
+    print("| Job | Pages | Workers | Pages/s | Speed-up | Parent, MiB | Worker, MiB |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     for kind in arguments.inputs:
         for scale in arguments.scales:
             with tempfile.TemporaryDirectory() as place:
                 source = Path(place, f"pages.{kind}")
                 INPUTS[kind](copies(pages, scale), source)
-                first = None
-                for jobs in arguments.jobs:
-                    flags = ["--jobs", str(jobs), *arguments.flags]
-                    out = Path(place, "out")
-                    runs = [measure(source, out, flags) for _ in range(arguments.repeats)]
-                    speed, parent, worker = map(max, zip(*runs, strict=True))
-                    first = first or speed
-                    print(
-                        f"| {kind} | {len(pages) * scale:,} | {jobs} | {speed:,.0f} "
-                        f"| {speed / first:.2f} | {parent:.0f} | {worker:.0f} |",
-                        flush=True,
-                    )
+                print_rows(kind, source, [], arguments)
+                if kind == "folder" and scale == max(arguments.scales) and not arguments.flags:
+                    for output in OUTPUTS:
+                        print_rows(f"folder, `{output}`", source, output.split(), arguments)
 
 
 if __name__ == "__main__":

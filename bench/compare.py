@@ -20,6 +20,7 @@ from streamdown.parse import tokenizer
 PARTS = {
     "speed": speed.whole_pages,
     "interfaces": speed.interfaces,
+    "formats": speed.formats,
     "fragment": speed.fragment,
     "article": speed.main_content,
     "latency": speed.first_output,

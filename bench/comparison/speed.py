@@ -1,9 +1,11 @@
 """The parts that are timed within this process."""
 
+import random
+import tempfile
 import time
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from comparison import tools, workloads
@@ -21,15 +23,16 @@ FRAGMENT_CALLS = 1000
 def seconds(calls: Mapping[str, Callable[[Input], object]], inputs: Sequence[Input]) -> Figures:
     """For each call, the sum over the inputs of its best time.
 
-    The calls take turns on each input, so a busy spell hits all alike. Who goes first, and finds
-    the input in no cache, changes with each round.
+    The calls take turns on each input, so a busy spell hits all alike. The order is shuffled each
+    time, since what ran just before decides what is in the caches.
     """
     best = {name: [float("inf")] * len(inputs) for name in calls}
     spent = dict.fromkeys(calls, 0.0)
-    for turn in range(ROUNDS):
-        order = deque(name for name in calls if spent[name] < BUDGET_SECONDS)
-        order.rotate(turn)
+    shuffle = random.Random(0).shuffle
+    for _ in range(ROUNDS):
+        order = [name for name in calls if spent[name] < BUDGET_SECONDS]
         for index, item in enumerate(inputs):
+            shuffle(order)
             for name in order:
                 start = time.perf_counter()
                 calls[name](item)
@@ -42,6 +45,11 @@ def seconds(calls: Mapping[str, Callable[[Input], object]], inputs: Sequence[Inp
 def throughput(calls: Mapping[str, tools.Convert], pages: Sequence[bytes]) -> Figures:
     size = sum(map(len, pages)) / MB
     return {name: size / elapsed for name, elapsed in seconds(calls, pages).items()}
+
+
+def shares(calls: Mapping[str, Callable[[bytes], object]], pages: Sequence[bytes]) -> Figures:
+    times = seconds(calls, pages)
+    return {name: 100 * times["convert"] / elapsed for name, elapsed in times.items()}
 
 
 def whole_pages() -> Table:
@@ -57,12 +65,27 @@ def main_content() -> Table:
 
 
 def interfaces() -> Table:
-    def shares(pages: Sequence[bytes]) -> Figures:
-        times = seconds(tools.interfaces(pages), pages)
-        return {name: 100 * times["convert"] / elapsed for name, elapsed in times.items()}
-
-    columns = {name: shares(pages[::3]) for name, pages in workloads.real_pages().items()}
+    columns = {
+        name: shares(tools.interfaces(pages), pages) for name, pages in workloads.by_size().items()
+    }
     return Table("Speed of each interface, % of that of `convert`", columns, ratios=False)
+
+
+def formats() -> Table:
+    convert = tools.converter(tools.OURS)
+
+    def column(pages: Sequence[bytes]) -> Figures:
+        calls = {"convert": convert}
+        with tempfile.TemporaryDirectory() as folder:
+            for ending, pack in workloads.FORMATS.items():
+                paths = {page: Path(folder, f"{n}{ending}") for n, page in enumerate(pages)}
+                for page, path in paths.items():
+                    path.write_bytes(pack(page))
+                calls[f"`{ending}`"] = lambda page, paths=paths: convert(paths[page])
+            return shares(calls, pages)
+
+    columns = {name: column(pages) for name, pages in workloads.by_size().items()}
+    return Table("Speed from a file of each format, % of that from bytes", columns, ratios=False)
 
 
 def fragment() -> Table:

@@ -1,7 +1,11 @@
 """What is converted: real pages, and documents that are made up on the spot. All are UTF-8."""
 
+import base64
 import gzip
+import io
 import os
+import quopri
+import zipfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -31,11 +35,16 @@ _SECTION = (
 )
 
 
+def samples() -> list[bytes]:
+    """Pages of a few kB."""
+    return [path.read_bytes() for path in sorted(SAMPLES.glob("*.html"))]
+
+
 @cache
 def real_pages() -> dict[str, list[bytes]]:
     corpora = os.environ.get("STREAMDOWN_CORPORA")
     if not corpora:
-        return {"samples": [path.read_bytes() for path in sorted(SAMPLES.glob("*.html"))]}
+        return {"samples": samples()}
     return {
         name: [
             gzip.decompress(path.read_bytes())
@@ -49,6 +58,45 @@ def all_pages() -> dict[str, list[bytes]]:
     """The real pages, and a megabyte in which a tag comes every few bytes and none is skipped."""
     dense = "".join(_RECORD.format(n=n) for n in range(4000)).encode()
     return real_pages() | {"dense": [dense]}
+
+
+def by_size() -> dict[str, list[bytes]]:
+    """A third of the real pages, and the samples, on which what is done once a page shows."""
+    return {name: pages[::3] for name, pages in real_pages().items()} | {"samples": samples()}
+
+
+def as_mail(page: bytes) -> bytes:
+    head = b"From: a@example.org\nContent-Type: text/html\nContent-Transfer-Encoding: base64\n\n"
+    return head + base64.encodebytes(page)
+
+
+def as_mhtml(page: bytes) -> bytes:
+    return (
+        b"Content-Type: multipart/related; boundary=part-of-page\n\n--part-of-page\n"
+        b"Content-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n"
+        b"%b\n--part-of-page--\n" % quopri.encodestring(page)
+    )
+
+
+def as_epub(page: bytes) -> bytes:
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("META-INF/container.xml", '<container><rootfile full-path="a"/></container>')
+        book.writestr(
+            "a",
+            '<package><manifest><item id="b" href="b" media-type="application/xhtml+xml"/>'
+            '</manifest><spine><itemref idref="b"/></spine></package>',
+        )
+        book.writestr("b", page)
+    return file.getvalue()
+
+
+FORMATS = {
+    ".html": bytes,
+    ".html.gz": gzip.compress,
+    ".eml": as_mail,
+    ".mhtml": as_mhtml,
+    ".epub": as_epub,
+}
 
 
 def long_article(size: int) -> Iterator[bytes]:
