@@ -232,6 +232,15 @@ def from_blink(page):
 
 
 class TestMail:
+    @pytest.mark.parametrize("end", ["\n", "\r\n"])
+    def test_a_delimiter_is_found_wherever_a_read_ends(self, put, monkeypatch, end):
+        lines = ["Content-Type: multipart/mixed; boundary=B", "", "--B", "Content-Type: text/html"]
+        lines += ["", "<p>one", "--Bx --B", "<i>t", "--B ", "", "two", "--B--", "unseen"]
+        path = put("a.eml", end.join(lines).encode())
+        for size in range(1, 30):
+            monkeypatch.setattr(mail, "_SEARCHED", size)
+            assert convert(path, output="text") == "one --Bx --B t\n\ntwo\n"
+
     @pytest.mark.parametrize("name", ["a.MHTML", "a.mht", "a.eml.gz"])
     def test_a_single_file_gives_the_clean_result(self, page, put, name):
         saved = as_mhtml(b"")(page)
@@ -377,6 +386,9 @@ class TestBooks:
         }
         markdown = convert(put("a.epub", book(chapters)))
         assert markdown == "A[^1][^2]\n\n[^1]: A b\n\n[^2]: C d\n"
+
+    def test_an_empty_attribute_stays_empty(self, put):
+        assert convert(put("a.epub", book({"a": "<img src=/b.png alt=>"}))) == "![](b.png)\n"
 
     def test_links_and_pictures(self, put):
         chapters = {"t/a": '<a href="b#end">On</a> <img src="../i/é.png" alt="x"/>', "t/b": "<p>y"}

@@ -6,7 +6,7 @@ from typing import Final
 from librt.strings import BytesWriter, read_u64_le
 from mypy_extensions import i64, u64
 
-from streamdown.base.spans import copy, is_alphanumeric, is_digit
+from streamdown.base.spans import copy, find_either, is_alphanumeric, is_digit
 from streamdown.base.swar import first_lane, lanes_equal
 from streamdown.html.names import Phrases, phrase_length, phrase_number
 
@@ -108,6 +108,16 @@ def attribute_value(data: bytes, start: i64, end: i64) -> bytes:
         i = plain_end(data, start, end, 0)
     copy(out, data, start, end)
     return out.getvalue()
+
+
+def write_quoted(out: BytesWriter, value: bytes) -> None:
+    """Write the source of an attribute that has this value."""
+    size: i64 = len(value)
+    if find_either(value, ord("&"), ord('"'), 0, size) < size:
+        value = value.replace(b"&", b"&amp;").replace(b'"', b"&#34;")
+    out.append(ord('"'))
+    out.write(value)
+    out.append(ord('"'))
 
 
 def plain_end(data: bytes, i: i64, end: i64, also: u64) -> i64:

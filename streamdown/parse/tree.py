@@ -12,9 +12,10 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.base.meter import Meter
-from streamdown.base.spans import character_end, find, find_either
+from streamdown.base.spans import character_end, find
 from streamdown.html.element import Element
 from streamdown.html.names import name_end
+from streamdown.html.references import write_quoted
 from streamdown.html.traits import SKIPS_NEWLINE, TRAITS
 from streamdown.html.visibility import Visibility
 from streamdown.parse.machine import Machine
@@ -135,7 +136,7 @@ class _Walker:
             out.append(ord(" "))
             out.write(self._name(_attribute_name(node, name) if _has_namespace(name) else name))
             out.append(ord("="))
-            _write_quoted(out, self._encoded(value))
+            write_quoted(out, self._encoded(value))
         out.append(ord(">"))
         return out.getvalue()
 
@@ -165,15 +166,6 @@ class _Walker:
     def _pass(self, size: i64) -> None:
         self._meter.token_offset = self._meter.offset
         self._meter.offset += size
-
-
-def _write_quoted(out: BytesWriter, value: bytes) -> None:
-    size: i64 = len(value)
-    if find_either(value, ord("&"), ord('"'), 0, size) < size:
-        value = value.replace(b"&", b"&amp;").replace(b'"', b"&#34;")
-    out.append(ord('"'))
-    out.write(value)
-    out.append(ord('"'))
 
 
 def _has_namespace(name: str) -> bool:

@@ -4,12 +4,13 @@ Each chapter is parsed by itself, so that its encoding and its unclosed tags sta
 written again with its ids and links made good for the whole book.
 """
 
+import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from html import escape
 from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING
@@ -20,10 +21,8 @@ import attrs
 
 from streamdown.errors import InvalidInputError
 from streamdown.flow.urls import Base
-from streamdown.html import attributes, tags, traits
-from streamdown.html.element import Element
 from streamdown.options import Options, options_from
-from streamdown.parse.sink import Outlet, Sink
+from streamdown.parse.copier import Copies
 from streamdown.pipeline import outlets
 from streamdown.pipeline.chunks import Chunk
 from streamdown.pipeline.guard import Pipeline
@@ -41,14 +40,6 @@ _SMALL_BOOK = 2**24
 # Past this many ids, each new one gets its chapter's number, so that memory stays flat.
 _MOST_IDS = 50_000
 _LONGEST_ID = 200
-# Of the elements whose content is text, these two decode references in it.
-_ESCAPED_RAW_TEXT = (tags.TEXTAREA, tags.TITLE)
-# A tag with none of these attributes names nothing in the book, and is copied as it is.
-_MAY_REFER = sum(
-    1 << each for each in (attributes.ID, attributes.HREF, attributes.SRC, attributes.OTHER)
-)
-# The words of `epub:type` that have a twin among the roles of DPUB-ARIA.
-_ROLES = ("noteref", "backlink", "footnote", "endnote", "endnotes", "pagebreak")
 
 
 def book_body(file: IO[bytes]) -> Body[Iterable[Chunk]]:
@@ -74,7 +65,7 @@ def _unzipping() -> Iterator[None]:
 
 class _Book:
     def __init__(self, file: IO[bytes]) -> None:
-        size = file.seek(0, 2)
+        size = file.seek(0, os.SEEK_END)
         with _unzipping():
             self.archive = zipfile.ZipFile(file)
         inflated = sum(member.file_size for member in self.archive.infolist())
@@ -140,8 +131,7 @@ class _Book:
     def _chapter(self, name: str, options: Options) -> Iterator[str]:
         names = ("encoding", "transport_encoding", "errors", "limits")
         reading = options_from({name: getattr(options, name) for name in names})
-        copier = _BodyCopier(partial(self._attributes, name))
-        pipeline: Pipeline[str] = Pipeline(reading, lambda *_: _Copies(copier))
+        pipeline: Pipeline[str] = Pipeline(reading, lambda *_: Copies(partial(self._renamed, name)))
         for number, chunk in enumerate(self.read(name)):
             # A chapter is XML even if it does not say so, and there `<a id="x"/>` is empty.
             if not number and chunk.lstrip().startswith(b"<") and b"<?xml" not in chunk[:64]:
@@ -149,15 +139,10 @@ class _Book:
             yield pipeline.feed(chunk)
         yield pipeline.close()
 
-    def _attributes(self, chapter: str, element: Element) -> dict[str, str]:
-        values = element.all_attributes()
-        for name, value in values.items():
-            if name == "id" or (name == "name" and element.tag == tags.A):
-                values[name] = self._id(chapter, value)
-            elif name in ("href", "src", "poster", "data", "xlink:href"):
-                values[name] = self._address(chapter, value, name == "href")
-        roles = [word for word in values.get("epub:type", "").split() if word in _ROLES]
-        return {"role": f"doc-{roles[0]}"} | values if roles else values
+    def _renamed(self, chapter: str, attribute: str, value: str) -> str:
+        if attribute in ("id", "name"):
+            return self._id(chapter, value)
+        return self._address(chapter, value, attribute == "href")
 
     def _address(self, chapter: str, url: str, is_link: bool) -> str:
         """A link to a chapter becomes a fragment; another file is named from the book's root."""
@@ -179,65 +164,8 @@ class _Book:
         return identifier if is_owner else f"{identifier}~{self._numbers[chapter]}"
 
 
-class _BodyCopier(Sink):
-    """Writes a chapter's body as a balanced `div`, with the attributes that `rename` gives."""
-
-    def __init__(self, rename: Callable[[Element], dict[str, str]]) -> None:
-        self.html: list[bytes] = []
-        self._rename = rename
-        # Those of the open elements, from the body on.
-        self._end_tags: list[bytes] = []
-        self._is_verbatim = False
-        # A cover or a plate is as a rule a picture in an SVG, which scales it to the screen.
-        self._framed = b""
-
-    def start(self, element: Element) -> None:
-        tag = element.tag
-        if not self._end_tags and tag != tags.BODY:
-            return
-        name, trait = b"div" if tag == tags.BODY else element.name, traits.TRAITS[tag]
-        source = element.data[element.start : element.end]
-        if element.present & _MAY_REFER:
-            values = self._rename(element)
-            source = _written(values)
-            if name == b"image" and not self._framed:
-                url = values.get("xlink:href") or values.get("href", "")
-                self._framed = b"<img%b>" % _written({"src": url})
-        ending = b" />" if trait & traits.VOID else b">\n" if trait & traits.SKIPS_NEWLINE else b">"
-        self.html += b"<", name, source, ending
-        self._end_tags.append(b"" if trait & traits.VOID else b"</%b>" % name)
-        self._is_verbatim = bool(trait & traits.RAW_TEXT) and tag not in _ESCAPED_RAW_TEXT
-
-    def text(self, data: bytes, start: int, end: int) -> None:
-        if self._is_verbatim:
-            self.html.append(data[start:end])
-        elif self._end_tags:
-            self.html.append(data[start:end].replace(b"&", b"&amp;").replace(b"<", b"&lt;"))
-
-    def end(self, tag: int) -> None:
-        self._is_verbatim = False
-        if self._end_tags:
-            self.html.append(self._end_tags.pop())
-        if tag == tags.SVG:
-            self.html.append(self._framed)
-            self._framed = b""
-
-
-class _Copies(Outlet[str]):
-    def __init__(self, copier: _BodyCopier) -> None:
-        super().__init__(copier)
-        self._html = copier.html
-
-    def take(self) -> str:
-        text = b"".join(self._html).decode()
-        self._html.clear()
-        return text
-
-
-def _written(values: dict[str, str]) -> bytes:
-    return "".join([f' {name}="{escape(value)}"' for name, value in values.items()]).encode()
-
-
+# The links of a chapter lead to a few files, again and again.
+@lru_cache(maxsize=64)
 def _joined(name: str, url: str) -> str:
     """`url`, as it stands in the member `name`, from the root of the archive."""
     return Base(b"/" + quote(name).encode()).join(url.strip().encode()).decode().lstrip("/")

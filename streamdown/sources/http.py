@@ -6,16 +6,21 @@ a whole network read at once, and none of them notices a stream that stops befor
 
 import re
 import sys
-import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from streamdown.errors import InvalidInputError, LimitError
 from streamdown.pipeline.chunks import Chunk
 from streamdown.sources.body import PIECE_SIZE, Unpacker
 
+if TYPE_CHECKING:  # Its own stubs lack `copy`.
+    import zlib as zlib
+else:
+    from zlib_ng import zlib_ng as zlib  # It inflates half again as fast.
+
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+PARTIAL_CONTENT = 206
 # A media type, a charset, or another parameter's quoted value, which may hold what looks like them.
 _CONTENT_TYPE = re.compile(
     r"""(?:^|,)[\s"']*([\w.+-]+/[\w.+-]+)|\bcharset\s*=[\s"']*([\w.:+-]+)|="[^"]*+\"""", re.ASCII

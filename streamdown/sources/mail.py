@@ -7,6 +7,7 @@ part lies in the file, and a part is read only when it is wanted.
 import binascii
 import email.policy
 import email.utils
+import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -37,6 +38,9 @@ _KEPT_FIELDS = frozenset(
     "Content-Type Date From Snapshot-Content-Location Subject".split()
 )
 _NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([byte])))
+_DASHED_LINE = re.compile(rb"\n(--.*)")
+# What follows a delimiter is read again, so this is small beside a picture and a part's overhead.
+_SEARCHED = 2**13
 _LONGEST_ENCODED_LINE = 76  # By RFC 2045.
 # These bound what the list of parts holds. Real messages stay far below them.
 _LONGEST_FIELD = 4096
@@ -110,7 +114,7 @@ class _Part:
 
 
 class _Scanner:
-    """Reads a message once, a line at a time, for its tree of parts."""
+    """Reads a message once, for its tree of parts."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -176,15 +180,22 @@ class _Scanner:
 
     def _skip_content(self) -> int:
         """Read through the next delimiter, and return where the content before it ends."""
-        previous = b"\n"
-        while line := self._file.readline(PIECE_SIZE):
-            if line.startswith(b"--") and previous.endswith(b"\n") and self._is_delimiter(line):
-                self._delimiter = line.rstrip()
-                # The line break before a delimiter belongs to it.
-                return self._file.tell() - len(line) - (2 if previous.endswith(b"\r\n") else 1)
-            previous = line
+        file = self._file
         self._delimiter = b""
-        return self._file.tell()
+        if not self._open:
+            return file.seek(0, os.SEEK_END)
+        # Each piece is searched together with the two bytes before it, which may end a line.
+        data = b" \n"
+        while piece := file.read(_SEARCHED):
+            data = data[-2:] + piece + file.readline(PIECE_SIZE)
+            for found in _DASHED_LINE.finditer(data, 1):
+                if self._is_delimiter(line := found[1]):
+                    self._delimiter = line.rstrip()
+                    start = file.tell() - len(data)
+                    file.seek(start + min(found.end() + 1, len(data)))
+                    # The line break before a delimiter belongs to it.
+                    return start + found.start() - data.endswith(b"\r", 0, found.start())
+        return file.tell()
 
     def _is_delimiter(self, line: bytes) -> bool:
         return line.rstrip() in self._open or line.rstrip().removesuffix(b"--") in self._open

@@ -17,7 +17,6 @@ from streamdown.sources.body import PIECE_SIZE, Body, Unpacker, is_a
 
 Chunks = TypeVar("Chunks")
 
-_PARTIAL_CONTENT = 206
 _WITHOUT_CONTENT = (204, 205, 304)
 
 
@@ -79,7 +78,7 @@ def _require_whole_page(response: Any, has_asked_for_part: bool) -> None:
             "fetch it with aiohttp, httpx or the streamdown command, which read on",
             "interim response",
         )
-    if status == _PARTIAL_CONTENT and not has_asked_for_part:
+    if status == http.PARTIAL_CONTENT and not has_asked_for_part:
         extent = http.header(response.headers, "Content-Range")
         numbers = re.fullmatch(r"bytes 0-([0-9]{1,18})/([0-9]{1,18})", extent)
         if numbers is None or int(numbers[1]) + 1 != int(numbers[2]):

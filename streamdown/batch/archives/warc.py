@@ -13,7 +13,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from streamdown.batch.archives.reading import (
     GZIP_MARK,
@@ -37,18 +37,15 @@ from streamdown.errors import InvalidInputError
 from streamdown.sources.body import PIECE_SIZE, Body
 from streamdown.sources.http import (
     HTML_TYPES,
+    PARTIAL_CONTENT,
     base_url,
     charset,
     codings_in,
     damaged,
     media_type,
     unpacker_for,
+    zlib,
 )
-
-if TYPE_CHECKING:  # Its own stubs lack `copy`.
-    import zlib
-else:
-    from zlib_ng import zlib_ng as zlib  # It inflates twice as fast.
 
 TRAILER = b"\r\n\r\n"
 _VERSION = rb"WARC/[01]\.\d\d?\r?\n"
@@ -66,7 +63,6 @@ _MEMBER_OPENING = 2048
 _HOLE = bytes(16)
 _CUT = "a record stops before its end"
 _HTTP = "application/http"
-_PARTIAL_CONTENT = 206
 _STATUS = re.compile(r"\s*HTTP/\S+ +([0-9]{3})", re.IGNORECASE)
 _CHUNK_SIZE = re.compile(rb"\s*([0-9A-Fa-f]{1,15})[ \t]*(;.*)?\r?\n")
 _LONGEST_SIZE_LINE = 1024
@@ -298,7 +294,7 @@ def _page(record: Record) -> Page | PassedOver:
         status=status,
         date=timestamp(fields.get("WARC-Date")),
         is_crawled=True,
-        truncated=status == _PARTIAL_CONTENT
+        truncated=status == PARTIAL_CONTENT
         or any(fields.get(name) is not None for name in ("WARC-Truncated", "WARC-Segment-Number")),
     )
     content: Callable[[], Iterator[bytes]] = partial(_content, page, record, headers, block)
