@@ -127,8 +127,8 @@ def _run(
         results.take(receipt)
         for outcome in receipt.outcomes:
             done += outcome.unit.end - outcome.unit.start
-            if outcome.unit.spool is not None:
-                outcome.unit.spool.path.unlink()
+            if outcome.unit.copy is not None:
+                outcome.unit.copy.path.unlink()
         progress(done if total is None else min(done, total), total)
 
     progress(done, total)

@@ -25,7 +25,7 @@ from streamdown.batch.archives.reading import (
 )
 from streamdown.batch.names import Kind
 from streamdown.batch.plan import PartOfPipe, Planner
-from streamdown.batch.work import Reasons, Recipe, Spool, Task
+from streamdown.batch.work import PipeCopy, Reasons, Recipe, Task
 from streamdown.limits import MIB
 
 # Parts grow, so that a short stream is shared out and a long one does not make countless shards.
@@ -58,8 +58,8 @@ def tasks_of(stream: IO[bytes], recipe: Recipe, planner: Planner) -> Iterator[Ta
         if unit is None:
             path.unlink()
         else:
-            spool = Spool(path, offset, tuple(pipe.damage), pipe.passed_over)
-            yield Task((attrs.evolve(unit, spool=spool),))
+            copy = PipeCopy(path, offset, tuple(pipe.damage), pipe.passed_over)
+            yield Task((attrs.evolve(unit, copy=copy),))
         number += 1
 
 

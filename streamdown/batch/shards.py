@@ -1,6 +1,5 @@
 """Shards: the fields of a row, and the files that hold rows. Every shard starts as JSON Lines."""
 
-import gzip
 import json
 import re
 import shutil
@@ -173,7 +172,9 @@ def _lines_of(shard: Path) -> Iterator[IO[bytes]]:
 
 def _compressed(file: IO[bytes], name: str, mode: Any) -> AbstractContextManager[Any]:
     if name.endswith(JSON_LINES["gzip"]):
-        return gzip.GzipFile("", mode, _GZIP_LEVEL, file, mtime=0)
+        from zlib_ng import gzip_ng
+
+        return gzip_ng.GzipFile("", mode, _GZIP_LEVEL, file, mtime=0)  # type: ignore[no-untyped-call]
     if name.endswith(JSON_LINES["zstd"]):
         from streamdown.batch.archives.reading import zstd
 

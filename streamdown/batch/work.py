@@ -13,9 +13,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from importlib import import_module
-from pathlib import Path, PurePath
+from pathlib import Path
 from types import ModuleType
 from typing import IO, Any, NamedTuple, Self
 
@@ -27,7 +27,7 @@ from streamdown.limits import Limits
 from streamdown.options import options_from
 from streamdown.pipeline.chunks import Chunk
 from streamdown.saving import json_bytes
-from streamdown.sources.body import Body
+from streamdown.sources.body import PIECE_SIZE, Body
 
 # Of rows and of lines of failures. A later format only adds fields.
 ROW_FORMAT = 2
@@ -83,7 +83,7 @@ class Unit:
     """The least that is done or redone: a file, or a slice of an archive.
 
     A slice has the items that begin from `start` up to `end`. The first is at `began`, if that is
-    known. For a part of a pipe, a `spool` holds them in place of `path`.
+    known. For a part of a pipe, its `copy` holds them in place of `path`.
     """
 
     key: int
@@ -95,16 +95,16 @@ class Unit:
     end: int
     step: Step = Step.CONVERT
     began: int | None = None
-    spool: "Spool | None" = None
+    copy: "PipeCopy | None" = None
 
     @property
     def id(self) -> str:
         """Its name, as rows have it."""
-        return printable(PurePath(self.name).as_posix())
+        return printable(self.name.replace(os.sep, "/"))
 
 
 @attrs.frozen
-class Spool:
+class PipeCopy:
     """A copy of a pipe from `offset` on, and what its reader met and did not copy."""
 
     path: Path
@@ -285,5 +285,9 @@ def staged_path(folder: Path, output: str, name: str) -> Path:
     return folder / sha256(os.fsencode(f"{output}/{folded(name)}")).hexdigest()[:32]
 
 
-def digest_of(file: Any) -> str:
-    return file_digest(file, "sha256").hexdigest()
+def digest_of(file: IO[bytes]) -> str:
+    """`hashlib.file_digest` takes longer to clear its buffer than most outputs take to hash."""
+    digest = sha256()
+    while piece := file.read(PIECE_SIZE):
+        digest.update(piece)
+    return digest.hexdigest()

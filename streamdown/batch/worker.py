@@ -39,7 +39,7 @@ from streamdown.errors import ConfigError, InvalidInputError, SpoolError, Stream
 from streamdown.limits import MIB
 from streamdown.pipeline.chunks import Chunk
 from streamdown.report import Report
-from streamdown.saving import json_bytes
+from streamdown.saving import ImageSaver, json_bytes
 from streamdown.sources.body import Body
 from streamdown.sources.streams import file_body
 
@@ -142,28 +142,28 @@ class _Worker:
         from streamdown.batch.archives.reading import PassedOver, Slice
 
         unit, wanted = outcome.unit, self._recipe.status
-        spool = unit.spool
+        copy = unit.copy
         outcome.began = unit.began
-        with open(spool.path if spool else unit.path, "rb") as file:
+        with open(copy.path if copy else unit.path, "rb") as file:
             # Offsets in what is decompressed may pass the end of the file.
-            end = math.inf if spool or unit.end >= Path(unit.path).stat().st_size else unit.end
-            part = Slice(self._recipe, unit.id, file, unit.start, end, unit.began)
-            part.offset = spool.offset if spool else 0
-            for item in archives.READERS[unit.kind](part):
+            end = math.inf if copy or unit.end >= Path(unit.path).stat().st_size else unit.end
+            offset = copy.offset if copy else 0
+            part = Slice(self._recipe, unit.id, file, unit.start, end, unit.began, offset=offset)
+            for item in archives.read(unit.kind, part):
                 if isinstance(item, PassedOver):
                     outcome.passed_over.add(item.reason)
                 elif not isinstance(item, Page):
-                    if spool is None:
+                    if copy is None:
                         self._note_failure(outcome, InvalidInputError.__name__, item.message)
                 elif wanted and item.status is not None and item.status not in wanted:
                     outcome.passed_over.add(f"status {item.status}")
                 else:
                     yield item
-        if spool is None:
+        if copy is None:
             outcome.began, outcome.ended = part.began, part.ended
             return
-        outcome.passed_over.update(spool.passed_over)
-        for message in spool.damage:
+        outcome.passed_over.update(copy.passed_over)
+        for message in copy.damage:
             self._note_failure(outcome, InvalidInputError.__name__, message)
 
     def _fail(self, outcome: Outcome, error: Exception, page: Page | None = None) -> None:
@@ -234,8 +234,6 @@ class _Worker:
             options["front_matter"] = True
         hooks: list[Rewrite] = []
         if recipe.save_images is not None:
-            from streamdown.saving import ImageSaver
-
             folder = recipe.out / posixpath.dirname(file_name or "")
             hooks.append(ImageSaver(recipe.save_images, folder, body))
         if page.place is not None and file_name is not None:
@@ -259,7 +257,7 @@ class _Worker:
                     self._convert(outcome, partial(self._write_rows, rows))
                 if unit.kind == Kind.PAGE and unit.step != Step.DROP and not outcome.converted:
                     spans = self._unpack(output, old_rows) if spans is None else spans
-                    _copy(old_rows, spans.get(printable(unit.path), range(0)), rows)
+                    _copy_span(old_rows, spans.get(printable(unit.path), range(0)), rows)
 
     def _unpack(self, output: str, rows: IO[bytes]) -> dict[str, range]:
         """A shard that cannot be read is lost, or is someone's edit and will not be replaced."""
@@ -349,7 +347,7 @@ def _rewritten(callers: Rewrite | None, ours: list[Rewrite], url: str) -> str | 
     return next(filter(None, (hook(answer or url) for hook in ours)), answer)
 
 
-def _copy(source: IO[bytes], span: range, target: IO[bytes]) -> None:
+def _copy_span(source: IO[bytes], span: range, target: IO[bytes]) -> None:
     source.seek(span.start)
     for start in span[::MIB]:
         target.write(source.read(min(MIB, span.stop - start)))

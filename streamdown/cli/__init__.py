@@ -1,5 +1,6 @@
 """The `streamdown` command: starts it, and turns every ending into an exit status."""
 
+import atexit
 import errno
 import gc
 import os
@@ -28,6 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments = sys.argv[1:]
         # Modules last as long as the process, and searching them for garbage slows its exit.
         gc.freeze()
+        atexit.register(gc.freeze)
     try:
         return _run(list(arguments))
     except KeyboardInterrupt:

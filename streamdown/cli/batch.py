@@ -1,30 +1,25 @@
 """`streamdown batch INPUT... -o OUT`: converts many documents, and says how that went."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
 
-from streamdown.batch import COMPRESSIONS, CUTTING, FORMATS, Summary, convert_all
+from streamdown.batch import COMPRESSIONS, FORMATS, Summary, convert_all
 from streamdown.cli import ends
 from streamdown.cli.commands import (
-    Function,
+    CONVERSION_FLAGS,
     GroupedCommand,
     conversion_flags,
     options_of,
     save_images_flag,
+    section_flags,
 )
 from streamdown.errors import ConfigError
-from streamdown.options import MAX_CHARS
 
 _FINISHED_WITH_FAILURES = 3
 _FOUND_NOTHING = 4
 _REASONS_SHOWN = 8
-_ARGUMENTS = (
-    *("format", "compress", "main", "sections", *CUTTING, "status", "site", "follow_links"),
-    *("save_images", "html_column", "url_column", "id_column", "jobs", "scheduler"),
-)
 
 
 def _statuses(_: object, __: object, values: tuple[str, ...]) -> list[int] | None:
@@ -32,10 +27,6 @@ def _statuses(_: object, __: object, values: tuple[str, ...]) -> list[int] | Non
         return [int(status) for value in values for status in value.split(",")] or None
     except ValueError:
         raise click.BadParameter("write it as 200, or as 200,404") from None
-
-
-def _count(flag: str, least: int, help: str) -> Callable[[Function], Function]:
-    return click.option(flag, metavar="N", type=click.IntRange(min=least), help=help)
 
 
 @click.command(cls=GroupedCommand)
@@ -64,9 +55,7 @@ def _count(flag: str, least: int, help: str) -> Callable[[Function], Function]:
 @click.option("--site", is_flag=True, help="Make fragments work, and copy local pictures.")
 @save_images_flag
 @click.option("--sections", is_flag=True, help="Write a row for each piece of a page, for search.")
-@_count("--max-chars", 1, f"The greatest length of a section.  [default: {MAX_CHARS}]")
-@_count("--min-chars", 0, "Join neighbouring sections that are shorter than this.")
-@_count("--overlap", 0, "Repeat up to this much of a section that was cut in the next.")
+@section_flags
 @click.option(
     "--status",
     metavar="CODE",
@@ -95,7 +84,8 @@ def batch(inputs: tuple[str, ...], out: Path, **params: Any) -> None:
     failures, which are listed in OUT/failures.jsonl, and 4 if it found no page.
     """
     options = options_of(params)
-    options |= {name: params[name] for name in _ARGUMENTS if params[name] is not None}
+    arguments = params.keys() - CONVERSION_FLAGS
+    options |= {name: params[name] for name in arguments if params[name] is not None}
     sources = list(map(_source, dict.fromkeys(inputs)))
     try:
         with ends.progress_bar() as progress:

@@ -26,6 +26,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = [
     field for field in attrs.fields(Options) if "help" in field.metadata and field.name != "article"
 ]
+_LIMITS = ["untrusted", *attrs.fields_dict(Limits)]
+CONVERSION_FLAGS = {*(field.name for field in _OPTIONS), *_LIMITS}
 _SELECTORS = ("include", "exclude")
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _OFF = "none"
@@ -39,7 +41,7 @@ _TOPICS = {
     _WRITING: "",
     "Escaping": " ".join(field.name for field in _OPTIONS if field.name.startswith("escape")),
     "Fetching a URL": "header timeout max_time max_redirects",
-    "Limits": " ".join(["untrusted", *attrs.fields_dict(Limits)]),
+    "Limits": " ".join(_LIMITS),
 }
 
 save_images_flag = click.option(
@@ -178,6 +180,17 @@ out_flag = click.option(
 )
 
 
+def section_flags(command: Function) -> Function:
+    """Give a click command the sizes that `--sections` cuts by."""
+    for flag, least, text in (
+        ("--overlap", 0, "Repeat up to this much of a section that was cut, in whole sentences."),
+        ("--min-chars", 0, "Join neighbouring sections that are shorter than this."),
+        ("--max-chars", 1, f"The greatest length of a section.  [default: {MAX_CHARS}]"),
+    ):
+        command = click.option(flag, metavar="N", type=click.IntRange(least), help=text)(command)
+    return command
+
+
 def _headers(_: object, __: object, lines: Iterable[str]) -> list[tuple[str, str]]:
     headers = []
     for line in lines:
@@ -244,21 +257,7 @@ def fetch_flags(command: Function) -> Function:
 )
 @click.option("--json", is_flag=True, help="Write a JSON object: markdown and metadata.")
 @click.option("--sections", is_flag=True, help="Write pieces for search, as JSON Lines.")
-@click.option(
-    "--max-chars",
-    metavar="N",
-    type=click.IntRange(min=1),
-    help=f"The greatest length of a section.  [default: {MAX_CHARS}]",
-)
-@click.option(
-    "--min-chars", metavar="N", type=click.IntRange(min=0), help="Join sections shorter than this."
-)
-@click.option(
-    "--overlap",
-    metavar="N",
-    type=click.IntRange(min=0),
-    help="Repeat this much of a section that was cut, in whole sentences.",
-)
+@section_flags
 @save_images_flag
 @click.option("--report", is_flag=True, help="Write the report to standard error, as JSON.")
 @conversion_flags
@@ -300,7 +299,7 @@ def _require_compatible(params: dict[str, Any]) -> None:
         raise click.UsageError("--sections already writes JSON Lines; leave out --json")
     for name in pages.SECTION_FLAGS:
         if params[name] is not None and not params["sections"]:
-            raise click.UsageError(f"--{name.replace('_', '-')} needs --sections")
+            raise click.UsageError(f"{_flag(name)} needs --sections")
 
 
 def run(arguments: list[str]) -> int:
@@ -321,7 +320,7 @@ def run(arguments: list[str]) -> int:
     except click.exceptions.Exit as ending:
         return ending.exit_code
     except click.UsageError as error:
-        click.UsageError(ends.printable(error.format_message()), error.ctx).show()
+        click.UsageError(ends.for_terminal(error.format_message()), error.ctx).show()
         return error.exit_code
     except click.ClickException as error:
         raise ends.CommandError(error.message) from error

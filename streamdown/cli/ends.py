@@ -110,14 +110,14 @@ def lacks_scheme(name: str) -> bool:
     return bool(re.match(_BARE_ADDRESS, name)) and not os.path.exists(name.partition("/")[0])
 
 
-def printable(text: str) -> str:
+def for_terminal(text: str) -> str:
     """A file's name or a server's words must not break the line, or drive the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def say(line: str) -> None:
     if sys.stderr is not None:  # Or `print` would fall back on the output.
-        print(printable(line), file=sys.stderr)
+        print(for_terminal(line), file=sys.stderr)
 
 
 @contextmanager

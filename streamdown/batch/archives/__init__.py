@@ -1,11 +1,12 @@
 """Archives: files that hold many pages. Each kind has a function from a `Slice` to its items."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from streamdown.batch.archives import datasets, members, warc
+from streamdown.batch.archives import datasets, warc
 from streamdown.batch.archives.reading import (
     LONGEST_MARK,
+    MBOX_SEPARATOR,
     Item,
     Reader,
     Slice,
@@ -15,24 +16,30 @@ from streamdown.batch.archives.reading import (
 )
 from streamdown.batch.names import Kind
 
-READERS: dict[Kind, Callable[[Slice], Iterator[Item]]] = {
-    Kind.WARC: warc.read,
-    Kind.ZIP: members.read_zip,
-    Kind.TAR: members.read_tar,
-    Kind.MBOX: members.read_mbox,
-    Kind.JSON_LINES: datasets.read_json_lines,
-    Kind.PARQUET: datasets.read_parquet,
-}
 _OPENINGS = {
     Kind.WARC: rb"WARC/",
     # A book begins with a member of this name, and is one page.
     Kind.ZIP: rb"PK\x03\x04(?!.{26}mimetype)",
     Kind.TAR: rb".{257}ustar[\0 ]",
-    Kind.MBOX: members.MBOX_SEPARATOR,
+    Kind.MBOX: MBOX_SEPARATOR,
     Kind.JSON_LINES: rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"',
     Kind.PARQUET: rb"PAR1",
 }
 _OPENING_SIZE = 512
+
+
+def read(kind: Kind, part: Slice) -> Iterator[Item]:
+    if kind == Kind.WARC:
+        return warc.read(part)
+    if kind == Kind.JSON_LINES:
+        return datasets.read_json_lines(part)
+    if kind == Kind.PARQUET:
+        return datasets.read_parquet(part)
+    from streamdown.batch.archives import members  # Its libraries are slow to load.
+
+    if kind == Kind.ZIP:
+        return members.read_zip(part)
+    return members.read_tar(part) if kind == Kind.TAR else members.read_mbox(part)
 
 
 def kind_in(reader: Reader) -> Kind | None:

@@ -1,11 +1,12 @@
 """The rows of a data set in JSON Lines or Parquet that has a column of HTML."""
 
 import json
+import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from typing import IO, Any, NoReturn
 
 from streamdown.batch.archives.reading import (
@@ -87,8 +88,9 @@ def _json_rows(
     while (offset := reader.tell()) < end and reader.peek(1):
         pieces = _line(reader)
         try:
-            if row := _parsed(without_bomb(pieces, raw.counter()), most):
-                yield offset, row[0]
+            line = _joined(without_bomb(pieces, raw.counter()), most)
+            if not line.isspace():
+                yield offset, _parsed(line)
         except StreamdownError as error:
             for _ in pieces:
                 pass
@@ -105,15 +107,16 @@ def _line(reader: Reader) -> Iterator[bytes]:
             return
 
 
-def _parsed(pieces: Iterable[bytes], most: int | None) -> list[Mapping[str, Any]]:
-    """The object on a line, or none on a blank one."""
+def _joined(pieces: Iterable[bytes], most: int | None) -> bytearray:
     line = bytearray()
     for piece in pieces:
         line += piece
         if most is not None and len(line) > most:
             raise LimitError("max_memory", most, len(line))
-    if line.isspace():
-        return []
+    return line
+
+
+def _parsed(line: bytearray) -> Mapping[str, Any]:
     try:
         row = json.loads(line, strict=False)
         if not isinstance(row, dict):
@@ -121,13 +124,13 @@ def _parsed(pieces: Iterable[bytes], most: int | None) -> list[Mapping[str, Any]
     except (ValueError, RecursionError) as error:
         message = f"the line is not a JSON object ({error}); write one object on each line"
         raise InvalidInputError(message, "JSON") from error
-    return [row]
+    return row
 
 
 def _keys(file: IO[bytes], recipe: Recipe, wanted: Collection[str]) -> list[str]:
     keys: dict[str, None] = {}
-    rows = _json_rows(Reader(file_chunks(file)), recipe, float("inf"))
-    for _, (_, row) in zip(range(_SAMPLED_ROWS), rows, strict=False):
+    rows = _json_rows(Reader(file_chunks(file)), recipe, math.inf)
+    for _, row in islice(rows, _SAMPLED_ROWS):
         keys |= dict.fromkeys(row if isinstance(row, Mapping) else ())
         if all(name in keys for name in wanted):
             break

@@ -1,6 +1,7 @@
 """The members of a zip or tar file, and the messages of an mbox. Nothing is unpacked by name."""
 
 import lzma
+import math
 import os
 import posixpath
 import re
@@ -18,6 +19,7 @@ from typing import Any, cast
 
 from streamdown.batch import names
 from streamdown.batch.archives.reading import (
+    MBOX_SEPARATOR,
     Damage,
     Fields,
     Item,
@@ -42,9 +44,8 @@ _ENCRYPTED = 1  # The first of a zip member's flags.
 # zipfile bounds only what deflate gives at a time. This much of bzip2 is two blocks at most.
 _SAFE_READ = 64
 _BLOCK = tarfile.BLOCKSIZE
-# With the sender and a time, since not every program quotes a "From " in a message; or with
-# nothing at all, as Thunderbird writes it.
-MBOX_SEPARATOR = rb"From (?:[^\n]{1,400} [0-9]{1,2}:[0-9]{2}|\r?\n)"
+# A header's is in octal. That tells most blocks from one far sooner than tarfile does.
+_CHECKSUM, _CHECKSUM_OFFSET = re.compile(rb"[ 0-7]{3}"), 148
 _LONGEST_SEPARATOR = 512
 _FIRST_MESSAGE = re.compile(MBOX_SEPARATOR)
 _NEXT_MESSAGE = re.compile(rb"\n" + MBOX_SEPARATOR)
@@ -114,7 +115,7 @@ def tar_items(part: Slice, raw: Reader) -> Iterator[Item]:
                 raise ValueError("a member's size is negative")
         except (tarfile.TarError, ValueError, RecursionError) as error:
             reader.skip_to(reader.tell() + (offset - reader.tell()) % _BLOCK)
-            _skip_to_header(reader, float("inf"))
+            _skip_to_header(reader, math.inf)
             yield Damage(offset, reader.end_error() or str(error))
             has_ended = True
             continue
@@ -135,12 +136,11 @@ def tar_items(part: Slice, raw: Reader) -> Iterator[Item]:
 
 def _skip_to_header(reader: Reader, end: float) -> None:
     while reader.tell() < end and (block := reader.peek(_BLOCK)):
-        try:
-            tarfile.TarInfo.frombuf(block, "latin-1", "strict")
-        except tarfile.HeaderError:
-            reader.read(_BLOCK)
-        else:
-            return
+        if _CHECKSUM.match(block, _CHECKSUM_OFFSET):
+            with suppress(tarfile.HeaderError):
+                tarfile.TarInfo.frombuf(block, "latin-1", "strict")
+                return
+        reader.read(_BLOCK)
 
 
 def _untarred(reader: Reader, end: int) -> Iterator[bytes]:
@@ -174,7 +174,7 @@ def mbox_items(part: Slice, raw: Reader) -> Iterator[Item]:
     reader = decompressing(raw)
     while (offset := reader.tell()) < part.end and reader.peek(1):
         if not _FIRST_MESSAGE.match(reader.peek(_LONGEST_SEPARATOR)):
-            _skip_to_message(reader, float("inf"))
+            _skip_to_message(reader, math.inf)
             yield Damage(offset, "no message begins there")
             continue
         fields = Fields(peek_head(reader))

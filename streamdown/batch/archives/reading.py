@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import math
 import re
 import sys
 import tempfile
@@ -43,6 +44,9 @@ _COMPRESSIONS: dict[str, bytes | tuple[bytes, ...]] = {
     "lz4": b"\x04\x22\x4d\x18",
 }
 LONGEST_MARK = 10
+# With the sender and a time, since not every program quotes a "From " in a message; or with
+# nothing at all, as Thunderbird writes it.
+MBOX_SEPARATOR = rb"From (?:[^\n]{1,400} [0-9]{1,2}:[0-9]{2}|\r?\n)"
 # Enough for any header, and for a dictionary of Zstandard, which its makers keep near 100 KiB.
 LONGEST_READ = 2 * MIB
 # Generated tables shrink some 50 times; deflate stops at 1,032, and that is what bombs reach.
@@ -135,7 +139,7 @@ class Reader:
             end = self._buffer.find(b"\n", self._at, self._at + size)
         return self.read(size if end < 0 else end + 1 - self._at)
 
-    def chunks(self, end: float = float("inf")) -> Iterator[bytes]:
+    def chunks(self, end: float = math.inf) -> Iterator[bytes]:
         """Read up to the position `end`."""
         while chunk := self.read(int(max(min(end - self._position, PIECE_SIZE), 0))):
             yield chunk
