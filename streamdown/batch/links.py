@@ -25,7 +25,8 @@ _REMEMBERED = 4096
 
 def alias(path: str) -> bytes:
     """What is the same for the paths that a server may take for one page: `a`, `a/index.html`."""
-    return os.fsencode(_PAGE_ENDING.sub("", path))
+    ending = _page_ending(path)
+    return os.fsencode(path[: ending.start()] if ending else path)
 
 
 def write_index(recipe: Recipe, pages: Iterable[tuple[bytes, bytes, bytes]]) -> None:
@@ -104,7 +105,7 @@ class Links:
             return names.mirrored(place, "")
         self._note(self._unit, path, None)
         outputs = {os.fsdecode(page): os.fsdecode(output) for page, output in self._pages(path)}
-        if _PAGE_ENDING.search(path):
+        if _page_ending(path):
             return outputs.get(path) or outputs.get(path + ".gz")
         return outputs.get(path) or next(reversed(outputs.values()), None)
 
@@ -113,6 +114,10 @@ class Links:
             address = Path(self._recipe.scratch, _INDEX).as_uri()
             self._index = sqlite3.connect(f"{address}?immutable=1", uri=True)
         return self._index.execute("SELECT path, output FROM pages WHERE alias = ?", [alias(path)])
+
+
+def _page_ending(path: str) -> re.Match[str] | None:
+    return _PAGE_ENDING.search(path, len(path) - len("/index.xhtml.gz"))
 
 
 def _folder_of(base_url: str) -> str:

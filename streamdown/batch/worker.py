@@ -248,7 +248,7 @@ class _Worker:
         with (
             self._staging.file(output, output, may_be_empty=False) as shard,
             shards.packing(shard, output, folder) as rows,
-            tempfile.TemporaryFile(dir=folder) as old_rows,
+            tempfile.SpooledTemporaryFile(MIB, dir=str(folder)) as old_rows,
         ):
             spans: dict[str, range] | None = None
             for outcome in outcomes:

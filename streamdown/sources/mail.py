@@ -235,7 +235,7 @@ def message_body(file: IO[bytes]) -> Body[Iterable[Chunk]]:
     base = message.address("")
     address = shown[0].address(base)
     if len(shown) == 1 and shown[0].media_type in http.HTML_TYPES:
-        chunks = _with_own_links(shown[0].content(), address)
+        chunks = _with_own_links(shown[0].content(), address) if address else shown[0].content()
         body = Body(chunks, charset=http.charset(shown[0].fields))
     else:
         body = Composed(partial(_joined, shown))
