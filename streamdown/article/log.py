@@ -18,7 +18,7 @@ from typing import Final
 from librt.strings import BytesWriter, read_i64_le, write_i64_le, write_u32_le
 from mypy_extensions import i64, u32
 
-from streamdown.base.spans import copy, find
+from streamdown.base.spans import copy, find, starts_with
 from streamdown.html import attributes, tags
 from streamdown.html.element import Element
 
@@ -106,6 +106,17 @@ def number_at(log: bytes, at: i64) -> i64:
 
 def is_start(log: bytes, at: i64) -> bool:
     return log[at] == MARK and kind_at(log, at) != END and kind_at(log, at) != RETIRE
+
+
+def is_fixture(log: bytes, at: i64) -> bool:
+    """Whether the event at `at` is played even where nothing is kept."""
+    return kind_at(log, at) == SETTING or kind_at(log, at) == RETIRE or is_slot(log, at)
+
+
+def is_slot(log: bytes, at: i64) -> bool:
+    """A shadow root needs all of its slots, to show the children of its host that win."""
+    start, end = source_span(log, at)
+    return tag_at(log, at) == tags.OTHER and starts_with(log, start, end, b"slot ")
 
 
 def is_local_link(log: bytes, at: i64) -> bool:

@@ -87,6 +87,8 @@ class Node:
         self.tag = tag
         # Its start in the log, or -1 if that was in an earlier window.
         self.at = at
+        # The position after its end, or -1 if that is in a later window.
+        self.end: i64 = -1
         # Its blocks are `blocks[first:last]`.
         self.first = first
         self.last = first
@@ -100,6 +102,8 @@ class Node:
         # Its tag and the words of its names are `name_slots[names_start:names_end]`.
         self.names_start: i64 = 0
         self.names_end: i64 = 0
+        # The bits of `words` for what those names call it.
+        self.called: i64 = 0
         # Hashes: of the tags from the root down, and of its own tag and class.
         self.path: i64 = 0
         self.style: i64 = 0
@@ -195,7 +199,7 @@ class Page:
     """One window, cut into blocks."""
 
     def __init__(self, window: bytes) -> None:
-        self.log = window
+        self.log: Final = window
         self.nodes = vec[Node]([Node(0, 0, -1, 0)])
         self.blocks = vec[Block]()
         self.pictures = vec[Picture]()
@@ -206,6 +210,8 @@ class Page:
         # Positions in the log: of footnotes' marks, and the start and end of each edit link.
         self.note_marks = vec[i64]()
         self.edit_links = vec[i64]()
+        # And of the events that are played even where nothing is kept.
+        self.fixtures = vec[i64]()
         # From its `Head`.
         self.title_words: i64 = 0
         self.type_slots = vec[i32]()
@@ -215,6 +221,11 @@ class Page:
     def holder(self, i: i64) -> Node:
         """The innermost block-level node around block `i`."""
         return self.nodes[self.blocks[i].holder]
+
+    def container(self, i: i64) -> i64:
+        """The innermost node that holds block `i` and another, or the root."""
+        holder = self.holder(i)
+        return self.blocks[i].holder if holder.last - holder.first > 1 else holder.wider
 
     def text(self, i: i64) -> str:
         return log.text_between(self.log, self.blocks[i].start, self.blocks[i].end)

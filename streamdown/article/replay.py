@@ -12,7 +12,7 @@ from mypy_extensions import i64
 
 from streamdown.article import log
 from streamdown.article.choose.choice import Choice
-from streamdown.base.spans import character_end, skip_spaces, starts_with
+from streamdown.base.spans import character_end, skip_spaces
 from streamdown.html import roles, tags
 from streamdown.html.element import Element
 from streamdown.parse.sink import Sink
@@ -33,9 +33,11 @@ class Winners:
         self.choice: Final = choice
         self.pictures: Final = pictures
         self.log: Final = choice.page.log
+        self.nodes: Final = choice.page.nodes
+        self.fixtures: Final = choice.page.fixtures
         # Pairs of a start and an end in the log, in the order of their starts.
         self.ranges = vec[i64]()
-        self.left_out: Final = choice.page.edit_links
+        self.edit_links: Final = choice.page.edit_links
         # Positions in the log.
         self.breaks = vec[i64]()
         self._is_running = True
@@ -92,10 +94,8 @@ class Winners:
         return log.after(self.log, at) if role == roles.CELL or role == roles.ITEM else at
 
 
-def _is_slot(window: bytes, at: i64) -> bool:
-    """A shadow root needs all of its slots, to show the children of its host that win."""
-    start, end = log.source_span(window, at)
-    return log.tag_at(window, at) == tags.OTHER and starts_with(window, start, end, b"slot ")
+def _comes_before(positions: vec[i64], index: i64, end: i64) -> bool:
+    return index < len(positions) and positions[index] < end
 
 
 @final
@@ -114,7 +114,9 @@ class Replay:
         # How far the log, and each list of the winners, has been played.
         self._at: i64 = 0
         self._range: i64 = 0
-        self._left_out: i64 = 0
+        self._edit_link: i64 = 0
+        self._node: i64 = 0
+        self._fixture: i64 = 0
         self._break: i64 = 0
 
     def step(self, winners: Winners) -> bool:
@@ -134,18 +136,15 @@ class Replay:
             elif log.kind_at(window, at) == log.RETIRE:
                 self._open_waiting(window)
                 self._sink.retire(log.number_at(window, at))
-            elif self._left_out < len(winners.left_out) and winners.left_out[self._left_out] == at:
-                end = winners.left_out[self._left_out + 1]
-                self._left_out += 2
             else:
-                self._start(winners, at)
+                end = self._start(winners, at, end)
             at = end
         self._sink.checkpoint()
         self._at = at
         if at < len(window):
             return True
         self._open_waiting(window)
-        self._at = self._range = self._left_out = self._break = 0
+        self._at = self._range = self._edit_link = self._node = self._fixture = self._break = 0
         return False
 
     def _has_won(self, ranges: vec[i64], at: i64) -> bool:
@@ -162,18 +161,44 @@ class Replay:
             self._sink.text(winners.log, start, end)
             self._has_text = self._has_text or skip_spaces(winners.log, start, end) < end
 
-    def _start(self, winners: Winners, at: i64) -> None:
-        if self._has_won(winners.ranges, at) or _is_slot(winners.log, at):
+    def _start(self, winners: Winners, at: i64, end: i64) -> i64:
+        """Take a start that lasts until `end`; return where to go on."""
+        edit_links = winners.edit_links
+        while self._edit_link < len(edit_links) and edit_links[self._edit_link] <= at:
+            self._edit_link += 2
+            if edit_links[self._edit_link - 2] == at:
+                return edit_links[self._edit_link - 1]
+        if self._has_won(winners.ranges, at) or log.is_slot(winners.log, at):
             self._open_waiting(winners.log)
             self._open(winners.log, at)
         elif log.kind_at(winners.log, at) == log.SETTING:
             self._in_setting = True
             self._open(winners.log, at)
+        elif after := self._after_loser(winners, at):
+            return after
         else:
             if self._untold == len(self._waiting):
                 self._waiting = append(self._waiting, 0)
             self._waiting[self._untold] = at
             self._untold += 1
+        return end
+
+    def _after_loser(self, winners: Winners, at: i64) -> i64:
+        """The end of the node at `at` if nothing in it is to be played, or else 0."""
+        nodes, fixtures = winners.nodes, winners.fixtures
+        while self._node < len(nodes) and nodes[self._node].at < at:
+            self._node += 1
+        while self._fixture < len(fixtures) and fixtures[self._fixture] < at:
+            self._fixture += 1
+        if self._node == len(nodes) or nodes[self._node].at != at or self._in_setting:
+            return 0
+        end = max(nodes[self._node].end, 0)
+        is_played = (
+            _comes_before(winners.ranges, self._range, end)
+            or _comes_before(fixtures, self._fixture, end)
+            or _comes_before(winners.breaks, self._break, end)
+        )
+        return i64(0) if is_played else end
 
     def _end(self, tag: i64) -> None:
         if self._untold and not self._in_setting:

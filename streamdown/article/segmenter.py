@@ -12,9 +12,11 @@ from mypy_extensions import i64
 
 from streamdown.article import log, page, words
 from streamdown.article.page import CONTEXTS, SENTENCE, Block, Node, Page, Picture, is_block_tag
-from streamdown.article.words import Head
+from streamdown.article.words import Head, SlotList
 from streamdown.base.characters import skip_blank
+from streamdown.base.spans import find
 from streamdown.html import quirks, roles, tags
+from streamdown.html.memo import MISSING, Memo
 
 # A formula counts as a few words of code, however long the forms in which it is given.
 _FORMULA_SIZE: Final = 12
@@ -44,6 +46,10 @@ class Segmenter:
     def __init__(self, head: Head) -> None:
         self._head: Final = head
         self._page = Page(b"")
+        self._names: Final = SlotList()
+        self._words: Final = SlotList()
+        # From the source of a start tag to the first node of this page that had it.
+        self._namesakes: Final = Memo()
         # For the root and each open element: its start, and the context that tags give it.
         self._starts = vec[i64]([0])
         self._contexts = vec[i64]([0])
@@ -66,18 +72,19 @@ class Segmenter:
         size: i64 = len(window)
         at: i64 = 0
         while at < size:
-            end = log.after(window, at)
             if window[at] != log.MARK:
-                if not self._muted:
-                    self._text(window, at, end)
+                at = self._text(window, at)
             elif log.kind_at(window, at) == log.END:
+                end = log.after(window, at)
                 self._end(log.tag_at(window, at), end)
-            elif log.kind_at(window, at) != log.RETIRE:
-                end = self._start(window, at, end)
-            at = end
+                at = end
+            else:
+                at = self._start(window, at)
         self._cut(size, size)
         self._make_nodes()
         self._link_nodes()
+        self._page.name_slots = self._names.all()
+        self._page.word_slots = self._words.all()
         return self._page
 
     def _begin(self, window: bytes) -> None:
@@ -89,26 +96,32 @@ class Segmenter:
         self._page = Page(window)
         self._page.title_words = self._head.title_words
         self._page.type_slots = self._head.type_slots
-        self._block_start = 0
+        self._block_start = self._names.count = self._words.count = 0
+        self._namesakes.restart()
         for old in reversed(still_open):
             node = self._add_node(old.tag, -1)
-            for i in range(old.names_start + 1, old.names_end):
-                self._page.name_slots = append(self._page.name_slots, earlier.name_slots[i])
-            node.names_end = len(self._page.name_slots)
+            node.names_start = self._names.count
+            for i in range(old.names_start, old.names_end):
+                self._names.add(earlier.name_slots[i])
+            node.names_end = self._names.count
             node.context = old.context
             node.hints = old.hints
             node.style = old.style
             node.classed_style = old.classed_style
 
-    def _start(self, window: bytes, at: i64, end: i64) -> i64:
-        """Take a start that lasts until `end`; return where to go on."""
-        tag = log.tag_at(window, at)
-        role = roles.ROLES[tag]
+    def _start(self, window: bytes, at: i64) -> i64:
+        """Take a start or a retire; return where to go on."""
+        end = log.after(window, at)
+        kind, tag = log.kind_at(window, at), log.tag_at(window, at)
+        if log.is_fixture(window, at):
+            self._page.fixtures = append(self._page.fixtures, at)
+        if kind == log.RETIRE:
+            return end
         if self._muted:
             self._muted += 1
             return end
-        if log.kind_at(window, at) != log.SHOWN:
-            self._start_opaque(log.kind_at(window, at), at)
+        if kind != log.SHOWN:
+            self._start_opaque(kind, at)
             return end
         if log.hints_at(window, at) & quirks.EDIT_LINK and len(self._page.blocks):
             after = log.after_element(window, at, _EDIT_LINK_BYTES)
@@ -116,6 +129,7 @@ class Segmenter:
                 self._page.edit_links = append(append(self._page.edit_links, at), after)
                 return after
         self._elements += 1
+        role = roles.ROLES[tag]
         context = self._contexts[self._depth] | CONTEXTS[tag]
         if roles.is_block(role):
             self._cut(at, at)
@@ -162,21 +176,26 @@ class Segmenter:
         if self._depth == self._node_depth:
             node = self._page.nodes[self._node]
             node.last = len(self._page.blocks)
+            node.end = end
             self._node = node.parent
             self._node_depth -= 1
         self._depth -= 1
 
-    def _text(self, window: bytes, start: i64, end: i64) -> None:
-        start = skip_blank(window, start, end)
-        if start == end:
-            return
+    def _text(self, window: bytes, start: i64) -> i64:
+        """Take a run of text; return where it ends."""
+        start = skip_blank(window, start, len(window))
+        if start == len(window) or window[start] == log.MARK:
+            return start
+        end = find(window, log.MARK, start)
+        if self._muted:
+            return end
         self._after_break = False
         if self._block.size == 0:
             self._open_block()
         block = self._block
         words.measure(block, self._contexts[self._depth], window, start, end)
-        limit = block.words_start + words.WORDS_READ
-        self._page.word_slots = words.add_words(self._page.word_slots, limit, window, start, end)
+        words.add_words(self._words, block.words_start + words.WORDS_READ, window, start, end)
+        return end
 
     def _open_block(self) -> None:
         self._make_nodes()
@@ -184,7 +203,7 @@ class Segmenter:
         block = self._block = Block(self._block_start, self._node)
         block.holder = node.holder
         block.context = node.context
-        block.words_start = len(self._page.word_slots)
+        block.words_start = self._words.count
         self._page.blocks = append(self._page.blocks, block)
         self._picture = None
 
@@ -211,8 +230,8 @@ class Segmenter:
         block.pictures = self._pictures
         block.fields = self._fields
         self._elements = self._pictures = self._fields = 0
-        slots = self._page.word_slots
-        block.words_end = len(slots)
+        slots = self._words.items
+        block.words_end = self._words.count
         # Labels that differ only in their numbers, as dates and prices do, count as copies.
         digest = (
             block.size + (block.digit_sum << 8 if block.size >= SENTENCE else i64(0)) & 0xFFFFFF
@@ -232,10 +251,27 @@ class Segmenter:
             node = self._add_node(log.tag_at(current.log, at), at)
             node.context |= self._contexts[self._node_depth]
             node.hints = log.hints_at(current.log, at)
-            current.name_slots = words.read_names(node, current.log, current.name_slots)
-            node.names_end = len(current.name_slots)
-            if node.holder == self._node and words.is_called_overlay(node, current.name_slots):
+            self._name(node)
+            if node.called & words.CLASSED:
+                node.classed_style = node.style
+            if node.called & words.COMMENT and not node.context & page.CODE:
+                node.context |= page.COMMENTS
+            if node.called & words.OVERLAY:
                 current.overlays = append(current.overlays, self._node)
+
+    def _name(self, node: Node) -> None:
+        """Most start tags but those of links have come before, and their names are read once."""
+        window = self._page.log
+        start, end = log.source_span(window, node.at)
+        if start < end and node.tag != tags.A:
+            index = self._namesakes.get(window, start, end)
+            if index != MISSING:
+                known = self._page.nodes[index]
+                node.names_start, node.names_end = known.names_start, known.names_end
+                node.style, node.called = known.style, known.called
+                return
+            self._namesakes.put(window, start, end, self._node)
+        words.read_names(node, window, self._names)
 
     def _add_node(self, tag: i64, at: i64) -> Node:
         current = self._page
@@ -248,8 +284,6 @@ class Segmenter:
         node.classed_style = parent.classed_style
         node.holder = self._node if is_block_tag(tag) else parent.holder
         node.path = words.mix(parent.path, i64(words.TAG_SLOTS[tag]))
-        node.names_start = len(current.name_slots)
-        current.name_slots = append(current.name_slots, words.TAG_SLOTS[tag])
         return node
 
     def _link_nodes(self) -> None:

@@ -6,12 +6,13 @@ A word is known only by its slot, a hash that indexes the lexicon (feature hashi
 import re
 from typing import Final, final
 
-from librt.vecs import append, vec
-from mypy_extensions import i32, i64, u8
+from librt.vecs import extend, vec
+from mypy_extensions import i32, i64, u8, u64
 
 from streamdown.article import log, page
 from streamdown.article.page import Block, Node
-from streamdown.base.spans import is_continuation, is_digit
+from streamdown.base.spans import find_before, is_continuation, is_digit
+from streamdown.base.swar import first_bytes, word_at
 from streamdown.html import quirks, tags, traits
 
 # Some 40,000 words are worth a weight, so that few of them share a slot.
@@ -38,6 +39,48 @@ def _slot_of(digest: i64) -> i64:
 def begins_ideograph(byte: i64) -> bool:
     """Whether this is the first byte of a Chinese, Japanese or Korean character."""
     return 0xE3 <= byte <= 0xED
+
+
+_NO_SLOTS: Final = vec[i32]([0] * 1024)
+_NO_BITS: Final = vec[u8](bytes(SLOTS // 8))
+
+
+@final
+class SlotList:
+    """The slots are `items[:count]`. Making room and storing is far quicker than `append`."""
+
+    def __init__(self) -> None:
+        self.items = _NO_SLOTS[:]
+        self.count: i64 = 0
+
+    def make_room(self, limit: i64) -> None:
+        while limit > len(self.items):
+            self.items = extend(self.items, self.items)
+
+    def add(self, slot: i32) -> None:
+        self.make_room(self.count + 1)
+        self.items[self.count] = slot
+        self.count += 1
+
+    def all(self) -> vec[i32]:
+        return self.items[: self.count]
+
+
+@final
+class SlotSet:
+    """A bit for each slot."""
+
+    def __init__(self, slots: vec[i32]) -> None:
+        self._bits: Final = _NO_BITS[:]
+        for slot in slots:
+            self.add(i64(slot))
+
+    def add(self, slot: i64) -> None:
+        self._bits[slot >> 3] |= u8(1) << u8(slot & 7)
+
+    def count(self, slot: i64) -> i64:
+        """1 if it has the slot, or else 0."""
+        return i64(self._bits[slot >> 3]) >> (slot & 7) & 1
 
 
 # Measuring text
@@ -86,14 +129,16 @@ _ENDS_SENTENCE: Final[i64] = sum([1 << _ENDINGS[byte] for byte in b'?!".'])
 def measure(block: Block, context: i64, data: bytes, start: i64, end: i64) -> None:
     """Add a run of text, which is not all spaces, to a block's counts."""
     counts = _COUNTS
+    assert len(counts) == 256  # This spares the C compiler its checks of an index.
     size: i64 = 0
     i = start
     while i < end:
         stop = min(i + _STRIDE, end)
         total: i64 = 0
         while i < stop:
-            total += counts[data[i]]
-            i += 1
+            word = first_bytes(word_at(data, i), min(stop - i, 8))
+            total += _count_four(counts, word) + _count_four(counts, word >> 32)
+            i += 8
         size += total & _FIELD
         block.capitals += total >> _BITS & _FIELD
         block.digits += total >> 2 * _BITS & _FIELD
@@ -110,6 +155,11 @@ def measure(block: Block, context: i64, data: bytes, start: i64, end: i64) -> No
         block.code += size if context & page.CODE else i64(0)
     block.last_context = context
     block.ending = _ending(data, start, end)
+
+
+def _count_four(counts: vec[i64], word: u64) -> i64:
+    total = counts[i64(word & 255)] + counts[i64(word >> 8 & 255)]
+    return total + counts[i64(word >> 16 & 255)] + counts[i64(word >> 24 & 255)]
 
 
 def ends_sentence(block: Block) -> bool:
@@ -139,15 +189,17 @@ def _ending(data: bytes, start: i64, end: i64) -> i64:
 CLOCK: Final = 58
 
 
-def add_words(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec[i32]:
+def add_words(slots: SlotList, limit: i64, data: bytes, i: i64, end: i64) -> None:
     """Append the slots of words until there are `limit`.
 
     Each ideograph makes a word with the next, since nothing shows where their words begin.
     A sign is a word by itself.
     """
     letters, later_letters = _LETTERS, _LATER_LETTERS
+    slots.make_room(limit)
+    items, count = slots.items, slots.count
     first = i
-    while i < end and len(slots) < limit:
+    while i < end and count < limit:
         byte: i64 = data[i]
         digest: i64 = letters[byte]
         i += 1
@@ -155,7 +207,8 @@ def add_words(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec
             is_clock = byte == CLOCK and first < i - 1 and i < end
             is_clock = is_clock and is_digit(data[i - 2]) and is_digit(data[i])
             if is_clock or byte == ord("$") or byte == ord("|") or byte == ord("@"):
-                slots = append(slots, i32(byte))
+                items[count] = i32(byte)
+                count += 1
             continue
         if begins_ideograph(byte):
             stop = i + 5 if i + 2 < end and begins_ideograph(data[i + 2]) else i + 2
@@ -171,12 +224,15 @@ def add_words(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec
                     break
                 digest = (digest * 131 + letter) & _HASH_MASK
                 i += 1
-        slots = append(slots, i32(_slot_of(digest)))
-    return slots
+        items[count] = i32(_slot_of(digest))
+        count += 1
+    slots.count = count
 
 
 def words_of(text: bytes) -> vec[i32]:
-    return add_words(vec[i32](), len(text), text, 0, len(text))
+    slots = SlotList()
+    add_words(slots, len(text), text, 0, len(text))
+    return slots.all()
 
 
 # The words of names
@@ -193,9 +249,9 @@ _STYLE_WORDS: Final = 4
 _CLASS_OPENING: Final = len('class="')
 
 
-def _add_names(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> vec[i32]:
+def _add_names(slots: SlotList, limit: i64, data: bytes, i: i64, end: i64) -> None:
     """Append the slots of the words in a name: `postBody-2` has `post` and `body`."""
-    while i < end and len(slots) < limit:
+    while i < end and slots.count < limit:
         # The bit 32 makes a letter lower case.
         digest: i64 = data[i] | 32
         i += 1
@@ -212,72 +268,78 @@ def _add_names(slots: vec[i32], limit: i64, data: bytes, i: i64, end: i64) -> ve
             digest = (digest * 131 + (byte | 32)) & _HASH_MASK
             i += 1
         if i > start:
-            slots = append(slots, i32(_slot_of(digest)))
-    return slots
+            slots.add(i32(_slot_of(digest)))
 
 
 def names_of(text: bytes) -> vec[i32]:
-    return _add_names(vec[i32](), len(text), text, 0, len(text))
+    slots = SlotList()
+    _add_names(slots, len(text), text, 0, len(text))
+    return slots.all()
 
 
 # A tag's slot comes from its name, so that tags can be added or renumbered without new weights.
 TAG_SLOTS: Final = vec[i32]([words_of(b"tag" + name)[0] for name in traits.NAMES])
-_COMMENTS: Final = names_of(b"comment comments commentlist " + quirks.COMMENT_SERVICES.encode())
-_OVERLAYS: Final = names_of(b"alertdialog consent cookie cookies dialog gdpr modal popup")
-# A Bloom filter in one word, which spares most names the search.
-_OVERLAY_FILTER: Final[i64] = sum({1 << (int(slot) & 31) for slot in _OVERLAYS})
+_COMMENTS: Final = SlotSet(
+    names_of(b"comment comments commentlist " + quirks.COMMENT_SERVICES.encode())
+)
+_OVERLAY_NAMES: Final = names_of(b"alertdialog consent cookie cookies dialog gdpr modal popup")
+_OVERLAYS: Final = SlotSet(
+    vec[i32]([slot ^ i32(key) for slot in _OVERLAY_NAMES for key in [0, _IN_OTHER_TAG]])
+)
+
+# The bits of `Node.called`.
+CLASSED: Final = 1
+COMMENT: Final = 2
+OVERLAY: Final = 4  # Some part of its tag speaks of a dialog or of consent.
 
 
-def read_names(node: Node, window: bytes, slots: vec[i32]) -> vec[i32]:
-    """Append a node's names to `slots`, and note its style and whether it is called a comment."""
+def read_names(node: Node, window: bytes, slots: SlotList) -> None:
+    """Append a node's names to `slots`, and note its style and what it is called."""
+    node.names_start = slots.count
+    slots.add(TAG_SLOTS[node.tag])
     node.style = i64(TAG_SLOTS[node.tag])
-    start, end = log.source_span(window, node.at)
-    if start == end:
-        return slots
+    node.called = OVERLAY if node.tag == tags.DIALOG else 0
+    if log.number_at(window, node.at):
+        _read_attributes(node, window, slots)
+    node.names_end = slots.count
+
+
+def _read_attributes(node: Node, window: bytes, slots: SlotList) -> None:
     class_start, class_end = log.name_span(window, node.at, log.CLASS_SPAN)
     id_start, id_end = log.name_span(window, node.at, log.ID_SPAN)
-    first = len(slots)
-    slots = _add_names(slots, first + _CLASS_WORDS, window, class_start, class_end)
-    second = len(slots)
-    slots = _add_names(slots, second + _ID_WORDS, window, id_start, id_end)
-    third = len(slots)
+    first = slots.count
+    _add_names(slots, first + _CLASS_WORDS, window, class_start, class_end)
+    second = slots.count
+    _add_names(slots, second + _ID_WORDS, window, id_start, id_end)
+    third = slots.count
     for i in range(first, min(first + _STYLE_WORDS, second)):
-        node.style = node.classed_style = mix(node.style, i64(slots[i]))
-    may_be_comment = page.is_block_tag(node.tag) and not page.is_root(node)
+        node.style = mix(node.style, i64(slots.items[i]))
+        node.called |= CLASSED
+    is_block = page.is_block_tag(node.tag)
+    may_be_comment = is_block and not page.is_root(node)
     if may_be_comment and (_is_comment(slots, first) or _is_comment(slots, second)):
-        node.context |= 0 if node.context & page.CODE else page.COMMENTS
-    while node.tag != tags.OTHER and start < end and window[start] != ord(" "):
-        start += 1
+        node.called |= COMMENT
+    start, end = log.source_span(window, node.at)
+    if node.tag != tags.OTHER:
+        start = find_before(window, ord(" "), start, end)
     if class_start < class_end:
         stop = min(class_start - _CLASS_OPENING, start + _OTHER_BYTES)
-        slots = _add_names(slots, third + _OTHER_WORDS, window, start, stop)
+        _add_names(slots, third + _OTHER_WORDS, window, start, stop)
         start = class_end
-    slots = _add_names(slots, third + _OTHER_WORDS, window, start, min(end, start + _OTHER_BYTES))
-    for i in range(third, len(slots)):
-        slots[i] ^= _IN_LINK_TAG if node.tag == tags.A else _IN_OTHER_TAG
-    return slots
+    _add_names(slots, third + _OTHER_WORDS, window, start, min(end, start + _OTHER_BYTES))
+    for i in range(third, slots.count):
+        slots.items[i] ^= _IN_LINK_TAG if node.tag == tags.A else _IN_OTHER_TAG
+    if is_block:
+        for i in range(first, slots.count):
+            node.called |= OVERLAY * _OVERLAYS.count(i64(slots.items[i]))
 
 
-def _is_comment(slots: vec[i32], i: i64) -> bool:
-    return i < len(slots) and slots[i] in _COMMENTS
-
-
-def is_called_overlay(node: Node, slots: vec[i32]) -> bool:
-    """Whether any part of its tag speaks of a dialog or of consent."""
-    for i in range(node.names_start + 1, node.names_end):
-        for key in range(i64(0), i64(2 * _IN_OTHER_TAG), _IN_OTHER_TAG):
-            slot = i64(slots[i]) ^ key
-            if _OVERLAY_FILTER >> (slot & 31) & 1 and i32(slot) in _OVERLAYS:
-                return True
-    return node.tag == tags.DIALOG
+def _is_comment(slots: SlotList, i: i64) -> bool:
+    return i < slots.count and _COMMENTS.count(i64(slots.items[i])) != 0
 
 
 # The words of the head
 
-_IN_TITLE: Final = 1
-_IN_DESCRIPTION: Final = 2
-_IN_DATA: Final = 4
-_UNMARKED: Final = vec[u8](bytes(SLOTS))
 _SCHEMA_TYPE: Final = re.compile(rb'"@type"\s{0,9}:[\s\[]{0,9}"([A-Za-z]{1,40})"')
 
 
@@ -286,31 +348,29 @@ class Head:
     """What a page says of itself out of sight: its title, its description and its JSON-LD."""
 
     def __init__(self, title: bytes, description: bytes, data: bytes) -> None:
-        self.title: Final = title
         self.data: Final = data
-        self._marks: Final = _UNMARKED[:]
         slots = words_of(title)
         self.title_words: Final = len(slots)
-        for slot in slots:
-            self._marks[i64(slot)] |= _IN_TITLE
-        for slot in words_of(description):
-            self._marks[i64(slot)] |= _IN_DESCRIPTION
+        self._title: Final = SlotSet(slots)
+        self._description: Final = SlotSet(words_of(description))
         # JSON-LD often holds the whole text, so that only pairs of words tell anything.
         slots = words_of(data)
+        self._data: Final = SlotSet(vec[i32]())
         for i in range(i64(1), len(slots)):
-            self._marks[_pair(slots, i)] |= _IN_DATA
+            self._data.add(_pair(slots, i))
         types = words_of(b" ".join(_SCHEMA_TYPE.findall(data)))
         self.type_slots: Final = vec[i32]([slot ^ _IN_SCHEMA_TYPE for slot in types])
 
     def compare(self, block: Block, slots: vec[i32]) -> None:
         """Count the words of a block that echo the head."""
-        has_data = len(self.data) > 0
+        in_title = in_description = i64(0)
         for i in range(block.words_start, block.words_end):
-            marks = self._marks[i64(slots[i])]
-            block.in_title += 1 if marks & _IN_TITLE else 0
-            block.in_description += 1 if marks & _IN_DESCRIPTION else 0
-            if has_data and i > block.words_start and self._marks[_pair(slots, i)] & _IN_DATA:
-                block.in_data += 1
+            in_title += self._title.count(i64(slots[i]))
+            in_description += self._description.count(i64(slots[i]))
+        block.in_title, block.in_description = in_title, in_description
+        if len(self.data):
+            for i in range(block.words_start + 1, block.words_end):
+                block.in_data += self._data.count(_pair(slots, i))
 
 
 def _pair(slots: vec[i32], i: i64) -> i64:

@@ -58,6 +58,11 @@ def _last_word(data: bytes, i: i64) -> u64:
     return word
 
 
+def first_bytes(word: u64, count: i64) -> u64:
+    """`word` with zeros after its first `count` bytes, from one to eight."""
+    return word & u64(ALL_BITS) >> u64(64 - 8 * count)
+
+
 def count_lanes(flags: u64) -> i64:
     # Multiplying by `ONES` adds up all lanes in the top byte.
     return i64((flags >> 7) * ONES >> 56 & 0xFF)

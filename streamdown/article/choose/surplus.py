@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from streamdown.article import page
@@ -26,11 +26,10 @@ def drop_repeats(choice: Choice) -> None:
     only goes if it is set differently from the original, or is in a long passage copied in order.
     """
     current, scores = choice.page, choice.scores
-    originals = _originals(choice)
-    if (choice.document >= 0 or choice.page_type == "forum") and not _is_given_twice(
-        choice, originals
-    ):
-        return
+    # A manual, a filing or a thread repeats passages on purpose, but not a third of itself.
+    is_repetitive = choice.document >= 0 or choice.page_type == "forum"
+    least = choice.size(0, len(scores)) // 3 if is_repetitive else i64(0)
+    originals = _originals(choice, least)
     # The passage that is being copied: where its copy began, and how far the original has got.
     start: i64 = 0
     reached: i64 = 0
@@ -57,29 +56,29 @@ def drop_repeats(choice: Choice) -> None:
             choice.drop(worse, worse + 1, "repeat")
 
 
-def _is_given_twice(choice: Choice, originals: vec[i64]) -> bool:
-    """A manual, a filing or a thread repeats passages on purpose, but not a third of itself."""
-    copied: i64 = 0
-    for i in range(len(originals)):
-        copied += choice.page.blocks[i].size if 0 <= originals[i] < i else i64(0)
-    return 3 * copied > choice.size(0, len(originals))
+def _originals(choice: Choice, least: i64) -> vec[i64]:
+    """For each kept paragraph the first with the same text, perhaps itself; -1 for other blocks.
 
-
-def _originals(choice: Choice) -> vec[i64]:
-    """For each kept paragraph the first with the same text, perhaps itself; -1 for other blocks."""
+    Empty unless the copies come to more than `least`.
+    """
     current, texts = choice.page, choice.layout.texts
     originals = zeros(len(choice.kept))
-    by_text: dict[str, int] = {}
+    # The blocks of a group only begin alike. Reading their whole text is dear, so it comes last.
+    suspects = vec[i64]()
+    suspected = copied = i64(0)
     for i in range(len(originals)):
         block = current.blocks[i]
-        if not choice.kept[i] or block.size < SENTENCE or block.context & (page.CODE | page.TABLE):
-            originals[i] = -1
-        elif texts.members[texts.of[i]] == 1:
-            originals[i] = i
-        else:
-            # The blocks of a group only begin alike.
+        is_prose = block.size >= SENTENCE and not block.context & (page.CODE | page.TABLE)
+        originals[i] = i if choice.kept[i] and is_prose else i64(-1)
+        if originals[i] == i and texts.members[texts.of[i]] > 1:
+            suspects = append(suspects, i)
+            suspected += block.size
+    if suspected > least:
+        by_text: dict[str, int] = {}
+        for i in suspects:
             originals[i] = by_text.setdefault(current.text(i), i)
-    return originals
+            copied += current.blocks[i].size if originals[i] < i else i64(0)
+    return originals if copied > least else zeros(0)
 
 
 def _setting(current: Page, i: i64) -> i64:

@@ -377,12 +377,15 @@ def follow_notes(choice: Choice, awaited: set[bytes]) -> None:
             if choice.is_kept(i) and len(awaited) < _MOST_AWAITED and _is_short(window, at):
                 log.read_start(window, at, element)
                 awaited.add(element.get(attributes.HREF)[1:_LONGEST_ID])
-        if awaited and log.is_start(window, at):
+        if len(awaited) and log.is_start(window, at):
             name = _target_name(window, at, element)
-            if name and name in awaited:
+            if len(name) and name in awaited:
                 awaited.remove(name)
                 _keep_note(choice, at, i)
-        at = log.after(window, at)
+        if len(awaited):
+            at = log.after(window, at)
+        else:
+            at = marks[mark] if mark < len(marks) else len(window)
 
 
 def _is_short(window: bytes, at: i64) -> bool:
@@ -392,8 +395,10 @@ def _is_short(window: bytes, at: i64) -> bool:
 
 def _target_name(window: bytes, at: i64, element: Element) -> bytes:
     start, end = log.name_span(window, at, log.ID_SPAN)
-    if start < end or log.tag_at(window, at) != tags.A:
+    if start < end:
         return window[start:end]
+    if log.tag_at(window, at) != tags.A:
+        return b""
     log.read_start(window, at, element)
     return element.find(b"name") or b""
 

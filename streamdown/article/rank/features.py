@@ -40,86 +40,87 @@ def _flag(bits: i64) -> i64:
     return flag(bits != 0)
 
 
-def _first_container(layout: Layout, block: Block) -> i64:
-    holder = layout.page.nodes[block.holder]
-    return block.holder if holder.last - holder.first > 1 else holder.wider
+class BriefRows:
+    """Writes what is quick to tell of each block, and enough to know plain furniture by."""
 
-
-def put_brief(row: Row, layout: Layout, types: vec[i64], i: i64) -> None:
-    """What is quick to tell of block `i`, and enough to know plain furniture by."""
-    current = layout.page
-    block = current.blocks[i]
-    node = current.nodes[block.node]
-    count = block.words_end - block.words_start
-    kind = _KINDS[current.holder(i).tag]
-    row.put("size", amount(block.size))
-    row.put("linked", share(block.linked, block.size))
-    row.put("ends in letter", flag(block.ending == 0))
-    row.put("ends sentence", flag(words.ends_sentence(block)))
-    row.put("word score", signed(block.word_score))
-    row.put("opening score", signed(block.opening_score))
-    row.put("in title", share(block.in_title, count))
-    row.put("in description", share(block.in_description, count))
-    row.put("paragraph", flag(kind == _PARAGRAPH))
-    row.put("item", flag(kind == _ITEM))
-    row.put("cell", flag(kind == _CELL))
-    row.put("quote or listing", flag(kind == _DISPLAY))
-    row.put("heading", _flag(block.context & page.HEADING))
-    row.put("path score", signed(node.path_score))
-    row.put("worst name", signed(node.worst))
-    row.put("best name", signed(node.best))
-    row.put("in furniture", _flag(block.context & (page.NAV | page.FOOTER | page.ASIDE)))
-    row.put("place", share(layout.size[i], layout.size[len(current.blocks)]))
-    row.put("blocks from headline", offset(i - current.headline))
-    row.put("prose from headline", offset(layout.prose[i] - layout.prose[current.headline]))
-    row.put("prose nearby", amount(between(layout.prose, i - 4, i + 5)))
-    group = layout.paths.of[i]
-    row.put("same path: size", amount(layout.paths.size[group] // layout.paths.members[group]))
-    row.put("same path: linked", share(layout.paths.linked[group], layout.paths.size[group]))
-    row.put("listing", signed(types[LISTING]))
-    row.put("forum", signed(types[FORUM]))
-    near = current.nodes[_first_container(layout, block)]
-    _put_extent(row, "container", layout, near)
-    _put_extent(row, "next container", layout, current.nodes[near.wider])
-    _put_extent(row, "with headline", layout, current.nodes[layout.with_headline[block.node]])
-
-
-def _put_extent(row: Row, title: str, layout: Layout, node: Node) -> None:
-    size = layout.size[node.last] - layout.size[node.first]
-    prose = layout.prose[node.last] - layout.prose[node.first]
-    row.title(title)
-    row.put("blocks", amount(node.last - node.first))
-    row.put("linked", share(layout.linked[node.last] - layout.linked[node.first], size))
-    row.put("prose", share(prose, layout.prose[len(layout.prose) - 1]))
-
-
-@final
-class Features:
-    """Writes full rows for the blocks of one page, in the light of one opinion."""
-
-    def __init__(self, row: Row, layout: Layout, opinion: Opinion, types: vec[i64]) -> None:
+    def __init__(self, row: Row, layout: Layout, types: vec[i64]) -> None:
         self._row: Final = row
         self._layout: Final = layout
-        self._opinion: Final = opinion
         self._types: Final = types
         self._nodes: Final = layout.page.nodes
         self._blocks: Final = layout.page.blocks
 
     def put(self, i: i64) -> None:
+        row, layout, types = self._row, self._layout, self._types
+        current = layout.page
         block = self._blocks[i]
-        put_brief(self._row, self._layout, self._types, i)
+        node = self._nodes[block.node]
+        count = block.words_end - block.words_start
+        kind = _KINDS[current.holder(i).tag]
+        row.begin()
+        row.put("size", amount(block.size))
+        row.put("linked", share(block.linked, block.size))
+        row.put("ends in letter", flag(block.ending == 0))
+        row.put("ends sentence", flag(words.ends_sentence(block)))
+        row.put("word score", signed(block.word_score))
+        row.put("opening score", signed(block.opening_score))
+        row.put("in title", share(block.in_title, count))
+        row.put("in description", share(block.in_description, count))
+        row.put("paragraph", flag(kind == _PARAGRAPH))
+        row.put("item", flag(kind == _ITEM))
+        row.put("cell", flag(kind == _CELL))
+        row.put("quote or listing", flag(kind == _DISPLAY))
+        row.put("heading", _flag(block.context & page.HEADING))
+        row.put("path score", signed(node.path_score))
+        row.put("worst name", signed(node.worst))
+        row.put("best name", signed(node.best))
+        row.put("in furniture", _flag(block.context & (page.NAV | page.FOOTER | page.ASIDE)))
+        row.put("place", share(layout.size[i], layout.size[len(self._blocks)]))
+        row.put("blocks from headline", offset(i - current.headline))
+        row.put("prose from headline", offset(layout.prose[i] - layout.prose[current.headline]))
+        row.put("prose nearby", amount(between(layout.prose, i - 4, i + 5)))
+        group = layout.paths.of[i]
+        row.put("same path: size", amount(layout.paths.size[group] // layout.paths.members[group]))
+        row.put("same path: linked", share(layout.paths.linked[group], layout.paths.size[group]))
+        row.put("listing", signed(types[LISTING]))
+        row.put("forum", signed(types[FORUM]))
+        near = current.container(i)
+        self._extent("container", near)
+        self._extent("next container", self._nodes[near].wider)
+        self._extent("with headline", layout.with_headline[block.node])
+
+    def _extent(self, title: str, index: i64) -> None:
+        row, layout = self._row, self._layout
+        if row.repeats(title, index):
+            return
+        node = self._nodes[index]
+        size = layout.size[node.last] - layout.size[node.first]
+        prose = layout.prose[node.last] - layout.prose[node.first]
+        row.put("blocks", amount(node.last - node.first))
+        row.put("linked", share(layout.linked[node.last] - layout.linked[node.first], size))
+        row.put("prose", share(prose, layout.prose[len(layout.prose) - 1]))
+
+
+@final
+class FullRows(BriefRows):
+    """Adds all else that is known of a block, in the light of one opinion."""
+
+    def __init__(self, row: Row, layout: Layout, types: vec[i64], opinion: Opinion) -> None:
+        super().__init__(row, layout, types)
+        self._opinion: Final = opinion
+
+    def put(self, i: i64) -> None:
+        super().put(i)
+        block = self._blocks[i]
         self._text(i, block)
         self._markup(block)
         self._place(i, block)
         self._surroundings(i, block)
         self._neighbour("block before", i - 1)
         self._neighbour("block after", i + 1)
-        self._group("same path", i, self._layout.paths, self._opinion.path_mass)
-        self._group("same style", i, self._layout.styles, self._opinion.style_mass)
-        self._group("same class", i, self._layout.classes, self._opinion.class_mass)
-        self._kin(i)
+        self._look_alikes(i)
         self._card(block)
-        index = _first_container(self._layout, block)
+        index = self._layout.page.container(i)
         for _level in range(i64(_CONTAINERS)):
             self._container(index)
             index = self._nodes[index].wider
@@ -224,17 +225,24 @@ class Features:
         row.put("belief", self._opinion.beliefs[i])
         row.put("heading", _flag(self._blocks[i].context & page.HEADING))
 
-    def _group(self, title: str, i: i64, groups: Groups, mass: vec[i64]) -> None:
+    def _look_alikes(self, i: i64) -> None:
+        row, layout, opinion = self._row, self._layout, self._opinion
+        if not row.repeats("same path", layout.paths.of[i]):
+            self._group(layout.paths.of[i], layout.paths, opinion.path_mass)
+        if not row.repeats("same style", layout.styles.of[i]):
+            self._group(layout.styles.of[i], layout.styles, opinion.style_mass)
+        if not row.repeats("same class", layout.classes.of[i]):
+            self._group(layout.classes.of[i], layout.classes, opinion.class_mass)
+            self._kin(layout.classes.of[i])
+
+    def _group(self, group: i64, groups: Groups, mass: vec[i64]) -> None:
         row = self._row
-        group = groups.of[i]
-        row.title(title)
         row.put("members", amount(groups.members[group]))
         row.put("belief", mass[group] // groups.size[group])
         row.put("mass", share(mass[group], self._opinion.total))
 
-    def _kin(self, i: i64) -> None:
+    def _kin(self, group: i64) -> None:
         row, layout, kin = self._row, self._layout, self._layout.kin
-        group = layout.classes.of[i]
         members, size = layout.classes.members[group], layout.classes.size[group]
         row.put("size", amount(size // members))
         row.put("evenness", share(size, members * kin.largest[group]))
@@ -249,14 +257,16 @@ class Features:
         row, layout = self._row, self._layout
         index = layout.card[block.holder]
         card = self._nodes[index]
+        size = between(layout.size, card.first, card.last)
+        part = share(block.size, size)
+        if row.repeats("card", index * (TOP + 1) + part):
+            return
         series = self._nodes[card.wider]
         twins = max(layout.twins[index], 1)
-        size = between(layout.size, card.first, card.last)
-        row.title("card")
         row.put("twins", amount(twins))
         row.put("blocks", amount(card.last - card.first))
         row.put("size", amount(size))
-        row.put("block's share", share(block.size, size))
+        row.put("block's share", part)
         row.put("teasers", share(between(layout.teasers, series.first, series.last), twins))
         row.put("clocks", share(between(layout.clocks, series.first, series.last), twins))
         row.put("pictures", share(between(layout.pictures, series.first, series.last), 2 * twins))
@@ -269,10 +279,11 @@ class Features:
 
     def _container(self, index: i64) -> None:
         row, layout = self._row, self._layout
+        if row.repeats("container", index):
+            return
         node = self._nodes[index]
         first, last = node.first, node.last
         count = max(last - first, 1)
-        row.title("container")
         row.put("mean size", amount((layout.size[last] - layout.size[first]) // count))
         row.put("belief", self._mean_belief(first, last))
         row.put("mass", self._mass_share(node))
@@ -284,9 +295,10 @@ class Features:
 
     def _whole_page(self) -> None:
         row, layout, opinion = self._row, self._layout, self._opinion
+        if row.repeats("page", 0):
+            return
         count = len(self._blocks)
         size = layout.size[count]
-        row.title("page")
         row.put("mass", amount(opinion.total // TOP))
         row.put("belief", opinion.total // size)
         row.put("core's fit", opinion.core_fit)

@@ -3,17 +3,22 @@
 Scores are log-odds in units of 1/`UNIT`. A table has a signed byte for each slot in each of its
 columns, side by side so that one read from memory fetches them all. A sum is divided by the root of
 its number of terms.
+
+The tables are too large for the processor's cache. So all of a page's entries are fetched in one
+loop without branches, in which the waits overlap.
 """
 
 from math import sqrt
 from typing import Final, final
 
-from librt.strings import read_i8
-from librt.vecs import append, vec
+from librt.strings import read_u16_le
+from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from streamdown.article import words
 from streamdown.article.page import Page, is_root, zeros
+from streamdown.article.words import SlotList, SlotSet
+from streamdown.base.swar import first_bytes, word_at
 
 UNIT: Final = 32
 PAGE_TYPES: Final[tuple[str, ...]] = (
@@ -32,6 +37,12 @@ OPENING_WORDS: Final = 2
 TYPE_GAIN: Final = 4
 # Blocks this short are menus and buttons, which tell the type of a page better than its prose.
 _LABEL_WORDS: Final = 5
+# The columns of the table of names, and those of the table of text.
+_ALONE: Final = 0
+_IN_PATH: Final = 1
+_ANYWHERE: Final = 0
+_OPENING: Final = 1
+_LIFT: Final = 1 << 16  # More than any sum.
 _DAMPING_BITS: Final = 10
 _DAMPING: Final = vec[i64](
     [
@@ -43,8 +54,7 @@ _DAMPING: Final = vec[i64](
 
 @final
 class Lexicon:
-    """The columns of `names` are for an element alone and as part of a path; those of `text`, for
-    all of a block's words and for its opening; those of `types`, for the `PAGE_TYPES`."""
+    """`names` and `text` have two columns each, and `types` one for each of the `PAGE_TYPES`."""
 
     def __init__(self, names: bytes, text: bytes, types: bytes) -> None:
         self._names: Final = names
@@ -54,67 +64,89 @@ class Lexicon:
     def score(self, page: Page) -> None:
         """Fill in the scores of every node and block."""
         nodes = page.nodes
+        names = _Sums(self._names, page.name_slots)
         for index in range(i64(1), len(nodes)):
             node = nodes[index]
             parent = nodes[node.parent]
             end = node.names_start if is_root(node) else node.names_end
-            own, along = _totals(self._names, page.name_slots, node.names_start, end)
-            node.path_score = parent.path_score + along
+            own = names.between(node.names_start, end, _ALONE)
+            node.path_score = parent.path_score + names.between(node.names_start, end, _IN_PATH)
             node.worst = min(parent.worst, own)
             node.worst_node = index if own < parent.worst else parent.worst_node
             node.best = max(parent.best, own)
             wraps = node.wider == parent.wider
             node.near_worst = min(parent.near_worst, own) if wraps else own
             node.near_best = max(parent.near_best, own) if wraps else own
+        text = _Sums(self._text, page.word_slots)
         for block in page.blocks:
             start, end = block.words_start, block.words_end
-            block.word_score, _ = _totals(self._text, page.word_slots, start, end)
-            end = min(end, start + OPENING_WORDS)
-            _, block.opening_score = _totals(self._text, page.word_slots, start, end)
+            block.word_score = text.between(start, end, _ANYWHERE)
+            block.opening_score = text.between(start, min(end, start + OPENING_WORDS), _OPENING)
 
     def type_scores(self, page: Page) -> vec[i64]:
         """The log-odds that the page is of each type."""
         terms = vocabulary(page)
-        sums = zeros(TYPE_COUNT)
-        for slot in terms:
-            for column in range(i64(TYPE_COUNT)):
-                sums[column] += i64(read_i8(self._types, TYPE_COUNT * i64(slot) + column))
+        entries = zeros(len(terms))
+        for i in range(len(terms)):
+            entry = word_at(self._types, TYPE_COUNT * i64(terms[i]))
+            entries[i] = i64(first_bytes(entry, TYPE_COUNT))
         root = i64(int(sqrt(float(len(terms) + 1))))
-        return vec[i64]([TYPE_GAIN * total // root for total in sums])
+        scores = zeros(TYPE_COUNT)
+        for column in range(i64(TYPE_COUNT)):
+            total: i64 = 0
+            for each in entries:
+                total += _signed(each >> 8 * column)
+            scores[column] = TYPE_GAIN * total // root
+        return scores
 
 
 def vocabulary(page: Page) -> vec[i32]:
     """The slots of a page's names, of its labels' words and of its declared types, once each."""
-    seen = zeros(words.SLOTS >> 5)
-    terms = vec[i32]()
+    terms = _Distinct()
     for slot in page.name_slots:
-        if _is_new(seen, i64(slot)):
-            terms = append(terms, slot)
+        terms.add(slot)
     for slot in page.type_slots:
-        if _is_new(seen, i64(slot)):
-            terms = append(terms, slot)
+        terms.add(slot)
     for block in page.blocks:
         if block.words_end - block.words_start <= _LABEL_WORDS:
             for i in range(block.words_start, block.words_end):
-                slot = page.word_slots[i] ^ words.IN_LABEL
-                if _is_new(seen, i64(slot)):
-                    terms = append(terms, slot)
-    return terms
+                terms.add(page.word_slots[i] ^ words.IN_LABEL)
+    return terms.slots.all()
 
 
-def _is_new(seen: vec[i64], slot: i64) -> bool:
-    """Add a slot to a bit set, which has 32 of them in each entry."""
-    before = seen[slot >> 5]
-    seen[slot >> 5] = before | 1 << (slot & 31)
-    return not before >> (slot & 31) & 1
+@final
+class _Distinct:
+    def __init__(self) -> None:
+        self.slots: Final = SlotList()
+        self._seen: Final = SlotSet(vec[i32]())
+
+    def add(self, slot: i32) -> None:
+        self.slots.add(slot)
+        self.slots.count -= self._seen.count(i64(slot))  # Taking it back needs no branch.
+        self._seen.add(i64(slot))
 
 
-def _totals(table: bytes, slots: vec[i32], start: i64, end: i64) -> tuple[i64, i64]:
-    """The damped sums of both columns."""
-    first = second = i64(0)
-    for i in range(start, end):
-        at = 2 * i64(slots[i])
-        first += i64(read_i8(table, at))
-        second += i64(read_i8(table, at + 1))
-    damping = _DAMPING[end - start]
-    return first * damping >> _DAMPING_BITS, second * damping >> _DAMPING_BITS
+@final
+class _Sums:
+    """Running sums of a table's two columns over some slots, each in one half of a word."""
+
+    def __init__(self, table: bytes, slots: vec[i32]) -> None:
+        sums = zeros(len(slots) + 1)
+        total: i64 = 0
+        for i in range(len(slots)):
+            entry = i64(read_u16_le(table, 2 * i64(slots[i])))
+            total += _signed(entry) + (_signed(entry >> 8) << 32)
+            sums[i + 1] = total
+        self._sums: Final = sums
+
+    def between(self, start: i64, end: i64, column: i64) -> i64:
+        """The damped sum of a column."""
+        # Lifting both halves keeps a negative lower one from borrowing.
+        both = self._sums[end] - self._sums[start] + (_LIFT << 32 | _LIFT)
+        total = (both >> 32 * column & 0xFFFFFFFF) - _LIFT
+        return total * _DAMPING[end - start] >> _DAMPING_BITS
+
+
+def _signed(entry: i64) -> i64:
+    """The lowest byte, as a signed one."""
+    return (entry & 0xFF ^ 0x80) - 0x80

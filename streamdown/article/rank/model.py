@@ -19,9 +19,9 @@ from mypy_extensions import i64
 from streamdown.article import page, words
 from streamdown.article.page import SENTENCE, Block, Page, between, zeros
 from streamdown.article.rank import features, network
-from streamdown.article.rank.features import Features
+from streamdown.article.rank.features import BriefRows, FullRows
 from streamdown.article.rank.lexicon import PAGE_TYPES, TYPE_COUNT, UNIT, Lexicon
-from streamdown.article.rank.network import Network, Row, amount
+from streamdown.article.rank.network import Network, Row, Scorer, amount
 from streamdown.article.rank.survey import Groups, Layout, Opinion
 from streamdown.article.segmenter import Segmenter
 
@@ -47,9 +47,8 @@ class Ranking:
         self.scores: Final = zeros(len(current.blocks))
         self._types: Final = lexicon.type_scores(current)
         self._proxies: Final = _proxies(self.layout)
-        self._row: Final = Row()
-        # How full rows are written, once there are scores to write them from.
-        self._features: Features | None = None
+        # Once there are scores, full rows are written from this.
+        self._opinion: Opinion | None = None
         # The blocks that the next network judges.
         self.in_doubt = vec[i64]()
         _rule_out_overlays(self.layout, self.scores)
@@ -68,40 +67,44 @@ class Ranking:
         for i in judged:
             if _SURELY_NOT < self.scores[i] < _SURELY:
                 self.in_doubt = append(self.in_doubt, i)
-        opinion = Opinion(self.layout, self.scores[:])
-        self._features = Features(self._row, self.layout, opinion, self._types)
+        self._opinion = Opinion(self.layout, self.scores[:])
 
     def revise(self, judge: Network) -> None:
+        row, scorer = Row(), Scorer(judge)
+        writer = self._writer(row)
         for i in self.in_doubt:
-            self.scores[i] = judge.score(self._row_of(i))
+            writer.put(i)
+            self.scores[i] = scorer.score(row)
         for i in range(len(self.scores)):
             self.scores[i] = self.scores[self._proxies[i]]
 
     def summary(self) -> Row:
         """The page as a whole."""
-        self._row.width = 0
-        features.put_summary(self._row, self.layout, self.scores, self._types)
-        return self._row
+        row = Row()
+        features.put_summary(row, self.layout, self.scores, self._types)
+        return row
 
     def rows(self) -> list[bytes]:
         """For training: what the next network would read."""
-        return [self._row_of(i).as_bytes() for i in self.in_doubt]
+        row = Row()
+        writer = self._writer(row)
+        rows: list[bytes] = []
+        for i in self.in_doubt:
+            writer.put(i)
+            rows.append(row.as_bytes())
+        return rows
 
     def feature_names(self) -> list[str]:
         """Those of a full row, which begins with a brief one, and then those of a summary."""
         names: list[str] = []
-        self._row.names = names
-        Features(self._row, self.layout, Opinion(self.layout, self.scores), self._types).put(0)
-        self.summary()
+        FullRows(Row(names), self.layout, self._types, Opinion(self.layout, self.scores)).put(0)
+        features.put_summary(Row(names), self.layout, self.scores, self._types)
         return names
 
-    def _row_of(self, i: i64) -> Row:
-        self._row.width = 0
-        if self._features is None:
-            features.put_brief(self._row, self.layout, self._types, i)
-        else:
-            self._features.put(i)
-        return self._row
+    def _writer(self, row: Row) -> BriefRows:
+        if self._opinion is None:
+            return BriefRows(row, self.layout, self._types)
+        return FullRows(row, self.layout, self._types, self._opinion)
 
 
 def _rule_out_overlays(layout: Layout, scores: vec[i64]) -> None:

@@ -2,7 +2,8 @@
 
 A 64-bit word holds the weights of three hidden units, each in a lane (SWAR), so one multiplication
 serves them all. A lane's sum starts from `ZERO`, and training scales the weights so that no row can
-take it out of its lane.
+take it out of its lane. Three features in four are the same as in the block before, so the sums
+are carried from row to row, and only what changed is multiplied (as in the NNUE of chess engines).
 
 A network is a run of signed words: `WORDS` for the units' biases, as many for each feature, and
 then one for each unit's weight in the output and one for the output's bias.
@@ -13,7 +14,7 @@ from typing import Final, final
 
 from librt.strings import read_i64_le
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from streamdown.article.page import zeros
 from streamdown.article.rank.lexicon import UNIT
@@ -28,67 +29,123 @@ OUTPUT_BITS: Final = 24
 # The greatest value of a feature, and the scale of beliefs and of every other share.
 TOP: Final = 127
 _MIDDLE: Final = 64
-_MOST_FEATURES: Final = 200
+_PLACE_BITS: Final = 8
+_MOST_FEATURES: Final = 1 << _PLACE_BITS
+_MOST_GROUPS: Final = 32
 
 
 @final
 class Row:
-    """The features of one block or page."""
+    """The features of one block after another, or of a page. Each row overwrites the last."""
 
-    def __init__(self) -> None:
-        self.values: Final = zeros(_MOST_FEATURES)
-        self.width: i64 = 0
-        # The names of the features, which are collected only if this is set to a list.
-        self.names: list[str] | None = None
+    def __init__(self, names: list[str] | None = None) -> None:
+        """The names of the features are collected in `names`, if it is given."""
+        self._names: Final = names
+        self._values: Final = zeros(_MOST_FEATURES)
+        self._width: i64 = 0
+        # The first `changed` of these are how much a feature has changed, above its place.
+        self.changes: Final = zeros(_MOST_FEATURES)
+        self.changed: i64 = 0
+        # For each group of features: its place, and one more than the key it was written for.
+        self._places: Final = zeros(_MOST_GROUPS)
+        self._keys: Final = zeros(_MOST_GROUPS)
+        self._groups: i64 = 0
+
+    def begin(self) -> None:
+        self._places[self._groups] = self._width
+        self._width = self.changed = self._groups = 0
 
     def put(self, name: str, value: i64) -> None:
         """Add a feature, from 0 to `TOP`."""
-        self.values[self.width] = value
-        self.width += 1
-        if self.names is not None:
-            self.names.append(name)
+        place, changed = self._width, self.changed
+        change = value - self._values[place]
+        self._values[place] = value
+        self.changes[changed] = change << _PLACE_BITS | place
+        self.changed = changed + i64(change != 0)  # A branch here would often be guessed wrong.
+        self._width = place + 1
+        if self._names is not None:
+            self._names.append(name)
 
     def title(self, name: str) -> None:
-        """Name the group of features that follows."""
-        if self.names is not None:
-            self.names.append(f"[{name}]")
+        """Begin a group of features."""
+        self._places[self._groups] = self._width
+        self._groups += 1
+        if self._names is not None:
+            self._names.append(f"[{name}]")
+
+    def repeats(self, title: str, key: i64) -> bool:
+        """Begin a group that depends only on `key`. True if the last row's stands as it is."""
+        group = self._groups
+        self.title(title)
+        if self._keys[group] == key + 1:
+            self._width = self._places[group + 1]
+            return True
+        self._keys[group] = key + 1
+        return False
 
     def as_bytes(self) -> bytes:
-        return bytes([int(self.values[i]) for i in range(self.width)])
+        return bytes([int(self._values[i]) for i in range(self._width)])
+
+
+@final
+@mypyc_attr(acyclic=True)
+class _Units:
+    """A number for each hidden unit, in `WORDS` words."""
+
+    def __init__(self, words: vec[i64], at: i64) -> None:
+        self.a, self.b, self.c = words[at], words[at + 1], words[at + 2]
+        self.d, self.e = words[at + 3], words[at + 4]
 
 
 @final
 class Network:
     def __init__(self, packed: bytes) -> None:
-        self._weights: Final = vec[i64](
-            [read_i64_le(packed, at) for at in range(i64(0), i64(len(packed)), 8)]
-        )
+        words = vec[i64]([read_i64_le(packed, at) for at in range(i64(0), i64(len(packed)), 8)])
+        outputs = len(words) - WORDS * LANES - 1
+        self.biases: Final = words[:WORDS]
+        self.inputs: Final = vec[_Units]([_Units(words, at) for at in range(WORDS, outputs, WORDS)])
+        self.outputs: Final = words[outputs:]
 
     def score(self, row: Row) -> i64:
-        """The log-odds for a row."""
-        weights, values = self._weights, row.values
-        a, b, c, d, e = weights[0], weights[1], weights[2], weights[3], weights[4]
-        at: i64 = WORDS
-        for feature in range(row.width):
-            value = values[feature]
-            if value:
-                a += value * weights[at]
-                b += value * weights[at + 1]
-                c += value * weights[at + 2]
-                d += value * weights[at + 3]
-                e += value * weights[at + 4]
-            at += WORDS
-        total = self._output(a, at) + self._output(b, at + LANES)
-        total += self._output(c, at + 2 * LANES) + self._output(d, at + 3 * LANES)
-        total += self._output(e, at + 4 * LANES) + weights[at + WORDS * LANES]
-        return total >> OUTPUT_BITS
+        """The log-odds for a row that is the first in its `Row`."""
+        return Scorer(self).score(row)
+
+
+@final
+class Scorer:
+    """Gives the log-odds for each row of one `Row`, and must see them all."""
+
+    def __init__(self, network: Network) -> None:
+        self._inputs: Final = network.inputs
+        self._outputs: Final = network.outputs
+        self._sums: Final = _Units(network.biases, 0)
+
+    def score(self, row: Row) -> i64:
+        sums = self._sums
+        a, b, c, d, e = sums.a, sums.b, sums.c, sums.d, sums.e
+        for i in range(row.changed):
+            change = row.changes[i] >> _PLACE_BITS
+            weights = self._inputs[row.changes[i] & _MOST_FEATURES - 1]
+            a += change * weights.a
+            b += change * weights.b
+            c += change * weights.c
+            d += change * weights.d
+            e += change * weights.e
+        sums.a, sums.b, sums.c, sums.d, sums.e = a, b, c, d, e
+        total = self._output(a, 0) + self._output(b, LANES) + self._output(c, 2 * LANES)
+        total += self._output(d, 3 * LANES) + self._output(e, 4 * LANES)
+        return total + self._outputs[WORDS * LANES] >> OUTPUT_BITS
 
     def _output(self, sums: i64, at: i64) -> i64:
-        """What the units of one word add to the output. Each is rectified (ReLU)."""
-        total: i64 = 0
-        for lane in range(i64(LANES)):
-            total += max((sums >> lane * LANE_BITS & _LANE) - ZERO, 0) * self._weights[at + lane]
-        return total
+        """What the three units of one word add to the output."""
+        total = _rectified(sums) * self._outputs[at]
+        total += _rectified(sums >> LANE_BITS) * self._outputs[at + 1]
+        return total + _rectified(sums >> 2 * LANE_BITS) * self._outputs[at + 2]
+
+
+def _rectified(sums: i64) -> i64:
+    """The unit in the lowest lane, or 0 if that is negative (ReLU)."""
+    return max((sums & _LANE) - ZERO, 0)
 
 
 _LOGARITHMS: Final = bytes([round(6 * log2(count + 1)) for count in range(1024)])

@@ -223,7 +223,6 @@ class Opinion:
 
     def _weigh(self, layout: Layout) -> None:
         blocks = layout.page.blocks
-        nodes = layout.page.nodes
         for i in range(len(blocks)):
             block = blocks[i]
             self.beliefs[i] = belief(self.scores[i])
@@ -236,8 +235,7 @@ class Opinion:
             self.style_mass[layout.styles.of[i]] += mass
             self.class_mass[layout.classes.of[i]] += mass
             self.word_score += block.word_score * mass
-            holder = nodes[block.holder]
-            around = block.holder if holder.last - holder.first > 1 else holder.wider
+            around = layout.page.container(i)
             self.paragraph_mass[around] += mass
             if self.paragraph_mass[around] > self.paragraph_mass[self.stem]:
                 self.stem = around
