@@ -21,11 +21,12 @@ from streamdown.metadata.evidence import (
 from streamdown.metadata.titles import Site
 
 _EDGES: Final = BLOCK + INLINE
+# Spelt out, because `re` passes over an alternative quickly only if it begins with a plain letter.
 _BY: Final = (
-    r"(?:(?:written|posted|published|authored|words|text|story|articles?) by|by|authors?"
-    r"|(?:geschrieben |erstellt |verfasst )?von|(?:écrit |publié )?par|(?:escrito )?por"
-    r"|autor(?:in|a|e)?|auteur|автор"
-    r"|(?:contributors?|tekst|text(?: (?:&|and|und) (?:ph|f)otos?)?|yazar|penulis)(?= ?:))"
+    r"(?:written by|posted by|published by|authored by|words by|text by|story by|articles? by|by"
+    r"|authors?|geschrieben von|erstellt von|verfasst von|von|écrit par|publié par|par|escrito por"
+    r"|por|autor(?:in|a|e)?|auteur|автор|contributors?(?= ?:)|tekst(?= ?:)|yazar(?= ?:)"
+    r"|penulis(?= ?:)|text(?: (?:&|and|und) (?:ph|f)otos?)?(?= ?:))"
 )
 _LEAD: Final = re.compile(rf"(?:about the author|{_BY})(?:[: ]+|$)", re.IGNORECASE)
 _PARTICLE: Final = re.compile(r"(?:Von|Par|Por) \S+")  # With only one word after it, it is a name.
@@ -55,7 +56,7 @@ _EASTERN_TAIL: Final = (
 _TAIL: Final = re.compile(
     r"[|•·/<]| [-–—] |\b(?:on|in|at|am|[Uu]pdated|[Pp]ublished|[Pp]osted)\b| \w+\.? [0-9]| [0-9]"
 )
-_SEPARATOR: Final = re.compile(r"[|•·]| [-–—] |(?<![0-9]), (?=[0-9])")
+_SEPARATOR: Final = re.compile(r"\||•|·| [-–—] |,(?<![0-9],) (?=[0-9])")
 _NOT_A_NAME: Final = re.compile(
     r"https?:|www\.|^[@/]|\S@\S|[{}<>©]|^[\W\d]*$|^(?:admin|administrator|webmaster|unknown|null|"
     r"undefined|none|user|username|follow|share|home|about|posted|published|updated|written|"
@@ -76,16 +77,14 @@ _COLLECTIVE: Final = frozenset(
 _RANKS: Final = tuple(
     " " + rank for rank in "Columnist Correspondent Editor Member Reporter User Writer".split()
 )
-_LABEL: Final = re.compile(
-    f"(?!authori[tz])(?:{quirks.AUTHOR_WORDS.replace(' ', '|')})", re.IGNORECASE
-)
-_NAME_LABEL: Final = re.compile(r"^@|name", re.IGNORECASE)
+# For labels in lower case.
+_LABEL: Final = re.compile(f"(?:{quirks.AUTHOR_WORDS.replace(' ', '|')})(?!(?<=author)i[tz])")
+_NAME_LABEL: Final = re.compile(r"^@|name")
 _OTHER_LABEL: Final = re.compile(
-    r"comment|related|avatar|descr|date|testimon|quote|(?<!p)review|role|jobs?(?![a-z])|jobtitle|social"
-    r"|position(?!-(?:rel|abs))",
-    re.IGNORECASE,
+    r"comment|related|avatar|descr|date|testimon|quote|review(?<!preview)|role|jobs?(?![a-z])"
+    r"|jobtitle|social|position(?!-(?:rel|abs))"
 )
-_PORTRAIT_LABEL: Final = re.compile(r"image|img|photo|picture", re.IGNORECASE)
+_PORTRAIT_LABEL: Final = re.compile(r"image|img|photo|picture")
 _JOINTS: Final = {",": ", ", ", and": ", and "} | {
     word: f" {word} " for word in "& and e en et och og und y".split()
 }
@@ -160,7 +159,7 @@ class _Bylines:
             yield evidence.declared(quirks.META_CREDIT[1])
         for each in far:
             name = self._shown_name(each)
-            if " " in name or _NAME_LABEL.search(each.label):
+            if " " in name or _NAME_LABEL.search(each.label.lower()):
                 yield [name]
         for text in evidence.captioned(_CREDITS, _LONGEST_NAME):
             yield [self._name_in(text)]
@@ -169,13 +168,14 @@ class _Bylines:
 
     def _shown_name(self, element: Shown) -> str:
         """The name in a byline's element or after a portrait, with any that are joined to it."""
-        if not _LABEL.search(element.label) or _OTHER_LABEL.search(element.label):
+        label = element.label.lower()
+        if not _LABEL.search(label) or _OTHER_LABEL.search(label):
             return ""
         if element.value:
             return element.value
         after = _pieces(self._evidence.text(element.end, element.end + _LONGEST_NAME))
         if not element.text:
-            caption = next(after, "") if _PORTRAIT_LABEL.search(element.label) else ""
+            caption = next(after, "") if _PORTRAIT_LABEL.search(label) else ""
             return caption if self._is_person(caption) else ""
         name = self._name_in(element.text)
         return self._with_others(name, after) if name and name == clean(element.text) else name

@@ -8,15 +8,16 @@ import re
 from collections.abc import Callable
 from typing import Any, Final, final
 
-from librt.strings import BytesWriter, read_u32_le
+from librt.strings import BytesWriter
 from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from streamdown.base.meter import Meter
-from streamdown.base.spans import copy, skip_spaces, starts_with
+from streamdown.base.spans import copy, skip_controls, starts_with
 from streamdown.html import attributes, quirks, roles, tags, traits, visibility
 from streamdown.html.element import Element
 from streamdown.metadata.jsonld import JsonLdReader
+from streamdown.metadata.search import NOT_FOUND, Finder
 from streamdown.parse.sink import Sink
 
 # Kinds of clue
@@ -53,45 +54,16 @@ _WRAPS: Final = traits.by_tag({1: "article div main section table td"})
 _NAME_PROPERTIES: Final = (b"name", b"givenName", b"familyName")
 _PROFILE: Final = re.compile(rb"/(?:authors?|autor|contributors?|members?|profile|u|users?)/[^?]")
 
-# Every class of every element is searched for these words, which is too many for `re`. So at each
-# position, four letters are hashed to the one word that could begin with them.
-_WORDS: Final = (quirks.AUTHOR_WORDS + " " + quirks.DATE_WORDS).encode().split()
-_WORD_KINDS: Final = [DATE if word.decode() in quirks.DATE_WORDS else AUTHOR for word in _WORDS]
-_SLOTS: Final = 1024
-_NO_WORD: Final = -1
-_LOWER_CASE: Final = 0x20202020  # The bit that makes a letter small, in each of four bytes.
-_FNV_PRIME: Final = 0x01000193
-
-
-def _slot(letters: i64) -> i64:
-    """Of four bytes, the first of them lowest."""
-    return (letters | _LOWER_CASE) * _FNV_PRIME >> 20 & _SLOTS - 1
-
-
-def _words_by_slot() -> vec[i64]:
-    table = vec[i64]([_NO_WORD] * _SLOTS)
-    for index, word in enumerate(_WORDS):
-        slot = _slot(i64(read_u32_le(word, 0)))
-        assert table[slot] == _NO_WORD, "two words share a slot"
-        table[slot] = index
-    return table
-
-
-_WORDS_BY_SLOT: Final = _words_by_slot()
+_WORDS: Final = Finder(f"{quirks.AUTHOR_WORDS} {quirks.DATE_WORDS}".encode().split())
+_WORD_KINDS: Final = bytes(
+    [AUTHOR] * len(quirks.AUTHOR_WORDS.split()) + [DATE] * len(quirks.DATE_WORDS.split())
+)
 
 
 def _named_kind(element: Element, attribute: i64) -> i64:
     start, end = element.span(attribute)
-    data = element.data
-    table = _WORDS_BY_SLOT
-    letters: i64 = 0
-    for i in range(start, min(end, start + _LONGEST_LABEL)):
-        byte: i64 = data[i]
-        letters = letters >> 8 | byte << 24
-        index = table[_slot(letters)]
-        if index != _NO_WORD and i >= start + 3 and starts_with(data, i - 3, end, _WORDS[index]):
-            return _WORD_KINDS[index]
-    return NO_CLUE
+    _, word = _WORDS.find(element.data, start, min(end, start + _LONGEST_LABEL))
+    return i64(NO_CLUE) if word == NOT_FOUND else i64(_WORD_KINDS[word])
 
 
 def _links_to_person(element: Element) -> bool:
@@ -183,7 +155,7 @@ class Transcript:
     def write(self, data: bytes, start: i64, end: i64) -> None:
         content = self.content
         if self._at_edge:
-            visible = skip_spaces(data, start, end)
+            visible = skip_controls(data, start, end)
             self._spaced |= visible > start
             if visible == end:
                 return

@@ -5,7 +5,8 @@ import unicodedata
 from datetime import date, datetime, timedelta
 from typing import Final, final
 
-from mypy_extensions import i64
+from librt.strings import isdigit
+from mypy_extensions import i32, i64
 
 from streamdown.html import quirks
 from streamdown.metadata.collector import DATE
@@ -140,19 +141,20 @@ _LETTER: Final = r"[^\s\d!-@\[-`{-´¶-¿،–-…]"
 _NAME: Final = (
     rf"(?<!{_LETTER})(?P<name>{_LETTER}{{1,14}}+(?:(?: ال|\.(?=[ก-ฮ])){_LETTER}{{1,5}})?)"
 )
-_YEAR: Final = r"(?P<year>\d{4})(?!\d)"
-_DAY: Final = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|[º°])?"
+# These look behind only after their first digit, because `re` can skip quickly to such a start.
+_YEAR: Final = r"(?P<year>\d(?<!\d\d)\d{3})(?!\d)"
+_DAY: Final = r"(?P<day>\d(?<!\d\d)\d?)(?:st|nd|rd|th|er|[º°])?"
 _MONTH: Final = r"(?P<month>\d\d?)"
 _MONTH_FIRST: Final = re.compile(rf"{_NAME}\.? ?{_DAY}(?:[,،] ?| ){_YEAR}", re.IGNORECASE)
 _FORMS: Final = [_MONTH_FIRST] + [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"(?<!\d){_YEAR} ?[-/.年년] ?{_MONTH} ?[-/.月월] ?{_DAY}(?!\d)",
-        rf"(?<!\d){_YEAR}(?:\.| m\.) {_NAME}\.? {_DAY}(?: d)?\.(?!\d)",
+        rf"{_YEAR} ?[-/.年년] ?{_MONTH} ?[-/.月월] ?{_DAY}(?!\d)",
+        rf"{_YEAR}(?:\.| m\.) {_NAME}\.? {_DAY}(?: d)?\.(?!\d)",
         rf"{_DAY}\.?[ -](?:de |of |d['’])?{_NAME}\.?[,،]?[ -](?:del? |[คพ]\.ศ\. ?)?{_YEAR}",
         rf"{_DAY}(?:\u200f?(?P<mark>[-/.]) ?| tháng | thg ){_MONTH}"
         rf"(?:\u200f?(?P=mark) ?|,? | năm ){_YEAR}",
-        r"(?<![\w.])(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[0-3]\d)(?!\.?\w)",
+        r"(?P<day>\d(?<![\w.]\d)\d)\.(?P<month>\d\d)\.(?P<year>[0-3]\d)(?!\.?\w)",
     )
 ]
 _ISO: Final = re.compile(r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}(?P<time>[T ][0-9]{2}:.*)?")
@@ -291,7 +293,11 @@ def is_month(word: str, language: str) -> bool:
 
 
 def may_have_date(text: str) -> bool:
-    """A quick test that every date passes: a year and a day near each other, or `dd.dd`."""
+    return _earliest_date(text) < len(text)
+
+
+def _earliest_date(text: str) -> i64:
+    """Before this no date begins: each has a year and a day near each other, or `dd.dd`."""
     size: i64 = len(text)
     # The length and the end of the last number, and the length of the one being read.
     last: i64 = 0
@@ -299,16 +305,16 @@ def may_have_date(text: str) -> bool:
     digits: i64 = 0
     for i in range(size + 1):
         code: i64 = ord(text[i]) if i < size else 0
-        if ord("0") <= code <= ord("9") or (code >= _FIRST_OTHER_DIGIT and text[i].isdigit()):
+        if ord("0") <= code <= ord("9") or (code >= _FIRST_OTHER_DIGIT and isdigit(i32(code))):
             digits += 1
         elif digits:
             gap = i - digits - last_end
             has_year = max(last, digits) == 4 and 0 < min(last, digits) <= 2
             is_dotted = last == digits == 2 and gap == 1 and text[last_end] == "."
             if is_dotted or (has_year and gap <= _LONGEST_MONTH):
-                return True
+                return max(last_end - last - _LONGEST_MONTH, 0)
             last, last_end, digits = digits, i, 0
-    return False
+    return size
 
 
 def _first_date(text: str, language: str) -> str:
@@ -334,9 +340,10 @@ def _first_date(text: str, language: str) -> str:
 def dates_in(text: str, language: str) -> list[tuple[int, int, str]]:
     """The start, end and value of each date. `language` decides what 3/4/2020 means."""
     found: list[tuple[int, int, str]] = []
-    if may_have_date(text):
+    earliest = _earliest_date(text)
+    if earliest < len(text):
         for form in _FORMS:
-            for match in form.finditer(text):
+            for match in form.finditer(text, earliest):
                 try:
                     found.append((match.start(), match.end(), _date(match, language).isoformat()))
                 except ValueError:

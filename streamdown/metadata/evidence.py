@@ -1,12 +1,14 @@
 """What the collector kept, as clean text that can be looked up."""
 
 import re
+from functools import cache
 from html import unescape
 from typing import Any, Final, final
 
-from mypy_extensions import i64
+from librt.strings import StringWriter, isalnum, isspace
+from mypy_extensions import i32, i64
 
-from streamdown.base.spans import find_either, is_space, skip_spaces
+from streamdown.base.spans import is_space, skip_spaces, word_end
 from streamdown.metadata.collector import (
     BLOCK_EDGE,
     INLINE_EDGE,
@@ -14,6 +16,7 @@ from streamdown.metadata.collector import (
     Clue,
     MetadataCollector,
 )
+from streamdown.metadata.search import Finder
 
 BLOCK: Final = chr(BLOCK_EDGE)
 INLINE: Final = chr(INLINE_EDGE)
@@ -21,14 +24,12 @@ MOST_VALUES: Final = 50  # Of one property, such as the authors.
 _LONGEST_SHOWN: Final = 1000  # A title, a name or a date is at the start of its element.
 _MOST_NODES: Final = 200  # Those that describe the page come before any long listing.
 _LONGEST_TYPE: Final = 64  # Its name, after any address of a vocabulary.
-_MOST_NAMES: Final = 4  # One `property` attribute may list several.
+_MOST_NAMES: Final = 4  # Of one `meta`.
 _MOST_FOUND: Final = 8  # Of a text or a caption in the body. Later ones are about other pages.
 # How many bytes of text around the headline can be its byline.
 _BEFORE: Final = 150
 _AFTER: Final = 700
-_INVISIBLE: Final = re.compile(r"[\x00\x02-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
 _REFERENCE: Final = re.compile(r"&#?\w{1,32};")
-_WORD: Final = re.compile(r"\w+")
 _LANGUAGE: Final = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{1,8})*+(?![\w-])")
 _ARTICLE_TYPE: Final = re.compile(r"Article|Posting|Report|Recipe|Review |Question|HowTo |Episode")
 
@@ -37,15 +38,51 @@ Node = dict[str, Any]
 
 def clean(text: str) -> str:
     """One line, without marks of tags or invisible characters."""
-    if not text.isprintable():
-        text = text.replace(INLINE, "").replace(BLOCK, " ").replace("\n", " ")
-        if not text.isprintable():
-            return " ".join(_INVISIBLE.sub("", text).split())
-    return " ".join(text.split()) if "  " in text else text.strip()
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    line = StringWriter()
+    is_spaced = False
+    for i in range(i64(len(text))):
+        code: i32 = ord(text[i])
+        if code == BLOCK_EDGE or isspace(code):
+            is_spaced = len(line) > 0
+        elif not _is_invisible(code):
+            if is_spaced:
+                line.append(ord(" "))
+            line.append(code)
+            is_spaced = False
+    return line.getvalue()
+
+
+def _is_invisible(code: i32) -> bool:
+    """Whether it is a control, a soft hyphen or a space without width."""
+    return code < 0x20 or 0x7F <= code <= 0x9F or code == 0xAD or code == 0x200B or code == 0xFEFF
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    """Its runs of letters, digits and underscores, without case."""
+    text = text.casefold()
+    found: list[str] = []
+    size: i64 = len(text)
+    start: i64 = 0
+    for i in range(size + 1):
+        if i == size or not (isalnum(ord(text[i])) or ord(text[i]) == ord("_")):
+            if start < i:
+                found.append(text[start:i])
+            start = i + 1
+    return found
+
+
+@cache
+def _each_of(names: str) -> list[str]:
+    return names.split()
+
+
+def _keys_of(name: bytes) -> list[str]:
+    """One `property` attribute may list several names."""
+    if word_end(name, 0, len(name)) == len(name) and name.isascii() and 0x7F not in name:
+        return [name.decode().lower()]
+    return clean(_decoded(name)).lower().split()[:_MOST_NAMES]
 
 
 def _listed(value: object) -> list[Any]:
@@ -79,10 +116,8 @@ class Captions:
     """Words, separated by `|`, that say what the text after them is."""
 
     def __init__(self, captions: str) -> None:
-        encoded = captions.encode().split(b"|")
-        self.by_first_byte: Final[list[list[bytes]]] = [[] for _ in range(256)]
-        for caption in encoded:
-            self.by_first_byte[caption[0]].append(caption)
+        self.spellings: Final = tuple(captions.encode().split(b"|"))
+        self.finder: Final = Finder(list(self.spellings))
 
 
 @final
@@ -96,7 +131,7 @@ class Evidence:
         for part in [collector.head] if head_only else [collector.head, collector.body]:
             self.json_ld.extend(part.json_ld)
             for name, value in part.entries:
-                for key in clean(_decoded(name)).lower().split()[:_MOST_NAMES]:
+                for key in _keys_of(name):
                     self._entries.setdefault(key, []).append(value)
         self.nodes: Final[list[Node]] = []
         _gather_nodes(self.json_ld, self.nodes)
@@ -118,18 +153,16 @@ class Evidence:
     def declared(self, names: str) -> list[str]:
         """The values of the entries with these space-separated names, in that order."""
         texts: list[str] = []
-        for name in names.split():
+        for name in _each_of(names):
             if name in self._entries:
-                for value in self._entries[name]:
-                    if text := clean(_decoded(value)):
-                        texts.append(text)
+                texts += self._values(name)
         return texts
 
     def declared_under(self, prefixes: tuple[str, ...]) -> dict[str, str]:
         """The first value of each entry whose name has one of these prefixes."""
         found: dict[str, str] = {}
         for name in self._entries:
-            if name.startswith(prefixes) and (values := self.declared(name)):
+            if name.startswith(prefixes) and (values := self._values(name)):
                 found[name] = values[0]
         return found
 
@@ -174,8 +207,7 @@ class Evidence:
             if start < 0:
                 break
             end = start + len(wanted)
-            while start > 0 and is_space(data[start - 1]):
-                start -= 1
+            start = _before_spaces(data, start)
             after = skip_spaces(data, end, self.size)
             opening: i64 = data[start - 1] if start else BLOCK_EDGE
             closing: i64 = data[after] if after < self.size else BLOCK_EDGE
@@ -187,23 +219,24 @@ class Evidence:
 
     def captioned(self, captions: Captions, size: i64) -> list[str]:
         """`size` bytes from each of the first elements or sentences that begin with a caption."""
-        starts = self._captions_after(captions, INLINE_EDGE, BLOCK_EDGE)
-        starts += self._captions_after(captions, ord("."), ord("."))
-        return [self.text(start, start + size) for start in sorted(starts)]
-
-    def _captions_after(self, captions: Captions, one: i64, other: i64) -> list[int]:
         data = self._transcript
-        starts: list[int] = []
-        i: i64 = 0
-        while len(starts) < _MOST_FOUND:
-            i = skip_spaces(data, find_either(data, one, other, i, self.size) + 1, self.size)
-            if i >= self.size:
-                break
-            for caption in captions.by_first_byte[data[i]]:
-                if _has_at(data, i, caption):
-                    starts.append(i)
-                    break
-        return starts
+        texts: list[str] = []
+        in_elements = in_sentences = i64(0)
+        at, _ = captions.finder.find(data, 0, self.size)
+        while at < self.size and min(in_elements, in_sentences) < _MOST_FOUND:
+            start = _before_spaces(data, at)
+            if start and data.startswith(captions.spellings, at):
+                if _is_edge(data[start - 1]) and in_elements < _MOST_FOUND:
+                    in_elements += 1
+                    texts.append(self.text(at, at + size))
+                elif data[start - 1] == ord(".") and in_sentences < _MOST_FOUND:
+                    in_sentences += 1
+                    texts.append(self.text(at, at + size))
+            at, _ = captions.finder.find(data, at + 1, self.size)
+        return texts
+
+    def _values(self, name: str) -> list[str]:
+        return [text for value in self._entries[name] if (text := clean(_decoded(value)))]
 
     def _file(self, node: Node) -> None:
         types = _types(node)
@@ -291,12 +324,10 @@ def _is_edge(byte: i64) -> bool:
     return byte == INLINE_EDGE or byte == BLOCK_EDGE
 
 
-def _has_at(data: bytes, start: i64, part: bytes) -> bool:
-    size: i64 = len(part)
-    same: i64 = 0
-    while same < size and start + same < len(data) and data[start + same] == part[same]:
-        same += 1
-    return same == size
+def _before_spaces(data: bytes, i: i64) -> i64:
+    while i > 0 and is_space(data[i - 1]):
+        i -= 1
+    return i
 
 
 def _gather_nodes(value: object, nodes: list[Node]) -> None:

@@ -16,12 +16,12 @@ from streamdown.metadata.evidence import BLOCK, INLINE, Evidence, Shown, clean, 
 
 # Thai, Lao, Japanese and Chinese. A pattern with these is slow to compile, so it waits until used.
 _UNSPACED: Final = "\u0e00-\u0eff\u3040-\u9fff"
-_SEPARATOR: Final = re.compile(r"( [-–—·•»«/>~] | -- | :: | ?[|｜] ?)")
+_SEPARATOR: Final = re.compile(r"( [-–—·•»«/>~] | -- | :: | [|｜] ?|\| ?|｜ ?)")
 # Where those scripts set the names of a section and a site after the title.
-_TIGHT_SEPARATOR: Final = rf"__?(?=[{_UNSPACED}])|(?<=[^ -~])--?(?=[{_UNSPACED}]{{2,8}}(?:$|[-_]))"
+_TIGHT_SEPARATOR: Final = rf"__?(?=[{_UNSPACED}])|-(?<=[^ -~]-)-?(?=[{_UNSPACED}]{{2,8}}(?:$|[-_]))"
 _MARKS: Final = "-–—·•|: "  # What joins the parts of a heading.
 _BAR: Final = re.compile("[|｜]")
-_SITE_LABEL: Final = re.compile(r"logo|site[-_]?(?:title|name)", re.IGNORECASE)
+_SITE_LABEL: Final = re.compile(r"logo|site[-_]?(?:title|name)")
 # Words, and single characters of the scripts that have no spaces.
 _TERM: Final = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+"
 _ASCII_TERM: Final = re.compile("[a-z0-9]+")
@@ -165,8 +165,9 @@ class Titles:
         return best, most
 
     def _may_be_title(self, text: str, label: str) -> bool:
-        is_logo = self._site.is_called(text) or _SITE_LABEL.search(label) is not None
-        return len(text) <= _LONGEST_HEADING and bool(words(text)) and not is_logo
+        if len(text) > _LONGEST_HEADING or not words(text):
+            return False
+        return not self._site.is_called(text) and not _SITE_LABEL.search(label.lower())
 
     def _own_text(self, marked: str) -> str:
         """A heading may hold a label, a subtitle or a date in an element of its own."""
