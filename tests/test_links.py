@@ -13,6 +13,7 @@ from conversion import converted, examples
     ("<a href=/a>^b</a>", "[\\^b](/a)"),
     ("<h2>a<a href=#a>¶</a></h2><h2><a href=#b>b</a></h2>", "## a\n\n## b"),
     ("<h2>a <a href=#a><span>Permalink</span></a></h2>", "## a"),
+    ("<h2><a class=header href=#link-1>Link</a></h2>", "## Link"),
     ("<base href=//x.org/a/><base href=/b><a href=../c>d</a>", "[d](//x.org/c)"),
     ("<base href=javascript:a//><a href=b>c</a>", "[c](b)"),
 )
@@ -112,6 +113,18 @@ def noted(html, **options):
 )
 def test_footnotes(html, markdown):
     assert noted(html) == markdown
+
+
+@examples(
+    ("b <a href=#fnref1>Return to text</a>", "b"),
+    ("b <a href=#fnref1><img src=up.png></a>", "b"),
+    ("<span class=mw-cite-backlink>^ Jump up to: <a href=#r><sup>aa</sup></a></span> b", "b"),
+    ("<span class=backrefs>(<a href=#r>1</a>, <a href=#s>viii</a>)</span><sup>1</sup> b", "b"),
+    ("See <a href=#fnref2>the second claim</a>.", "See [the second claim](#fnref2)."),
+    ("<span role=doc-backlink>1. Left open</span>", "1\\. Left open"),
+)
+def test_a_link_back_goes_unless_it_has_words_of_its_own(html, markdown):
+    assert noted(f"a{MARK(1, 1)}<p id=fn1>{html}") == "a[^1]\n\n[^1]: " + markdown
 
 
 @examples(

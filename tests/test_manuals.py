@@ -112,6 +112,13 @@ PANELS = "<div role=tabpanel>1</div><div role=tabpanel hidden>2</div>"
         "<div role=tabpanel class=code-tab><pre lang=go>a",
         "**Go**\n\n```go\na\n```",
     ),
+    (
+        "<div class=vp-code-group><div class=tabs><input type=radio><label>npm</label>"
+        "<input type=radio><label>yarn</label></div><div class=blocks>"
+        "<div class='language-sh active'><button class=copy></button><span class=lang>sh</span>"
+        "<pre>a</pre></div><div class=language-sh><span class=lang>sh</span><pre>b</pre></div>",
+        "**npm**\n\n```sh\na\n```\n\n**yarn**\n\n```sh\nb\n```",
+    ),
 )
 def test_each_label_comes_before_its_panel(html, markdown):
     assert converted(html) == markdown
@@ -151,6 +158,16 @@ def test_terms_are_bold_and_signatures_are_code(html, markdown):
 )
 def test_what_a_style_sheet_explains(html, markdown):
     assert converted(html) == markdown
+
+
+def test_a_grid_whose_cells_have_no_rows_is_a_table():
+    html = (
+        "<div class='summary-table two-column-summary'>"
+        "<div class='table-header col-first'>Field</div><div class='table-header col-last'>Is</div>"
+        "<div class=col-first>a</div><div class=col-last><div class=block>b</div></div>"
+        "<div class=col-first>c</div><div class=col-last>d</div></div>e"
+    )
+    assert converted(html) == "| Field | Is |\n| --- | --- |\n| a | b |\n| c | d |\n\ne\n"
 
 
 def test_tables_and_code_keep_their_ids():

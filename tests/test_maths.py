@@ -189,10 +189,21 @@ def test_prices_variables_and_code_are_not(html):
 
 
 @pytest.mark.parametrize(
-    "text", ["$a$", r"\(a\|b\) \[\w\] \(2020\) file\(s\)", r"C$\Users\x$", r"\begin{document}"]
+    "text",
+    [
+        "$a$",
+        r"\(a\|b\) \[\w\] \(2020-21\) file\(s\) item \(y\), \(ii\), \(y/n\), \(A-Z\)",
+        r"C$\Users\x$",
+        r"\begin{document}",
+    ],
 )
 def test_without_a_typesetter_tex_must_be_plain(text):
     assert converted(text, output="text") == text + "\n"
+
+
+@pytest.mark.parametrize("tag", ["body", "article", "p"])
+def test_a_typesetters_class_makes_no_formula_of_a_page(tag):
+    assert converted(f"<{tag} class=katex>a <math><mi>x</mi></math> b") == "a $x$ b\n"
 
 
 def test_long_text_is_searched_whole():

@@ -158,6 +158,11 @@ NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
     ("<ul><li><pre>&lt;p onclick=a></pre>", "- <pre><code>&lt;p onclick=a></code></pre>"),
     ("[<a href=a](b) title=](c)>d</a>", '[[d](a]\\(b\\) "]\\(c)")'),
     ("hello<a href=/a>https://b/<code>]&lt;x></code></a>", "hello[https&#58;//b/`]<x>`](/a)"),
+    ("hello <a href=/a>https://b.test/(c</a>", "hello [https&#58;//b.test/(c](/a)"),
+    ("hello <a href=/(a_)>https://b.test/c</a>", "hello [https://b.test/c](/(a_))"),
+    ("hello <img src=a alt=http://b.test/(c>", "hello ![http&#58;//b.test/(c](a)"),
+    ("<i>[a] : b</i>", "*[a] &#58; b*"),
+    ("<i>a</i> [b]: c [d] : e", "*a* [b]: c [d] : e"),
     ("&lt;&lt;@b>{c}", "&lt;&lt;@b>{c}"),
     ("<li><input type=checkbox>a [x]", "- [ ] a [x\\]"),
     (

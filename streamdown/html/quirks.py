@@ -69,6 +69,7 @@ FORMULA_IMAGE: Final = 1 << 57  # Its alt text may be TeX.
 CAPTIONED: Final = 1 << 58  # A child of `CAPTION_CLASS` is its caption.
 LAYOUT_LIST: Final = 1 << 59  # Its items are sections, and show no bullets.
 ASIDE: Final = 1 << 60
+GRID: Final = 1 << 61  # A `TABLE` whose children are its cells, with no element for a row.
 
 
 def _at_breakpoints(*patterns: str) -> str:
@@ -130,7 +131,8 @@ CLASSES: Final = {
     TAB_LIST: "nav-tabs panel-tabset-tabby tabbed-labels tabs-menu",
     TAB: "sd-tab-label tab-label tabbed-label",
     TAB_PANEL: "tab-pane tabbed-block tabs-pane",
-    TAB_SET: "tabbed-set",
+    TAB_SET: "tabbed-set vp-code-group",
+    TABLE | GRID: "four-column-summary three-column-summary two-column-summary",
     SIGNATURE: "member-signature memberSignature sig-object tsd-signature type-signature",
     SOURCE_LINK: "viewcode-link",
     CAPTION: "code-block-caption wp-caption-text",
@@ -231,6 +233,12 @@ SURE_CALLOUT_TITLE: Final = (
 SIGNATURE_LISTS: Final = frozenset(
     b"attribute class classmethod data exception function macro method staticmethod".split()
 )
+# In a `TAB_SET`, VitePress's classes for the list of labels and for the parent of the panels.
+TAB_LIST_CLASS: Final = b"tabs"
+TAB_PANELS_CLASS: Final = b"blocks"
+# In a `GRID`, Javadoc's classes for a header cell and for the last cell of a row.
+GRID_HEADER_CLASS: Final = b"table-header"
+GRID_LAST_CLASS: Final = b"col-last"
 # DocBook's class for the title of a table, a figure or an example.
 CAPTION_CLASS: Final = b"title"
 # What is said to screen readers about a link or a control, and tells nothing of the page.
@@ -301,6 +309,12 @@ BACKLINK_TARGETS: Final[tuple[bytes, ...]] = (
     b"#ftnt_ref",
     b"#user-content-fnref",
     b"#cite_ref",
+)
+# All that such a link says, but for signs, numbers and words of one or two letters.
+BACKLINK_WORDS: Final = (
+    "article back body content document endnote footnote from jump main note ref reference return "
+    "text the top hochspringen nach zum zurück haut plus retour revenir texte saltar volver texto "
+    "torna salta para cima voltar omhoog naar terug назад перейти обратно 返回 跳转至 跳轉至 戻る"
 )
 # A button's label is a verb, and then any of the verbs and of these other words.
 COPY_VERBS: Final = "copy|copied"

@@ -148,7 +148,9 @@ def _is_image(element: Element) -> bool:
 def is_formula(element: Element) -> bool:
     """Whether an element, whose hints have been read, holds one formula in one or more forms."""
     role: i64 = ROLES[element.tag]
-    if element.hints & (quirks.FORMULA | quirks.RENDERED_FORMULA) and not is_structure(role):
+    # On `body` or `article`, the same classes only say that the page has formulas.
+    is_named = element.hints & (quirks.FORMULA | quirks.RENDERED_FORMULA) != 0
+    if is_named and (not is_block(role) or element.tag == tags.DIV):
         return True
     # HTML leaves `<m:math/>` open, so what follows would be taken for its content.
     is_prefixed = role == UNKNOWN and element.name.endswith(b":math") and not element.self_closing

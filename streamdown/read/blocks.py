@@ -13,8 +13,10 @@ from streamdown.html.element import Element
 from streamdown.html.hints import class_names
 from streamdown.html.traits import by_tag
 from streamdown.read.cursor import (
+    AWAITS_ROW,
     EMPTY_CELL,
     HAS_CAPTION,
+    HAS_CELLS,
     HAS_SIGNATURES,
     HAS_TABS,
     IN_ARIA_ROW,
@@ -182,7 +184,7 @@ class Signature(Hold):
 # Tables
 
 
-def role_in_aria_table(cursor: Cursor, role: i64, hints: i64) -> i64:
+def role_in_aria_table(cursor: Cursor, element: Element, role: i64, hints: i64) -> i64:
     """The role of the current element, which may say that it is a table, or a part of one."""
     frame = cursor.top
     within = frame.context & (IN_ARIA_TABLE | IN_ARIA_ROW)
@@ -190,7 +192,13 @@ def role_in_aria_table(cursor: Cursor, role: i64, hints: i64) -> i64:
     if roles.is_phrase(role) or role == roles.BLOCK or is_listing:
         if hints & quirks.TABLE and role != roles.LINK and not is_listing:
             frame.context = frame.context & ~within | IN_ARIA_TABLE
+            if hints & quirks.GRID:
+                frame.for_children |= HAS_CELLS | AWAITS_ROW
             return roles.TABLE
+        if cursor.parent().for_children & HAS_CELLS:
+            frame.context &= ~within
+            _follow_grid(cursor, element)
+            return roles.CELL
         if hints & quirks.ROW and within == IN_ARIA_TABLE:
             frame.context = frame.context & ~within | IN_ARIA_ROW
             return roles.ROW
@@ -204,12 +212,25 @@ def role_in_aria_table(cursor: Cursor, role: i64, hints: i64) -> i64:
     return role
 
 
+def _follow_grid(cursor: Cursor, cell: Element) -> None:
+    """Begin a row before the current element, if the cell before it ended one."""
+    grid = cursor.parent()
+    if grid.for_children & AWAITS_ROW:
+        grid.for_children &= ~AWAITS_ROW
+        cursor.flow_around().mark(ops.ROW_END, 0)
+        cursor.flow_around().mark(ops.ROW, 0)
+    if quirks.GRID_LAST_CLASS in class_names(cell):
+        grid.for_children |= AWAITS_ROW
+
+
 def _open_cell(cursor: Cursor, element: Element, hints: i64) -> None:
     frame = cursor.top
     is_header = element.tag == tags.TH or hints & quirks.HEADER_CELL != 0
     scope = element.find(b"scope")
     if scope is not None:
         is_header |= scope == b"row" or scope == b"col"
+    if cursor.parent().for_children & HAS_CELLS:
+        is_header |= quirks.GRID_HEADER_CLASS in class_names(element)
     if is_header and not frame.context & IN_LAYOUT_TABLE:
         cursor.under_header = True
     cursor.open(

@@ -51,6 +51,9 @@ HAS_CAPTION: Final = 1 << 5
 HAS_SIGNATURES: Final = 1 << 6
 HAS_LINES: Final = 1 << 7  # Each block among them is a line of code.
 HAS_SECTIONS: Final = 1 << 8  # They are items only by their tag.
+HAS_PANELS: Final = 1 << 9
+HAS_CELLS: Final = 1 << 10  # They are cells, and no element is a row.
+AWAITS_ROW: Final = 1 << 11  # The next of those begins one.
 
 # The latest of these has shown nothing so far.
 EMPTY_LINK: Final = 1 << 0

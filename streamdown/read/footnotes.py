@@ -33,6 +33,9 @@ from streamdown.read.furniture import Furniture
 _MARK: Final = r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+)?\s*[\]).]?"
 _UNRESERVED: Final = bytes([byte for byte in range(128) if is_alphanumeric(byte)]) + b"-._~:"
 _ARROWS_AND_BRACKETS: Final = "[]↩↵↑⤴^\ufe0e\ufe0f "
+_ARROWS: Final = frozenset("↑ ↩ ↩\ufe0e".encode().split())
+_WORD: Final = r"[^\W\d_]++"
+_BACKLINK_WORDS: Final = frozenset(quirks.BACKLINK_WORDS.split())
 # Past this many, references stay links, so that memory stays flat.
 _MOST_NOTES: Final = 20_000
 _LONGEST_ID: Final = 200
@@ -153,6 +156,37 @@ class OwnMark(ShortHold):
 
 
 @final
+class Backlink(Hold):
+    """The way from a note back to its references. It stays if it has words of its own."""
+
+    def __init__(self, onward: Flow, notes: Notes) -> None:
+        super().__init__(onward)
+        self._notes: Final = notes
+        self._mark: Final = notes.current_mark
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        if self.holding and (operation == ops.NOTE or ops.has_words(operation)):
+            self.release()
+        super().put(operation, operand)
+
+    def settle(self) -> bool:
+        text = self.tape.all_text()
+        # Most have only a caret or an arrow, which needs no pattern.
+        if len(text) > 1 and text not in _ARROWS:
+            for word in re.findall(_WORD, text.decode().lower()):
+                if word not in _BACKLINK_WORDS and not _is_counter(word):
+                    return False
+        self._notes.current_mark = self._mark
+        return True
+
+
+def _is_counter(word: str) -> bool:
+    """Whether it may count references or notes, in letters or in Roman numerals."""
+    # Two letters of Chinese or Korean, which come later in Unicode, are a word.
+    return (len(word) <= 2 and word < "\u2000") or not word.strip("ivxl")
+
+
+@final
 class DeferredNotes(Hold):
     """Keeps notes until the end of a table or a paragraph, neither of which can hold one."""
 
@@ -257,6 +291,8 @@ def hold_reference(cursor: Cursor, element: Element, url: bytes, hints: i64, not
     begins_note = cursor.top.context & IN_NOTE != 0 and len(notes.current_mark) > 0
     if begins_note or not _may_be_reference(cursor, element, url, hints):
         return False
+    if isinstance(cursor.innermost_hold(), Backlink):
+        return False
     if len(url) > _LONGEST_URL or not notes.is_own_page(url.partition(b"#")[0]):
         return False
     is_raised = hints & quirks.NOTE_REFERENCE != 0 or _is_epub_note(element)
@@ -351,18 +387,17 @@ def begin_at_anchor(cursor: Cursor, element: Element, role: i64, notes: Notes) -
     return True
 
 
-def is_backlink(element: Element, hints: i64) -> bool:
-    """Whether an element inside a note is only there to lead back to the reference."""
-    if hints & quirks.BACKLINK:
-        return True
-    return _leads_to(element.get(attributes.HREF), quirks.BACKLINK_TARGETS)
-
-
 def hold_own_mark(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> None:
     """Hold the current element of a note, if it may only repeat the note's mark or lead back."""
+    if not cursor.can_hold() or isinstance(cursor.innermost_hold(), Backlink):
+        return
+    url = element.get(attributes.HREF)
+    if hints & quirks.BACKLINK or _leads_to(url, quirks.BACKLINK_TARGETS):
+        cursor.hold(Backlink(cursor.flow, notes))
+        return
     is_mark = hints & quirks.NOTE_MARK != 0 or element.tag == tags.SUP
-    address, has_fragment, _ = element.get(attributes.HREF).partition(b"#")
-    if cursor.can_hold() and (is_mark or (has_fragment and notes.is_own_page(address))):
+    address, has_fragment, _ = url.partition(b"#")
+    if is_mark or (has_fragment and notes.is_own_page(address)):
         cursor.hold(OwnMark(cursor.flow, notes.current_mark))
 
 

@@ -15,6 +15,7 @@ from streamdown.read.cursor import IN_HEADING, Cursor
 from streamdown.read.footnotes import Notes, hold_reference
 
 _SIGNS: Final = frozenset([sign.encode() for sign in quirks.PERMALINK_SIGNS])
+_WORD: Final = rb"[a-z]+"
 
 
 def open_link(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> bool:
@@ -24,10 +25,10 @@ def open_link(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> boo
     if find(url, ord("#"), 0) < len(url) and cursor.can_hold():
         may_be_note = hold_reference(cursor, element, url, hints, notes)
         if not may_be_note and url[0] == ord("#") and cursor.top.context & IN_HEADING:
-            cursor.hold(Permalink(cursor.flow, True))
+            cursor.hold(Permalink(cursor.flow, url))
             return False
         if hints & quirks.PERMALINK:
-            cursor.hold(Permalink(cursor.flow, False))
+            cursor.hold(Permalink(cursor.flow, b""))
     if len(url) > 1 or (len(url) and url[0] != ord("#")):
         cursor.link(Operand(b"", url, element.get(attributes.TITLE)))
     return may_be_note
@@ -37,9 +38,10 @@ def open_link(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> boo
 class Permalink(ShortHold):
     """A link to the place where it stands. Its text stays if it is more than a sign."""
 
-    def __init__(self, onward: Flow, in_heading: bool) -> None:
+    def __init__(self, onward: Flow, heading: bytes) -> None:
+        """`heading` is where it leads, if it is in one."""
         super().__init__(onward)
-        self._in_heading = in_heading
+        self._heading: Final = heading
 
     def settle(self) -> bool:
         if self.has_object:
@@ -49,7 +51,10 @@ class Permalink(ShortHold):
         label = self.words().decode().strip(quirks.PERMALINK_SIGNS).lower().encode()
         if not label or _is_icon(label):
             return True
-        return self._in_heading and re.fullmatch(quirks.PERMALINK_LABEL, label) is not None
+        if not len(self._heading) or not re.fullmatch(quirks.PERMALINK_LABEL, label):
+            return False
+        # A heading that is called "Link" has an id that says so.
+        return re.findall(_WORD, label) != re.findall(_WORD, self._heading.lower())
 
 
 def _is_icon(label: bytes) -> bool:

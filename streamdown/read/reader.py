@@ -27,6 +27,7 @@ from streamdown.read.cursor import (
     BETWEEN_LINES,
     EMPTY_CELL,
     HAS_CAPTION,
+    HAS_PANELS,
     HAS_SECTIONS,
     HAS_SIGNATURES,
     HAS_TABS,
@@ -56,7 +57,7 @@ from streamdown.read.headings import ClaimedHeading
 from streamdown.read.images import Pictures
 from streamdown.read.links import open_link
 from streamdown.read.maths import Formula, hold_equation, open_formula, open_in_formula
-from streamdown.read.tabs import follow_tabs
+from streamdown.read.tabs import follow_tabs, place_in_tab_set
 from streamdown.read.tex import TexFinder
 
 # The contexts in which an element's end, its start, or text needs a closer look.
@@ -194,9 +195,6 @@ class Reader(Sink):
             self._expect_notes()
         if self._notes.awaited and footnotes.begin_at_anchor(cursor, element, role, self._notes):
             hints |= quirks.NOTE_MARK
-        if cursor.top.context & IN_NOTE and footnotes.is_backlink(element, hints):
-            self._skipped = 1
-            return
         if cursor.top.for_children & HOSTS:
             layout.assign_to_slot(cursor, element)
         if hints & layout.TWINS and not cursor.top.context & (
@@ -391,7 +389,7 @@ class Reader(Sink):
         elif role == roles.ITEM and cursor.parent().for_children & HAS_SECTIONS:
             role = roles.BLOCK
         if hints & quirks.TABLE or frame.context & _IN_ARIA:
-            role = blocks.role_in_aria_table(cursor, role, hints)
+            role = blocks.role_in_aria_table(cursor, element, role, hints)
         if (
             hints & quirks.SIDENOTE
             and role == roles.INLINE
@@ -418,6 +416,8 @@ class Reader(Sink):
         tag = element.tag
         if frame.context & IN_CALLOUT:
             callouts.look_for_title(cursor, element, role)
+        if cursor.parent().for_children & (HAS_TABS | HAS_PANELS) and role == roles.BLOCK:
+            hints |= place_in_tab_set(cursor, element)
         if hints & (quirks.TAB_LIST | quirks.TAB_PANEL) or frame.context & IN_TAB_LIST:
             follow_tabs(cursor, element, role, hints)
         may_be_callout = hints & _CALLOUTS != 0 or tag == tags.DETAILS

@@ -11,7 +11,7 @@ from streamdown.flow.stage import Flow, Operand
 from streamdown.html import attributes, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.html.traits import by_tag
-from streamdown.read.cursor import IN_TAB, IN_TAB_LIST, Cursor
+from streamdown.read.cursor import HAS_PANELS, IN_TAB, IN_TAB_LIST, Cursor
 
 # How many wrappers a list of labels may have that its panels do not share.
 _WRAPPERS: Final = 3
@@ -49,6 +49,16 @@ def follow_tabs(cursor: Cursor, element: Element, role: i64, hints: i64) -> None
         tabs.begin_list()
         cursor.at_end(tabs.end_list)
         frame.context |= IN_TAB_LIST
+
+
+def place_in_tab_set(cursor: Cursor, element: Element) -> i64:
+    """The hints of a block whose class is too common to give any outside a set of tabs."""
+    if cursor.parent().for_children & HAS_PANELS:
+        return quirks.TAB_PANEL
+    name = element.get(attributes.CLASS)
+    if name == quirks.TAB_PANELS_CLASS:
+        cursor.top.for_children |= HAS_PANELS
+    return quirks.TAB_LIST if name == quirks.TAB_LIST_CLASS else 0
 
 
 def _tabs_around(cursor: Cursor) -> "Tabs | None":
@@ -141,7 +151,7 @@ class Tabs(Hold):
         place = self._places.get(element.find(b"aria-labelledby") or b"", place)
         self._panels += 1
         if 0 <= place < len(self._labels) and self._labels[place]:
-            flow = self._cursor.flow
+            flow = self._cursor.flow_around()
             flow.mark(ops.BLOCK, ops.TERM)
             flow.mark(ops.STYLE, self._cursor.styles | ops.STRONG)
             flow.say(self._labels[place])

@@ -67,8 +67,9 @@ _COMMAND: Final = rb"\\([a-zA-Z]+)"
 _MARKUP: Final = rb"\\[a-zA-Z]|[_^]\{"
 _SCRIPT: Final = rb"[a-zA-Z0-9)}]\^[-a-zA-Z0-9]|(?<![\w.])[a-zA-Z]_[a-zA-Z0-9](?!\w)"
 _RELATION: Final = rb"[\w)] ?[=<>] ?[-\w(]"
-# Letters that stand alone, numbers and signs. A year or a plural's "s" is an escaped bracket's.
-_ALGEBRA: Final = rb"(?![ 0-9,-]*+$|s$)(?:[a-zA-Z](?![a-zA-Z]{2})|[-+/ ,'()0-9])++"
+# Letters that stand alone and numbers, with a sum or a function among them. Without one, as in
+# "item \(a\)" or "\(2020-21\)", the brackets may only have been escaped.
+_ALGEBRA: Final = rb"(?=.*?(?:[+(]|[a-zA-Z] - ))(?:[a-zA-Z](?![a-zA-Z]{2})|[-+/ ,'()0-9])++"
 # Four letters; fewer that stand alone, away from any operator; or the first byte of a letter of
 # a script that maths does not use, from Cyrillic to Hangul.
 _WORD: Final = (

@@ -21,7 +21,7 @@ from streamdown.write.emphasis import (
     class_at,
     class_before,
 )
-from streamdown.write.literals import SEAM, style_tag, write_escaped
+from streamdown.write.literals import OPENS_IN_ADDRESS, SEAM, style_tag, write_escaped
 from streamdown.write.output import GAP, Output
 
 # Why a place is noted.
@@ -29,7 +29,8 @@ _CHARACTER: Final = 0
 FIRST_LINE: Final = 1
 LATER_LINE: Final = 2
 ADDRESS: Final = 3
-NOTE_START: Final = 4
+ADDRESS_IN_LINK: Final = 4
+NOTE_START: Final = 5
 # An entry is its position times this, plus its reason.
 _REASONS: Final = 8
 
@@ -82,6 +83,8 @@ class Escaper:
         # And the span of the latest search for an `@`, so that a word is searched only once.
         self._search_start: i64 = 0
         self._search_end: i64 = 0
+        # And how far the search for `*[` has got.
+        self._star_search: i64 = 0
 
     def restart(self) -> None:
         self._noted = vec[i64]()
@@ -163,7 +166,7 @@ class Escaper:
         if self._count and self._reason(0) == NOTE_START:
             self._guard_note(self._position(0))
         emphasis.count = self._count = self._edit_count = self._address_end = 0
-        self._search_start = self._search_end = 0
+        self._search_start = self._search_end = self._star_search = 0
         self._last_address = -1
         self._is_complete = True
         self._address_has_markup = False
@@ -202,7 +205,7 @@ class Escaper:
         reason = self._reason(index)
         position = self._position(index)
         byte = self._at(position)
-        if reason == ADDRESS:
+        if reason == ADDRESS or reason == ADDRESS_IN_LINK:
             self._judge_address(index)
         elif reason == FIRST_LINE or reason == LATER_LINE:
             self._judge_line(position, reason == LATER_LINE)
@@ -251,6 +254,8 @@ class Escaper:
             return self._paired & _pairing_bit(byte) != 0
         if byte == ord("{") or byte == ord("}"):
             return byte == ord("}") and self._paired & _BRACE != 0 and self._ends_text(position)
+        if byte == ord(":"):
+            return self._may_define_abbreviation()
         if following == _UNKNOWN:
             return True
         if byte == ord("\\"):
@@ -262,12 +267,24 @@ class Escaper:
         if byte == ord("["):
             return following == ord("^")
         if byte == ord("]"):
-            # And it takes `*[…]:` for the definition of an abbreviation.
-            is_starred = (self._seen | self._paired) & _ASTERISK != 0
-            return following == ord("(") or (following == ord(":") and is_starred)
+            return following == ord("(")
         if byte == ord("<"):
             return self._opens_tag(position)
         return self._opens_entity(position)
+
+    def _may_define_abbreviation(self) -> bool:
+        """Python-Markdown takes a line that begins `*[…]:` or `*[…] :` for such a definition."""
+        if self._paired == _ALL_PAIRS:
+            return True
+        i = max(self._star_search, self._output.held)
+        while i < len(self._buffer) and not self._is_starred_bracket(i):
+            i += 1
+        self._star_search = i
+        return i < len(self._buffer)
+
+    def _is_starred_bracket(self, i: i64) -> bool:
+        is_pair = self._at(i) == ord("*") and self._at(i + 1) == ord("[")
+        return is_pair and (i == 0 or is_space(self._at(i - 1)))
 
     def _ends_text(self, position: i64) -> bool:
         """Python-Markdown takes ` {…}` for attributes if it ends a text in a heading or a cell."""
@@ -366,7 +383,8 @@ class Escaper:
         cut = self._address_cut(position)
         if cut and position >= self._address_end:
             self._address_has_markup = False
-            self._address_has_markup = self._has_markup(index)
+            is_bare = self._reason(index) == ADDRESS
+            self._address_has_markup = self._has_markup(index) if is_bare else self._overruns(cut)
         if cut and self._address_has_markup:
             self._escape(cut)
 
@@ -407,6 +425,16 @@ class Escaper:
         has_markup = self._edit_count > edit_count
         self._edit_count = edit_count
         return has_markup
+
+    def _overruns(self, position: i64) -> bool:
+        """Whether markdown-it might take the end of a link's text for more of an address in it."""
+        overruns = False
+        while (byte := self._at(position)) > ord(" ") and (byte != ord("]") or overruns):
+            is_bracket = byte == ord("\\") and self._at(position + 1) == ord("]")
+            overruns |= is_bracket or byte in OPENS_IN_ADDRESS
+            position += 1
+        self._address_end = position
+        return overruns or byte == _UNKNOWN
 
     def _trails(self, position: i64) -> bool:
         """Whether only asterisks and a stop are left of a word, which renderers do not link."""

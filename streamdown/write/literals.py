@@ -21,6 +21,9 @@ SEAM: Final = b"<em></em>"
 DELETE: Final = 0x7F
 # What HTML must escape where it may be read as Markdown too.
 IN_MARKDOWN: Final = b"&<[]`{"
+# markdown-it looks for addresses even in the text of a link. After one of these an address can go
+# on past the text's closing bracket, or end inside a code span.
+OPENS_IN_ADDRESS: Final = b"([{\"'`"
 # The first byte of the C1 controls, in UTF-8, and the first second byte that is not one's.
 _C1_LEAD: Final = 0xC2
 _C1_END: Final = 0xA0
@@ -184,11 +187,10 @@ def write_label(out: BytesWriter, text: bytes, in_cell: bool) -> None:
     size: i64 = len(text)
     stops = _ALT_STOPS
     start: i64 = len(out)
-    # markdown-it may link such an address, and with it the backslash before the bracket.
-    has_address_and_bracket = (ord("]") in text or ord("[") in text) and b"://" in text
+    may_overrun = b"://" in text and any(byte in text for byte in OPENS_IN_ADDRESS + b"]")
     for i in range(size):
         byte: i64 = text[i]
-        if byte == ord(":") and has_address_and_bracket:
+        if byte == ord(":") and may_overrun:
             out.write(b"&#58;")
         elif not stops[byte]:
             _write_escaped(out, byte, byte == ord("^") and out[len(out) - 1] == ord("["))

@@ -6,7 +6,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from streamdown.base.meter import UNLIMITED
-from streamdown.base.spans import is_alphanumeric, write_byte
+from streamdown.base.spans import write_byte
 from streamdown.flow import ops
 from streamdown.flow.settings import DOUBTFUL, FORCED, LETTER_W, Settings, byte_kinds
 from streamdown.flow.stage import Operand
@@ -66,8 +66,6 @@ class Markdown(Notation):
         self._heading: i64 = 0
         self._heading_start: i64 = 0
         self._in_link = False
-        # Whether that link is joined to a word, which makes markdown-it look for addresses in it.
-        self._link_is_joined = False
         # Where in what is held the open code span began, and a link that may only be its address.
         self._code_start: i64 = NOTHING_HELD
         self._link_start: i64 = NOTHING_HELD
@@ -283,11 +281,15 @@ class Markdown(Notation):
             write_escaped(buffer, byte)
             return
         elif byte == ord(":"):
+            last = self.output.last_byte()
             # To Python-Markdown, any line that begins `[…]:` is a definition.
-            if (in_link or self.wraps) and self.output.last_byte() == ord("]"):
+            if (in_link or self.wraps) and last == ord("]"):
                 write_escaped(buffer, byte)
                 return
-            self._note_address(byte)
+            if last == ord("]") or (last <= ord(" ") and self.output.last_byte(2) == ord("]")):
+                self._escaper.note_character(byte)
+            else:
+                self._note_address(byte)
         elif byte == ord("^"):
             # A link whose text starts with it could pass for a footnote.
             if in_link and self.output.last_byte() == ord("["):
@@ -318,8 +320,10 @@ class Markdown(Notation):
             is_address = last | 32 == ord("p") or last | 32 == ord("s")
         else:
             is_address = last == ord("w") and self.output.last_byte(2) == ord("w")
-        if is_address and (self._link_is_joined or not self._in_link):
+        if is_address and not self._in_link:
             self._escaper.note(escaping.ADDRESS)
+        elif is_address and byte == ord(":"):
+            self._escaper.note(escaping.ADDRESS_IN_LINK)
 
     # What is held
 
@@ -366,8 +370,6 @@ class Markdown(Notation):
             self.buffer.write(style_tag(style, False))
 
     def open_link(self, link: Operand) -> None:
-        before = self.output.last_byte()
-        self._link_is_joined = is_alphanumeric(before) or ord("+") <= before <= ord(".")
         self.buffer.append(ord("["))
         self._in_link = True
         self._after = _LINK_START
@@ -376,7 +378,7 @@ class Markdown(Notation):
         self._address_initial = url[7] if is_mail else url[0]
 
     def close_link(self, link: Operand) -> None:
-        self._in_link = self._link_is_joined = False
+        self._in_link = False
         self._after = _MARKUP
         if self._link_start == NOTHING_HELD or not self._make_autolink(link):
             self._citations.end_link(self.buffer, link, self.in_cell, True)
