@@ -11,7 +11,7 @@ from streamdown.errors import call_hook
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold
 from streamdown.flow.settings import Settings
-from streamdown.flow.stage import Flow, Operand, Writer
+from streamdown.flow.stage import Filter, Flow, Operand, Writer
 from streamdown.html import roles
 from streamdown.html.element import Element
 from streamdown.options import Rule
@@ -153,11 +153,11 @@ class Ruled(Hold):
 
 
 @final
-class Content(Flow):
+class Content(Filter):
     """Takes away an element's own markup. Lists, tables and code blocks keep theirs."""
 
     def __init__(self, onward: Flow, role: i64, outer_styles: i64) -> None:
-        self._onward: Final = onward
+        super().__init__(onward)
         self._outer_styles = outer_styles
         self._strips_link = role == roles.LINK
         self._strips_block = (
@@ -166,9 +166,6 @@ class Content(Flow):
         self.opener: i64 = 0
         self.number: i64 = 0
 
-    def text(self, data: bytes, start: i64, end: i64) -> None:
-        self._onward.text(data, start, end)
-
     def mark(self, operation: i64, number: i64) -> None:
         if self._strips_block and ops.ends_block(operation):
             self._strips_block = False
@@ -176,8 +173,8 @@ class Content(Flow):
             self.number = number
         else:
             is_style = operation == ops.STYLE
-            self._onward.mark(operation, number & ~self._outer_styles if is_style else number)
+            self.onward.mark(operation, number & ~self._outer_styles if is_style else number)
 
     def put(self, operation: i64, operand: Operand) -> None:
         if operation != ops.LINK or not self._strips_link:
-            self._onward.put(operation, operand)
+            self.onward.put(operation, operand)

@@ -59,6 +59,22 @@ class Flow:
         self.set_link(link)
 
 
+class Filter(Flow):
+    """Passes on whatever its subclass does not change. Tapes are played through these."""
+
+    def __init__(self, onward: Flow) -> None:
+        self.onward: Final = onward
+
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        self.onward.text(data, start, end)
+
+    def mark(self, operation: i64, number: i64) -> None:
+        self.onward.mark(operation, number)
+
+    def put(self, operation: i64, operand: Operand) -> None:
+        self.onward.put(operation, operand)
+
+
 class Writer(Flow):
     """The last stage. Its tables have their cells in place, and only inline content in them."""
 

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from streamdown.base.characters import skip_blank
 from streamdown.flow import ops
 from streamdown.flow.hold import ShortHold
-from streamdown.flow.stage import Flow, Operand
+from streamdown.flow.stage import Filter, Flow, Operand
 from streamdown.html import attributes, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.html.hints import class_names, class_of
@@ -179,11 +179,11 @@ class Callout(ShortHold):
 
 
 @final
-class Title(Flow):
+class Title(Filter):
     """Makes a bold paragraph of a callout's title, whatever heading or table it was in."""
 
     def __init__(self, onward: Flow, styles: i64, has_text: bool, has_images: bool) -> None:
-        self._onward: Final = onward
+        super().__init__(onward)
         self._has_text: Final = has_text
         self._has_images: Final = has_images
         self.styles = styles
@@ -191,17 +191,17 @@ class Title(Flow):
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._has_text:
-            self._onward.text(data, start, end)
+            self.onward.text(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
         if operation == ops.STYLE:
             self.styles = number
-            self._onward.mark(operation, number | ops.STRONG)
+            self.onward.mark(operation, number | ops.STRONG)
         elif ops.is_heading(operation) or operation == ops.BLOCK:
-            self._onward.mark(ops.BLOCK, ops.TERM if self._has_text else 0)
+            self.onward.mark(ops.BLOCK, ops.TERM if self._has_text else 0)
         else:
-            self._onward.mark(operation, ops.PRESENTATION if operation == ops.TABLE else number)
+            self.onward.mark(operation, ops.PRESENTATION if operation == ops.TABLE else number)
 
     def put(self, operation: i64, operand: Operand) -> None:
         if self._has_images or operation != ops.IMAGE:
-            self._onward.put(operation, operand)
+            self.onward.put(operation, operand)

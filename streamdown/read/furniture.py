@@ -10,7 +10,7 @@ from mypy_extensions import i64
 
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold
-from streamdown.flow.stage import Flow, Operand
+from streamdown.flow.stage import Filter, Flow, Operand
 from streamdown.html import attributes, css, quirks, roles
 from streamdown.html.element import Element
 from streamdown.read.cursor import Cursor
@@ -108,12 +108,6 @@ class Unshown(Furniture):
 
 
 @final
-class WithoutText(Flow):
-    def __init__(self, onward: Flow) -> None:
-        self._onward: Final = onward
-
-    def mark(self, operation: i64, number: i64) -> None:
-        self._onward.mark(operation, number)
-
-    def put(self, operation: i64, operand: Operand) -> None:
-        self._onward.put(operation, operand)
+class WithoutText(Filter):
+    def text(self, data: bytes, start: i64, end: i64) -> None:
+        pass

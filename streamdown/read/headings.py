@@ -13,7 +13,7 @@ from streamdown.base.characters import skip_blank, trimmed
 from streamdown.base.spans import character_end, integer
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold, Tape
-from streamdown.flow.stage import Flow, Operand
+from streamdown.flow.stage import Filter, Flow, Operand
 
 # That of `role=heading` by default, and of a bold line that is under no other heading.
 _LEVEL: Final = 2
@@ -234,19 +234,13 @@ class _Margins:
 
 
 @final
-class _Unstyled(Flow):
+class _Unstyled(Filter):
     def __init__(self, onward: Flow, styles: i64) -> None:
-        self._onward: Final = onward
+        super().__init__(onward)
         self._styles: Final = styles
 
-    def text(self, data: bytes, start: i64, end: i64) -> None:
-        self._onward.text(data, start, end)
-
     def mark(self, operation: i64, number: i64) -> None:
-        self._onward.mark(operation, number & ~self._styles if operation == ops.STYLE else number)
-
-    def put(self, operation: i64, operand: Operand) -> None:
-        self._onward.put(operation, operand)
+        self.onward.mark(operation, number & ~self._styles if operation == ops.STYLE else number)
 
 
 @final

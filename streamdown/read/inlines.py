@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from streamdown.base.spans import find_before, find_either
 from streamdown.flow import ops
 from streamdown.flow.hold import ShortHold
-from streamdown.flow.stage import Flow, Operand
+from streamdown.flow.stage import Filter, Flow
 from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.html.hints import class_names
@@ -158,11 +158,11 @@ class Symbols(ShortHold):
 
 
 @final
-class Redrawn(Flow):
+class Redrawn(Filter):
     """Takes whole runs of text, as a tape plays them."""
 
     def __init__(self, onward: Flow, font: i64) -> None:
-        self._onward: Final = onward
+        super().__init__(onward)
         self._signs: Final = _signs_of(font)
         # A few Greek letters may stand together, but two different pictures hardly ever do.
         is_greek = self._signs.get(ord("a")) == "α"
@@ -172,13 +172,7 @@ class Redrawn(Flow):
         text = data[start:end].decode()
         prose = re.search(self._prose, text)
         stop = len(text) if prose is None else prose.start()
-        self._onward.say((text[:stop].translate(self._signs) + text[stop:]).encode())
-
-    def mark(self, operation: i64, number: i64) -> None:
-        self._onward.mark(operation, number)
-
-    def put(self, operation: i64, operand: Operand) -> None:
-        self._onward.put(operation, operand)
+        self.onward.say((text[:stop].translate(self._signs) + text[stop:]).encode())
 
 
 @cache

@@ -12,7 +12,7 @@ from mypy_extensions import i64
 from streamdown.base.spans import copy
 from streamdown.flow import ops
 from streamdown.flow.hold import OPERATION_COST, Hold, Tape
-from streamdown.flow.stage import Flow, Operand
+from streamdown.flow.stage import Filter, Flow, Operand
 from streamdown.html import css, quirks, roles, tags
 from streamdown.html.element import Element
 from streamdown.read.cursor import (
@@ -154,30 +154,22 @@ def assign_to_slot(cursor: Cursor, element: Element) -> None:
 
 
 @final
-class Slot(Flow):
+class Slot(Filter):
     """A place on a tape. What is played through it gets the styles and the link of that place."""
 
     def __init__(self, onward: Flow, name: bytes, start: i64, cursor: Cursor) -> None:
-        self._onward: Final = onward
+        super().__init__(onward)
         self.name: Final = name
         self.start: Final = start
         self.end = start
         self._styles: Final = cursor.styles
         self._link: Final = cursor.current_link()
 
-    def text(self, data: bytes, start: i64, end: i64) -> None:
-        self._onward.text(data, start, end)
-
     def mark(self, operation: i64, number: i64) -> None:
         if operation == ops.UNLINK:
-            self._onward.set_link(self._link)
+            self.onward.set_link(self._link)
         else:
-            self._onward.mark(
-                operation, number | self._styles if operation == ops.STYLE else number
-            )
-
-    def put(self, operation: i64, operand: Operand) -> None:
-        self._onward.put(operation, operand)
+            self.onward.mark(operation, number | self._styles if operation == ops.STYLE else number)
 
 
 @final

@@ -13,7 +13,7 @@ from streamdown.base.characters import skip_blank
 from streamdown.base.spans import integer
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold, ShortHold
-from streamdown.flow.stage import Flow, Operand
+from streamdown.flow.stage import Filter, Flow, Operand
 from streamdown.html import attributes, css, quirks, tags
 from streamdown.html.element import Element
 from streamdown.html.hints import class_names
@@ -403,23 +403,20 @@ class HangingMarker(Hold):
 
 
 @final
-class InLine(Flow):
+class InLine(Filter):
     """Passes on styles, links and anchors, and perhaps text, but nothing that would end a line."""
 
     def __init__(self, onward: Flow, has_text: bool) -> None:
-        self._onward: Final = onward
+        super().__init__(onward)
         self._has_text: Final = has_text
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if self._has_text:
-            self._onward.text(data, start, end)
+            self.onward.text(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
         if ops.is_state(operation):
-            self._onward.mark(operation, number)
-
-    def put(self, operation: i64, operand: Operand) -> None:
-        self._onward.put(operation, operand)
+            self.onward.mark(operation, number)
 
 
 def hold_hanging_marker(cursor: Cursor) -> None:

@@ -13,6 +13,7 @@ from streamdown.flow.hold import Tape
 from streamdown.flow.stage import Flow, Operand
 from streamdown.html import quirks
 from streamdown.write.literals import printable
+from streamdown.write.notation import NO_TASK
 
 # Every section repeats these, so a page must not be able to make them long.
 _LONGEST_HEADING: Final = 1024
@@ -27,7 +28,6 @@ _REGIONS: Final = quirks.ROOT_IDS | frozenset(
     b"main-content maincontent main_content page-content site-content".split()
 )
 _WORD: Final = re.compile(r"[^\W\d_]+")
-NO_TASK: Final = -1
 
 
 @final

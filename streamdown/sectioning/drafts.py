@@ -11,7 +11,7 @@ from mypy_extensions import i64
 from streamdown.base.meter import Meter
 from streamdown.flow import ops
 from streamdown.flow.settings import Settings
-from streamdown.flow.stage import Flow, Operand, Writer
+from streamdown.flow.stage import Filter, Flow, Operand, Writer
 from streamdown.flow.urls import Urls
 from streamdown.sectioning.atoms import Atom, weight_of
 from streamdown.sectioning.context import Frame, columns_of, outermost
@@ -159,11 +159,11 @@ def _columns_before(top: Frame | None) -> i64:
 
 
 @final
-class _FirstRow(Flow):
+class _FirstRow(Filter):
     """Gives the row that a piece begins in the cells that span into it, and keeps its columns."""
 
     def __init__(self, onward: Flow, row: Frame, column: i64, with_spans: bool) -> None:
-        self._onward: Final = onward
+        super().__init__(onward)
         self._row: Final = row
         self._spanning: Final = (row.spanning or [])[::-1] if with_spans else []
         self._column: i64 = 0 if row.is_in_html() else column
@@ -173,46 +173,37 @@ class _FirstRow(Flow):
             self.mark(ops.CELL, ops.cell(1, 1, False, 0))
             self.mark(ops.CELL_END, 0)
 
-    def text(self, data: bytes, start: i64, end: i64) -> None:
-        self._onward.text(data, start, end)
-
     def mark(self, operation: i64, number: i64) -> None:
         if self._rows == 1 and (operation == ops.CELL or operation == ops.ROW_END):
             spanning = self._spanning
             while spanning and (operation == ops.ROW_END or spanning[-1][0] <= self._column):
-                spanning.pop()[1].play_all(self._onward)
+                spanning.pop()[1].play_all(self.onward)
             self._column += columns_of(self._row, number)
         if self._rows and (operation == ops.ROW or operation == ops.ROW_END):
             self._rows += 1 if operation == ops.ROW else -1
-        self._onward.mark(operation, number)
-
-    def put(self, operation: i64, operand: Operand) -> None:
-        self._onward.put(operation, operand)
+        self.onward.mark(operation, number)
 
 
 @final
-class _Plainer(Flow):
+class _Plainer(Filter):
     """Turns the structures that a piece omits into paragraphs and lines."""
 
     def __init__(self, onward: Flow, omitted: i64) -> None:
-        self._onward: Final = onward
+        super().__init__(onward)
         self._omitted: Final = omitted
-
-    def text(self, data: bytes, start: i64, end: i64) -> None:
-        self._onward.text(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
         if not self._omitted & _markup_of(operation):
             is_plain = operation == ops.BLOCK and self._omitted & _THE_REST != 0
-            self._onward.mark(operation, i64(0) if is_plain else number)
+            self.onward.mark(operation, i64(0) if is_plain else number)
         elif operation == ops.CELL:
-            self._onward.mark(ops.BREAK, 0)
+            self.onward.mark(ops.BREAK, 0)
         elif operation != ops.STYLE and operation != ops.CELL_END:
-            self._onward.mark(ops.BLOCK, 0)
+            self.onward.mark(ops.BLOCK, 0)
 
     def put(self, operation: i64, operand: Operand) -> None:
         if operation != ops.LANGUAGE or not self._omitted & _THE_REST:
-            self._onward.put(operation, operand)
+            self.onward.put(operation, operand)
 
 
 def _markup_of(operation: i64) -> i64:
