@@ -30,6 +30,7 @@ from conversion import (
     said,
 )
 from grammar import Grammar
+from selectolax.lexbor import LexborHTMLParser
 
 import streamdown
 from streamdown import InternalError, StreamdownError
@@ -40,6 +41,12 @@ PADDING = " " * 1024
 LONGEST_FOR_ALL = 4000
 # Footnotes, callouts, tasks, controls and numbers that no list can have, which HTML says otherwise.
 UNLIKE = re.compile(r"\[\^|doc-footnote|\[![A-Z]+\]|\[[ x]\]|&#1[2-5]\d;|- -?\d+\\\.")
+NOT_PROSE = (
+    "audio datalist embed head iframe math mjx-container noembed noframes object rp script select "
+    "style svg template title video".split()
+)
+# What may give other signs, or TeX, in place of an element's text.
+REDRAWS = re.compile("font-family|data-latex|katex|MathJax|MJX|mwe-math")
 WORD = re.compile(r"W\d+x")
 
 
@@ -98,9 +105,10 @@ def check_outputs_agree(html, options, chance):
     clean = outcome(streamdown.convert, html, output="html", **options)
     wrapped = outcome(streamdown.convert, html, wrap=width, **options)
     if all(isinstance(each, str) for each in (text, markdown, clean, wrapped)):
-        # A font of symbols may redraw a word, and an anchor changes what is taken for one.
+        # A tag may part a word, a font of symbols redraw it, and an anchor change what is one.
+        words = set(WORD.findall(text)) & set(WORD.findall(html))
         for output in (markdown, clean) if "font-family" not in html else ():
-            assert set(WORD.findall(text)) <= set(WORD.findall(output)), (text, output)
+            assert words <= set(WORD.findall(output)), (text, output)
         assert meaning(rendered(wrapped)) == meaning(rendered(markdown)), (width, markdown, wrapped)
     return text, markdown, clean, wrapped
 
@@ -143,6 +151,23 @@ def check_sections(html, options, chance):
 
 def words_of(html, **options):
     return set(WORD.findall(str(outcome(streamdown.convert, html, output="text", **options))))
+
+
+def texts_in(node):
+    for child in node.iter(include_text=True):
+        if child.tag == "-text":
+            yield child.text()
+        elif child.tag not in NOT_PROSE:
+            yield from texts_in(child)
+
+
+def check_nothing_is_lost(html, options, chance):
+    """The text has each word that another parser finds in the page."""
+    text = outcome(streamdown.convert, html, output="text", keep_hidden=True)
+    if isinstance(text, str) and not REDRAWS.search(html):
+        words = WORD.findall(" ".join(texts_in(LexborHTMLParser(html).root)))
+        assert set(words) <= set(WORD.findall(text)), (words, text)
+    return text
 
 
 def check_article(html, options, chance):
@@ -240,7 +265,8 @@ def check_batch(html, options, chance):
 
 # Each with its share of the inputs. Those that write files are slow.
 CHECKS = {
-    check_whole: 400,
+    check_whole: 350,
+    check_nothing_is_lost: 50,
     check_rendering: 100,
     check_outputs_agree: 150,
     check_sections: 150,

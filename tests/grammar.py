@@ -229,6 +229,10 @@ class Grammar:
                 f"<div class='admonition warning'><p class=admonition-title>{one}</p>{other}</div>",
                 f"<div><div role=tablist>{tabs}</div><div role=tabpanel>{one}</div>"
                 f"<div role=tabpanel hidden>{other}</div></div>",
+                f"<div class=vp-code-group><div class=tabs>{tabs}</div>"
+                f"<div class=blocks><div>{one}</div>{other}</div></div>",
+                f"<div class=two-column-summary><div class=table-header>{one}</div>"
+                f"<div class=col-last>{other}</div>{one}</div>",
                 f"<sup><a href=#fn1>1</a></sup><ol><li id=fn1>{one}<li id=fn2>{other}</ol>",
                 f"<x-a><template shadowrootmode=open>{one}<slot></slot></template>{other}</x-a>",
                 f"<dl><dt class=sig-object id=term>{one}<dd>{other}</dl>",
