@@ -20,7 +20,7 @@ from streamdown.parse.selectors.matcher import Matcher
 from streamdown.parse.sink import Sink
 from streamdown.read.blocks import Signature
 from streamdown.read.callouts import Callout
-from streamdown.read.cursor import IN_TERM, Cursor
+from streamdown.read.cursor import IN_CELL, IN_HEADING, IN_TERM, Cursor
 from streamdown.read.reader import Reader
 from streamdown.tables.stage import Tables
 from streamdown.write.literals import printable
@@ -86,6 +86,7 @@ class Ruled(Hold):
         self._role = roles.ROLES[element.tag]
         self._own_styles = roles.STYLES[element.tag]
         self._callout: Callout | None = None
+        self._in_heading_or_cell = False
         self._settings: Final = rules.settings
         self._writer: Final = rules.writer
         self._meter: Final = rules.meter
@@ -94,6 +95,7 @@ class Ruled(Hold):
     def note_own_markup(self, cursor: Cursor) -> None:
         """See what the reader has made of the element, beyond what its tag says."""
         frame = cursor.top
+        self._in_heading_or_cell = frame.context & (IN_HEADING | IN_CELL) != 0
         if frame.closing == ops.CELL_END:
             self._role = roles.CELL
         elif not roles.is_block(self._role) or frame.context & ~cursor.parent().context & IN_TERM:
@@ -117,8 +119,7 @@ class Ruled(Hold):
 
     def settle(self) -> bool:
         preview = self._writer.preview()
-        if not roles.is_block(self._role):
-            preview.expect_neighbours()
+        preview.expect_place(not roles.is_block(self._role), self._in_heading_or_cell)
         tables = Tables(preview, self._meter, self._settings)
         is_callout = self._callout is not None and self._callout.is_open
         role = i64(roles.QUOTE) if is_callout else self._role

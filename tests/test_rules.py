@@ -1,7 +1,7 @@
 """The caller's hooks, and the links, footnotes and tables in what a rule is given."""
 
 import pytest
-from conversion import converted, tree
+from conversion import assert_inert, converted, tree
 
 from streamdown import LimitError, Limits, convert, sections
 
@@ -130,3 +130,9 @@ CALLOUT = "<div class='admonition warning' id=it><p>a<blockquote>b</blockquote><
 def test_the_content_lacks_the_markup_that_a_class_or_a_role_gives(html, markdown):
     assert converted(html, rules={"#it": bracket}) == markdown + "\n"
     assert converted(html, rules={"#it": lambda *_: None}) == convert(html)
+
+
+@pytest.mark.parametrize("tag", ["td", "span"])
+def test_content_that_goes_back_into_a_cell_makes_no_attributes(tag):
+    html = "<table><tr><td><span>a {onclick=b}<i>c</i></span><td>d"
+    assert_inert(convert(html, rules={tag: lambda _, markdown: markdown}))

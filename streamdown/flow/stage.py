@@ -86,8 +86,8 @@ class Writer(Flow):
         """A writer for a part of the flow, whose output a rule may change and hand back."""
         raise NotImplementedError
 
-    def expect_neighbours(self) -> None:
-        """Tell a preview that its output will stand among other text."""
+    def expect_place(self, has_neighbours: bool, in_heading_or_cell: bool) -> None:
+        """Tell a preview where its output will stand, and whether among other text."""
 
     def as_raw(self, text: bytes) -> Operand:
         """The operand of the `RAW` that stands for this preview, as a rule has changed it."""

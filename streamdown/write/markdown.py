@@ -310,7 +310,7 @@ class Markdown(Notation):
         if byte == ord("#"):
             return self._heading != 0
         if byte == ord("{") or byte == ord("}"):
-            return self._heading != 0 or self.in_cell
+            return self._heading != 0 or self.in_cell or self.goes_to_heading_or_cell
         return True
 
     def _note_address(self, byte: i64) -> None:

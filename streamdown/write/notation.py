@@ -191,8 +191,9 @@ class Notation:
         self.output: Final = output
         self.buffer: Final = output.buffer
         self.is_preview: Final = is_preview
-        # Whether it is the preview of only a part of a block.
+        # Whether it is the preview of only a part of a block, and where its output will stand.
         self.has_neighbours = False
+        self.goes_to_heading_or_cell = False
         self.nesting: Final = Nesting()
         # Whether this is in a placed cell, which is a single line.
         self.in_cell = False
