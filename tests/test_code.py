@@ -9,6 +9,7 @@ from conversion import converted, examples
     ("<pre><b>a</b> <a href=/x>b</a><button>Copy</button>", "```\na b\n```"),
     ("<pre><span class=line>a</span><span class=line>b</span>", "```\na\nb\n```"),
     ("<pre class=line-numbers>1\n2</pre>", "```\n1\n2\n```"),
+    ("<pre><code class=line-numbers>42</code></pre>", "```\n42\n```"),
     ("<pre><span class=ln>x</span>", "```\nx\n```"),
     ("<div><button>Copy code</button><pre>a</pre></div>", "```\na\n```"),
     (

@@ -37,6 +37,7 @@ def word(level, marker, text):
 @examples(
     (word(1, "1.", "a") + word(2, "a.", "b") + word(1, "2.", "c"), "1. a\n   - a. b\n2. c"),
     (word(1, "·", "a") + "<p>b</p>" + word(2, "o", "c"), "- a\n\nb\n\n- c"),
+    (word(1, "①", "a") + word(1, "B", "b"), "- ① a\n- B b"),
     ("".join(f"<ol class=numbered-list start={n}><li>a</ol>" for n in (1, 2)), "1. a\n2. a"),
 )
 def test_lists_that_editors_fake(html, markdown):

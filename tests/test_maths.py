@@ -3,7 +3,7 @@ import re
 import pytest
 from conversion import converted, examples
 
-from streamdown import convert
+from streamdown import convert, extract
 
 TEX = "<annotation encoding=application/x-tex>{}</annotation>".format
 SCRIPT = "<script type='math/tex'>{}</script>".format
@@ -35,6 +35,10 @@ def mathml(short):
         "$x^2$",
     ),
     ("<span class=MathJax>x</span> <span class=MathJax>y</span>", "x y"),
+    (
+        "<mjx-container><svg><g><text>?</text><g data-latex=x^2><g data-latex=x></g></g></g></svg>",
+        "$x^2$",
+    ),
     ("<mjx-container><mjx-math>x</mjx-math><math><mi>x</mi></math></mjx-container>", "$x$"),
     ("<span class=katex><span class=katex-html>x</span></span>", "x"),
     ("<div class=arithmatex>\\[a\\]</div>", "$$a$$"),
@@ -199,6 +203,11 @@ def test_prices_variables_and_code_are_not(html):
 )
 def test_without_a_typesetter_tex_must_be_plain(text):
     assert converted(text, output="text") == text + "\n"
+
+
+def test_the_article_has_the_tex_of_a_drawn_formula():
+    html = "<p>The area is <mjx-container><svg><g><g data-latex=x^2></g></g></svg></mjx-container>."
+    assert extract(html).markdown == convert(html) == "The area is $x^2$.\n"
 
 
 @pytest.mark.parametrize("tag", ["body", "article", "p"])

@@ -65,7 +65,7 @@ class Visibility:
         """Set the `hints`, `style` and `sight` of an element whose parent's sight is `around`."""
         if around & (UNSEEN | IN_UNSEEN):
             element.hints = element.style = 0
-            element.sight = IN_UNSEEN
+            element.sight = IN_UNSEEN | around & IN_FORMULA
             return
         present = element.present
         if not present | around | _TELLING_TAGS[element.tag]:
@@ -123,11 +123,18 @@ def informs_reader(element: Element) -> bool:
     role = roles.role_of(element)
     if role == roles.MEDIA or role == roles.IMAGE or _INFORMING[element.tag]:
         return True
+    if is_drawn_group(element):
+        return True
     if element.tag == tags.SVG:
         return element.is_set_to(attributes.ROLE, b"img") or element.find(b"aria-label") is not None
     if element.tag == tags.TITLE:
         return element.sight & IN_UNSEEN != 0  # That of such an `svg`.
     return is_style_sheet(element) or roles.is_tex_script(element) or sets_up_page(element)
+
+
+def is_drawn_group(element: Element) -> bool:
+    """Whether it is a formula's picture in SVG, or a group in one."""
+    return element.sight & IN_FORMULA != 0 and (element.tag == tags.SVG or element.name == b"g")
 
 
 def is_style_sheet(element: Element) -> bool:

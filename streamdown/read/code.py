@@ -215,7 +215,7 @@ def _usual_name(language: bytes) -> bytes:
 def may_be_gutter(element: Element, role: i64, cursor: Cursor) -> bool:
     """A number in running text or under a header is never one, whatever its class."""
     if cursor.top.context & IN_CODE_BLOCK:
-        return True
+        return element.tag != tags.CODE  # There the class only asks a script for numbers.
     return not cursor.under_header if role == roles.CELL else element.tag == tags.DIV
 
 

@@ -247,7 +247,7 @@ class ParagraphMarker(Hold):
         level = self._paragraph.item_level
         marker = self.words()
         number = _number_in(marker)
-        is_label = number < 0 and re.fullmatch(_LABEL, marker) is not None
+        is_label = number < 0 and (re.fullmatch(_LABEL, marker) is not None or _counts(marker))
         if number < 0 and not is_label and len(marker.decode()) > 1:
             # No list can count "Article IV." or "Step 2:", so these stay words.
             return False
@@ -463,6 +463,12 @@ def close_implied_lists(cursor: Cursor) -> None:
     if frame.item_level:
         cursor.flow.mark(ops.ITEM_END, 0)
     _nest(cursor.flow, frame, 0, 0)
+
+
+def _counts(marker: bytes) -> bool:
+    """Whether it is one character that counts, such as `A` or `①`. Small letters draw bullets."""
+    sign = marker.decode()
+    return len(sign) == 1 and sign.isalnum() and ("A" <= sign <= "Z" or sign > "\xff")
 
 
 def _number_in(marker: bytes) -> i64:

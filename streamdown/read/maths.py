@@ -14,7 +14,7 @@ from streamdown.base.spans import character_end, copy
 from streamdown.flow import ops
 from streamdown.flow.hold import BUDGET, Hold, Tape
 from streamdown.flow.stage import Flow, Operand
-from streamdown.html import attributes, quirks, roles, tags, traits
+from streamdown.html import attributes, quirks, roles, tags, traits, visibility
 from streamdown.html.element import Element
 from streamdown.html.hints import tex_attribute
 from streamdown.read.cursor import (
@@ -118,8 +118,10 @@ class Formula(Hold):
                 return False
             self._tex_depth = cursor.depth + 1
             return True
-        if is_annotation or tag == tags.ANNOTATION_XML or roles.ROLES[tag] == roles.UNSEEN:
+        if is_annotation or tag == tags.ANNOTATION_XML:
             return False
+        if element.sight & (visibility.UNSEEN | visibility.IN_UNSEEN):
+            return self._enter_drawing(element)
         mathml = self._mathml
         if self._tex_depth:
             return True
@@ -168,6 +170,13 @@ class Formula(Hold):
             self.release()
             self.onward.mark(ops.BLOCK, 0)
         return True
+
+    def _enter_drawing(self, element: Element) -> bool:
+        """Search the groups of a formula's picture in SVG, the outermost of which names its TeX."""
+        if not visibility.is_drawn_group(element) or self._mathml is not None or self._tex_depth:
+            return False
+        self._read_attributes(element, element.tag)
+        return not len(self._alternative)
 
     def _read_attributes(self, element: Element, tag: i64) -> None:
         source = _bounded(
