@@ -11,6 +11,7 @@ from streamdown.base.spans import copy, skip_spaces
 from streamdown.html import attributes, tags
 from streamdown.html.element import Element
 from streamdown.read import tex
+from streamdown.read.spelling import ACCENTS, as_text, space_of, spelled, styled, tightened
 
 # What a piece of TeX is, as far as its parent cares.
 _ATOM: Final = 0  # Takes a script as it is.
@@ -46,26 +47,8 @@ _SETTING: Final = {
     "mfenced": b"separators",
 }
 _LONGEST_SETTING: Final = 256  # Room to align a few dozen columns.
-_MOST_MARKS: Final = 4  # Accents on one character, each of which copies those under it.
-_SLASH: Final = "\u0338"  # The combining mark that negates a relation.
 _ELEMENT_COST: Final = 8  # About the TeX that an element adds.
 
-# A command is always written with a space after it, which `take` removes where it can.
-_SPARE_SPACE: Final = r"(\\[a-zA-Z]+) (?![^\W\d_])"
-_SPELLINGS: Final = (
-    {character: f"\\{name} " for character, name in tex.SYMBOLS.items()}
-    | {character: "\\" + character for character in "{}$%&#_"}
-    | {"^": "\\hat{}", "‖": "\\|", "∥": "\\|", "°": "{}^{\\circ}"}
-)
-# These are only for maths: in `\text` they stand as they are.
-_LOOKALIKES: Final = (
-    dict(zip("−–‐∗∶∕⁄′’ℎοΑΒΕΖΗΙΚΜΝΟΡΤΧ", "---*://''hoABEZHIKMNOPTX", strict=True))
-    | {"″": "''", "‴": "'''", "≔": ":=", "⟦": "[\\![", "⟧": "]\\!]", " ": "\\ ", "\xa0": "\\ "}
-    | {"\u2003": "\\quad ", "\u2001": "\\quad ", "\u2002": "\\ ", "\u2004": "\\;"}
-    | dict.fromkeys("\u2005\u205f", "\\:")
-    | dict.fromkeys("\u2006\u2009\u200a\u202f", "\\,")
-    | dict.fromkeys("\u200b\u2060\u2061\u2062\u2063\u2064\ufe00", "")
-)
 _FENCES: Final = (
     dict.fromkeys("([{⟨\u2329〈⌊⌈", _OPENING)
     | dict.fromkeys(")]}⟩\u232a〉⌋⌉", _CLOSING)
@@ -73,49 +56,6 @@ _FENCES: Final = (
 )
 _BARS: Final = {"∣": "|", "∥": "‖"}  # As fences, these are not the relations that they look like.
 _MATRICES: Final = {"()": "p", "[]": "b", "{}": "B", "||": "v", "‖‖": "V"}
-_FONTS: Final = {
-    "normal": "mathrm",
-    "italic": "mathit",
-    "bold": "mathbf",
-    "bold-italic": "boldsymbol",
-    "double-struck": "mathbb",
-    "script": "mathcal",
-    "bold-script": "mathcal",
-    "fraktur": "mathfrak",
-    "bold-fraktur": "mathfrak",
-    "sans-serif": "mathsf",
-    "bold-sans-serif": "mathsf",
-    "sans-serif-italic": "mathsf",
-    "sans-serif-bold-italic": "mathsf",
-    "monospace": "mathtt",
-}
-_TEXT_FONTS: Final = {"bold": "textbf", "italic": "textit", "monospace": "texttt"}
-# Words in Unicode's names for styled letters, in the order that they are looked for.
-_NAMED_VARIANTS: Final = (
-    "double-struck,script,fraktur,black-letter,sans-serif,monospace,bold italic,bold".split(",")
-)
-# The marks, and their commands over one character and over more.
-_ACCENTS: Final = {
-    mark: commands
-    for marks, commands in {
-        "^ˆ\u0302": ("hat", "widehat"),
-        "~˜∼\u0303": ("tilde", "widetilde"),
-        "¯‾ˉ―_−-\u0304\u0305": ("bar", "overline"),
-        "→\u20d7⇀": ("vec", "overrightarrow"),
-        "←\u20d6": ("overleftarrow", "overleftarrow"),
-        "↔\u20e1": ("overleftrightarrow", "overleftrightarrow"),
-        "˙.·\u0307": ("dot", "dot"),
-        "¨\u0308": ("ddot", "ddot"),
-        "\u20db": ("dddot", "dddot"),
-        "ˇ\u030c": ("check", "check"),
-        "˘\u0306": ("breve", "breve"),
-        "´ˊ\u0301": ("acute", "acute"),
-        "`ˋ\u0300": ("grave", "grave"),
-        "˚\u030a": ("mathring", "mathring"),
-        "⏞︷": ("overbrace", "overbrace"),
-    }.items()
-    for mark in marks
-}
 _UNDER_ACCENTS: Final = dict.fromkeys("_¯‾―−-\u0332", "underline") | dict.fromkeys(
     "⏟︸", "underbrace"
 )
@@ -132,9 +72,6 @@ _ENCLOSURES: Final = dict.fromkeys(["box", "roundedbox", "circle"], "\\boxed{%s}
     "longdiv": "\\overline{)%s}",
     "actuarial": "\\overline{%s|}",
 }
-# Each space, and the least width in ems that it is nearest to.
-_SPACES: Final = (("\\qquad ", 1.5), ("\\quad ", 0.7), ("\\;", 0.25), ("\\:", 0.2), ("\\,", 0.1))
-_EMS: Final = {"em": 1.0, "ex": 0.43, "pt": 0.1, "px": 0.0625, "mu": 0.056, "cm": 2.8, "in": 7.2}
 # Content MathML's operators that stand between their operands.
 _INFIXES: Final = dict(
     zip(
@@ -243,7 +180,7 @@ class MathML:
             node.children = [_NOTHING] * min(places, 2)
         self.size = 0
         source = "" if piece is None or piece.tex == "{}" else piece.tex
-        return re.sub(_SPARE_SPACE, r"\1", source).encode()
+        return tightened(source).encode()
 
     def _end_text(self) -> None:
         if not len(self._text):
@@ -266,7 +203,7 @@ class MathML:
         elif tex.has_markup(data) and node.name == "math":
             node.children.append(_Piece(data.decode().strip() + " ", _GROUP))
         elif tex.may_be_tex(data):
-            node.children.append(_Piece(_spelled(text.replace(" ", "")), _GROUP))
+            node.children.append(_Piece(spelled(text.replace(" ", "")), _GROUP))
         else:
             node.children.append(_words(text, ""))
 
@@ -300,7 +237,7 @@ def _joined(node: _Node) -> _Piece:
             piece = _around(_ENCLOSURES.get(notation, "%s"), piece)
         return piece
     if name == "mspace" and not children:
-        return _Piece(_space(node.setting or ""))
+        return _Piece(space_of(node.setting or ""))
     if name == "mprescripts":
         return _Piece("", _PRESCRIPTS)
     if name == "ms":
@@ -329,7 +266,7 @@ def _symbol(character: str, node: _Node) -> _Piece:
     if character == "\u2061":
         return _Piece("", _APPLICATION)
     is_bar = character == "∣" and (node.name == "mi" or node.setting == "true")
-    source = "|" if is_bar else _styled(character, node.variant)
+    source = "|" if is_bar else styled(character, node.variant)
     if character in _FENCES and node.setting != "false":
         return _Piece(source, _FENCES[character])
     if character in tex.LARGE_OPERATORS:
@@ -341,93 +278,21 @@ def _long_token(text: str, node: _Node) -> _Piece:
     word = text.replace(" ", "").replace("\u2006", "").replace("\u2009", "")
     if node.name == "mn" or not word.isascii() or not word[:1].isalpha():
         # In braces, a comma has no space after it. `\,` is a thin space.
-        source = _styled(text, node.variant).replace(",", "{,}").replace("\\{,}", "\\,")
+        source = styled(text, node.variant).replace(",", "{,}").replace("\\{,}", "\\,")
         return _Piece(source, _ATOM)
     if node.variant not in ("", "normal"):
-        return _Piece(_styled(text, node.variant))
+        return _Piece(styled(text, node.variant))
     if word in tex.FUNCTIONS:
         return _Piece(f"\\{word} ", _LIMITED if word in tex.LIMIT_FUNCTIONS else _ATOM)
     if node.name == "mo":
-        return _Piece("\\bmod " if word == "mod" else f"\\operatorname{{{_spelled(text)}}}")
-    return _Piece(f"\\mathrm{{{_spelled(text)}}}", _NAME)
-
-
-def _styled(text: str, variant: str) -> str:
-    source = _spelled(text)
-    if variant not in _FONTS:
-        return source
-    if not text.isascii() or not any(character.isalnum() for character in text):
-        # `\mathbf` leaves symbols and small Greek letters as they are.
-        is_plain = variant.startswith("bold") and not source.startswith(("\\math", "\\bold"))
-        return f"\\boldsymbol{{{source}}}" if is_plain else source
-    is_default = text.isdigit() if variant == "normal" else variant == "italic" and len(text) == 1
-    return source if is_default else f"\\{_FONTS[variant]}{{{source}}}"
-
-
-def _spelled(text: str) -> str:
-    if text.isascii() and text.isalnum():
-        return text
-    sources: list[str] = []
-    marks: i64 = 0
-    for character in text:
-        marks = marks + 1 if unicodedata.combining(character) else 0
-        if not 0 < marks <= _MOST_MARKS or not sources:
-            sources.append(_spelling(character))
-        elif character == _SLASH:
-            sources[-1] = "\\not " + sources[-1]
-        elif character in _ACCENTS:
-            sources[-1] = f"\\{_ACCENTS[character][0]}{{{sources[-1]}}}"
-        else:
-            sources.append(_spelling(character))
-    return "".join(sources).replace("}\0\\text{", "").replace("\0", "")
-
-
-def _spelling(character: str) -> str:
-    """A letter that maths has no font for is set as text, with a NUL to join it to the next."""
-    known = _LOOKALIKES.get(character, _SPELLINGS.get(character))
-    if known is not None:
-        return known
-    if character.isascii():
-        return character
-    if unicodedata.decomposition(character).startswith("<font>"):
-        name = unicodedata.name(character).lower()
-        variant = next((each for each in _NAMED_VARIANTS if each in name), "")
-        plain = chr(int(unicodedata.decomposition(character).split()[1], 16))
-        return _styled(plain, variant.replace(" ", "-").replace("black-letter", "fraktur"))
-    parts = unicodedata.normalize("NFD", character)
-    if len(parts) > 1 and parts.endswith(_SLASH):
-        return _spelled(parts)
-    is_symbol = unicodedata.category(character) == "Sm"
-    return character if is_symbol else f"\\text{{{character}}}\0"
+        return _Piece("\\bmod " if word == "mod" else f"\\operatorname{{{spelled(text)}}}")
+    return _Piece(f"\\mathrm{{{spelled(text)}}}", _NAME)
 
 
 def _words(text: str, variant: str) -> _Piece:
-    """Symbols are set outside `\\text`, where typesetters agree on how to write them."""
-    if text in (" ", "\xa0"):
-        return _Piece("\\ ")
-    command = _TEXT_FONTS.get(variant, "text")
-    sources: list[str] = []
-    run: list[str] = []
-    for character in text.replace("\xa0", " ") + "\0":
-        is_space = character > " " and (character.isspace() or _LOOKALIKES.get(character) == "")
-        if character in _SPELLINGS or is_space or character == "\0":
-            if run:
-                sources.append(f"\\{command}{{{''.join(run)}}}")
-                run = []
-            sources.append(_spelled(character))
-        else:
-            run.append(character)
-    piece = _Piece("".join(sources))
+    piece = _Piece(as_text(text, variant))
     piece.inner = text
     return piece
-
-
-def _space(width: str) -> str:
-    if width.startswith(("-", "negative")):
-        return "\\!"
-    found = re.match(r"([0-9]*\.?[0-9]+) *([a-z]*)", width)
-    ems = float(found[1]) * _EMS.get(found[2], 1.0) if found else 0.2 if width else 0.0
-    return next((source for source, least in _SPACES if ems >= least), "")
 
 
 # Rows and fences
@@ -486,7 +351,7 @@ def _between(opening: str, content: list[_Piece], closing: str) -> _Piece:
         return _Piece(_environment("cases", inner.inner), _ATOM, True)
     if inner.kind == _STACK and pair == "()":
         return _Piece("\\binom" + inner.inner, _ATOM, True)
-    left, right = _spelled(opening), _spelled(closing)
+    left, right = spelled(opening), spelled(closing)
     if inner.is_tall and all(each in _FENCES or not each for each in (opening, closing)):
         left, right = "\\left" + (left or "."), "\\right" + (right or ".")
     return _Piece(left + inner.tex + right, _ATOM if closing else _GROUP, inner.is_tall)
@@ -497,7 +362,7 @@ def _fenced(node: _Node) -> _Piece:
     content: list[_Piece] = []
     for index, child in enumerate(node.children):
         if index and separators:
-            content.append(_Piece(_spelled(separators[min(index, len(separators)) - 1])))
+            content.append(_Piece(spelled(separators[min(index, len(separators)) - 1])))
         content.append(child)
     return _between(node.fences[0], content, node.fences[1])
 
@@ -557,8 +422,8 @@ def _marked(base: _Piece, mark: _Piece, is_over: bool) -> _Piece:
     if _is_blank(mark):
         return base
     command = "" if is_over else _UNDER_ACCENTS.get(mark.inner, "")
-    if is_over and mark.inner in _ACCENTS:
-        narrow, wide = _ACCENTS[mark.inner]
+    if is_over and mark.inner in ACCENTS:
+        narrow, wide = ACCENTS[mark.inner]
         command = narrow if base.kind == _CHARACTER else wide
     if not command:
         command = ("overset" if is_over else "underset") + _braced(mark)
@@ -629,9 +494,9 @@ def _applied(operator: _Piece, operands: list[_Piece]) -> _Piece:
     if name == "power" and len(operands) == 2:
         return _Piece(f"{{{sources[0]}}}^{_braced(operands[1])}")
     if name in _INFIXES:
-        sign = _spelled(_INFIXES[name])
+        sign = spelled(_INFIXES[name])
         if _INFIXES[name] in "=≠<>≤≥≈∈":
             sources = [each.tex for each in operands]
         return _Piece(sign + sources[0] if len(sources) == 1 else sign.join(sources), _GROUP)
-    function = operator.tex or f"\\operatorname{{{_spelled(name[:_LONGEST_SETTING])}}}"
+    function = operator.tex or f"\\operatorname{{{spelled(name[:_LONGEST_SETTING])}}}"
     return _Piece(f"{function}({','.join([each.tex for each in operands])})")

@@ -315,7 +315,6 @@ class _Parts(Flow):
     def __init__(self) -> None:
         self.formulas: Final[list[bytes]] = []
         self.image_text = b""
-        self.has_display = False
         self.images: i64 = 0
         # Whether it has anything else that would be lost, and whether it is typeset in HTML.
         self.has_more = False
@@ -335,7 +334,6 @@ class _Parts(Flow):
     def put(self, operation: i64, operand: Operand) -> None:
         if operation == ops.MATH or operation == ops.DISPLAY_MATH:
             self.formulas.append(operand.text)
-            self.has_display |= operation == ops.DISPLAY_MATH
             self.source.write(operand.title)
         elif operation == ops.IMAGE:
             self.images += 1
