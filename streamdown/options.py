@@ -74,7 +74,7 @@ class Options:
         None,
         lambda value: value is None or (isinstance(value, str) and is_known(value)),
         "the label of a text encoding, such as 'utf-8' or 'windows-1252'",
-        help="The input's encoding, whatever the page declares.",
+        help="The input's encoding, whatever the page declares, or 'detect' to allow a guess.",
     )
     transport_encoding: str | None = _text(help="The encoding that an HTTP header states.")
     errors: Literal["strict", "replace"] = _choice(
@@ -91,7 +91,9 @@ class Options:
         None, _is_url, "a URL", help="The address that relative links are resolved against."
     )
     keep_hidden: bool = _switch(help="Keep elements that the page hides.")
-    infer_headings: bool = _switch(help="Make headings of short, wholly bold blocks.")
+    infer_headings: bool = _switch(
+        help="Make headings of short, wholly bold blocks; drop page numbers and running heads."
+    )
     rules: Mapping[str, Rule] | None = _option(None, _are_rules, "a dict of selector: function")
     rewrite_url: Callable[[str], str | None] | None = _option(
         None, lambda value: value is None or callable(value), "a function"

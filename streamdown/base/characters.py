@@ -1,10 +1,8 @@
 """The kinds of character that reading and writing both care about."""
 
-from librt.strings import read_u64_le
-from mypy_extensions import i64, u64
+from mypy_extensions import i64
 
 from streamdown.base.spans import character_end, skip_controls
-from streamdown.base.swar import HIGH_BITS, ONES, lanes_between
 
 
 def is_punctuation(byte: i64) -> bool:
@@ -46,21 +44,6 @@ def skip_blank(data: bytes, i: i64, end: i64) -> i64:
             i = character_end(data, i + 1, end)
         else:
             break
-    return i
-
-
-def prose_end(data: bytes, i: i64, end: i64) -> i64:
-    """Skip words of eight bytes that hold only letters, digits, `,-./:;` and single spaces."""
-    spaces: u64 = 0
-    while i + 8 <= end:
-        word = read_u64_le(data, i)
-        before = spaces >> 56
-        spaces = lanes_between(word, ord(" "), ord(" "))
-        letters = lanes_between(word | ONES * 0x20, ord("a"), ord("z"))
-        plain = letters | spaces | lanes_between(word, ord(","), ord(";"))
-        if plain != HIGH_BITS or spaces & (spaces << 8 | before):
-            break
-        i += 8
     return i
 
 
