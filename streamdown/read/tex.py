@@ -48,7 +48,7 @@ _OTHER_SYMBOLS: Final = _by_character(
     "…ldots ⋯cdots ⋮vdots ⋱ddots ∁complement ✓checkmark \\backslash "
     "⟨langle ⟩rangle \u2329langle \u232arangle 〈langle 〉rangle ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil"
 )
-SYMBOLS: Final = LARGE_OPERATORS | INTEGRALS | _OTHER_SYMBOLS
+SYMBOLS: Final[dict[str, str]] = LARGE_OPERATORS | INTEGRALS | _OTHER_SYMBOLS
 LIMIT_FUNCTIONS: Final = frozenset("det gcd inf lim liminf limsup max min Pr sup".split())
 FUNCTIONS: Final = LIMIT_FUNCTIONS.union(
     "arccos arcsin arctan arg cos cosh cot coth csc deg dim exp hom ker lg ln log sec sin sinh "
