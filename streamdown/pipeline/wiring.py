@@ -44,7 +44,7 @@ class Stages:
         self.collector: MetadataCollector | None = None
         if options.article:
             self.buffer = _side_buffer(meter)
-            sink = Tee(sink, self.buffer)
+            sink = self.buffer if isinstance(sink, NullSink) else Tee(sink, self.buffer)
         if options.include is not None or options.exclude is not None:
             sink = _selection(options, sink, meter)
         if options.article or options.metadata or options.front_matter:
