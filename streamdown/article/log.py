@@ -6,16 +6,16 @@ Text is stored as it is, so the pieces of a run join up by themselves. Every oth
     end      MARK, END, the tag's number, 0
     retire   MARK, RETIRE, 0, 0, the depth in four bytes
     start    MARK, a kind of start, the tag's number, flags, the size of the source in four bytes;
-             then, if that size is not 0, the name spans in eight bytes and the source;
+             then, if that size is not 0, the spans in eight bytes and the source;
              then, if it is `_JUDGED`, the element's hints, style and sight in eight bytes each
 
-The source is the tag from its name to its `>`. The name spans locate the class and the id in
-it, so that the ranker need not read attributes again.
+The source is the tag from its name to its `>`. The spans locate in it the class, the id, and the
+address or else the style. So the ranker never reads attributes again, and the replay seldom does.
 """
 
 from typing import Final
 
-from librt.strings import BytesWriter, read_i64_le, write_i64_le, write_u32_le
+from librt.strings import BytesWriter, read_i64_le, read_u32_le, write_i64_le, write_u32_le
 from mypy_extensions import i64, u32
 
 from streamdown.base.spans import copy, find, starts_with
@@ -35,15 +35,18 @@ PICTURE: Final = 7  # An image or a player, whose content is only for browsers t
 
 _JUDGED: Final = 1 << 24
 _LOCAL_LINK: Final = 1 << 25
+_HAS_HREF: Final = 1 << 26
+_ALL_SPANNED: Final = 1 << 27  # The spans give every attribute, and all of its value.
 _SIZE_SHIFT: Final = 32
 _JUDGEMENT_SIZE: Final = 24
 
 CLASS_SPAN: Final = 0
 ID_SPAN: Final = 1
+_HREF_OR_STYLE_SPAN: Final = 2
 # A span is an offset in the source, and above that a length of one byte.
 _OFFSET_BITS: Final = 13
 _SPAN_BITS: Final = 21
-_LONGEST_NAMES: Final = 255
+_LONGEST_SPAN: Final = 255
 
 
 def write_start(out: BytesWriter, element: Element, kind: i64) -> None:
@@ -61,13 +64,20 @@ def write_start(out: BytesWriter, element: Element, kind: i64) -> None:
 
 
 def _write_source(out: BytesWriter, element: Element, header: i64) -> None:
-    start, end = element.span(attributes.HREF)
-    if start < end and element.data[start] == ord("#"):
-        header |= _LOCAL_LINK
     name = element.name
     shift = len(name) + 1 - element.start
+    third: i64 = attributes.STYLE
+    if element.has(attributes.HREF):
+        third = attributes.HREF
+        start, end = element.span(third)
+        is_local = start < end and element.data[start] == ord("#")
+        header |= _HAS_HREF | _LOCAL_LINK if is_local else _HAS_HREF
     spans = _span(element, attributes.CLASS, shift)
     spans |= _span(element, attributes.ID, shift) << _SPAN_BITS
+    spans |= _span(element, third, shift) << 2 * _SPAN_BITS
+    others = element.present & ~(1 << attributes.CLASS | 1 << attributes.ID | 1 << third)
+    if not others and element.end - element.start <= _LONGEST_SPAN and element.tag != tags.OTHER:
+        header |= _ALL_SPANNED
     write_i64_le(out, header | (element.end + shift + 1) << _SIZE_SHIFT)
     write_i64_le(out, spans)
     out.write(name)
@@ -77,10 +87,11 @@ def _write_source(out: BytesWriter, element: Element, header: i64) -> None:
 
 
 def _span(element: Element, attribute: i64, shift: i64) -> i64:
+    """0 if the attribute is absent, or too far into the tag."""
     start, end = element.span(attribute)
-    if start == end or (start + shift) >> _OFFSET_BITS:
+    if not element.has(attribute) or (start + shift) >> _OFFSET_BITS:
         return 0
-    return start + shift | min(end - start, i64(_LONGEST_NAMES)) << _OFFSET_BITS
+    return start + shift | min(end - start, i64(_LONGEST_SPAN)) << _OFFSET_BITS
 
 
 def write_end(out: BytesWriter, tag: i64) -> None:
@@ -91,12 +102,17 @@ def write_retire(out: BytesWriter, depth: i64) -> None:
     write_i64_le(out, MARK | RETIRE << 8 | depth << _SIZE_SHIFT)
 
 
+def _opening(log: bytes, at: i64) -> i64:
+    """The four bytes that every event has. Read as one, they are fetched once for all uses."""
+    return i64(read_u32_le(log, at))
+
+
 def kind_at(log: bytes, at: i64) -> i64:
-    return log[at + 1]
+    return _opening(log, at) >> 8 & 0xFF
 
 
 def tag_at(log: bytes, at: i64) -> i64:
-    return log[at + 2]
+    return _opening(log, at) >> 16 & 0xFF
 
 
 def number_at(log: bytes, at: i64) -> i64:
@@ -121,7 +137,7 @@ def is_slot(log: bytes, at: i64) -> bool:
 
 def is_local_link(log: bytes, at: i64) -> bool:
     """Whether the start at `at` links to a place in its own page."""
-    return read_i64_le(log, at) & _LOCAL_LINK != 0
+    return _opening(log, at) & _LOCAL_LINK != 0
 
 
 def after(log: bytes, at: i64) -> i64:
@@ -154,18 +170,18 @@ def after_element(log: bytes, at: i64, reach: i64) -> i64:
 
 def hints_at(log: bytes, at: i64) -> i64:
     """The bits of `quirks` that the start at `at` has."""
-    if not read_i64_le(log, at) & _JUDGED:
+    if not _opening(log, at) & _JUDGED:
         return 0
     return read_i64_le(log, after(log, at) - _JUDGEMENT_SIZE)
 
 
-def name_span(log: bytes, at: i64, which: i64) -> tuple[i64, i64]:
-    """Where in the log the class or the id of the start at `at` is."""
+def value_span(log: bytes, at: i64, which: i64) -> tuple[i64, i64]:
+    """Where in the log a value of the start at `at` is."""
     if number_at(log, at) == 0:
         return 0, 0
     span = read_i64_le(log, at + 8) >> which * _SPAN_BITS
     start = at + 16 + (span & (1 << _OFFSET_BITS) - 1)
-    return start, start + (span >> _OFFSET_BITS & _LONGEST_NAMES)
+    return start, start + (span >> _OFFSET_BITS & _LONGEST_SPAN)
 
 
 def source_span(log: bytes, at: i64) -> tuple[i64, i64]:
@@ -174,17 +190,36 @@ def source_span(log: bytes, at: i64) -> tuple[i64, i64]:
 
 def read_start(log: bytes, at: i64, element: Element) -> None:
     """Make `element` what it was when it was written."""
-    if number_at(log, at):
+    if _opening(log, at) & _ALL_SPANNED:
+        _read_spans(log, at, element)
+    elif number_at(log, at):
         element.read(log, at + 16)
     else:
         element.imply(tag_at(log, at))
-    if read_i64_le(log, at) & _JUDGED:
+    if _opening(log, at) & _JUDGED:
         judgement = after(log, at) - _JUDGEMENT_SIZE
         element.hints = read_i64_le(log, judgement)
         element.style = read_i64_le(log, judgement + 8)
         element.sight = read_i64_le(log, judgement + 16)
     else:
         element.hints = element.style = element.sight = 0
+
+
+def _read_spans(log: bytes, at: i64, element: Element) -> None:
+    element.imply(tag_at(log, at))
+    start, end = source_span(log, at)
+    element.data = log
+    element.start, element.end = start + len(element.name), end - 1
+    third = i64(attributes.HREF) if _opening(log, at) & _HAS_HREF else i64(attributes.STYLE)
+    _read_span(log, at, CLASS_SPAN, element, attributes.CLASS)
+    _read_span(log, at, ID_SPAN, element, attributes.ID)
+    _read_span(log, at, _HREF_OR_STYLE_SPAN, element, third)
+
+
+def _read_span(log: bytes, at: i64, which: i64, element: Element, attribute: i64) -> None:
+    start, end = value_span(log, at, which)
+    if start > at + 16:
+        element.note(attribute, start, end)
 
 
 def text_between(log: bytes, at: i64, stop: i64) -> str:

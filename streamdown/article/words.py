@@ -70,10 +70,8 @@ class SlotList:
 class SlotSet:
     """A bit for each slot."""
 
-    def __init__(self, slots: vec[i32]) -> None:
+    def __init__(self) -> None:
         self._bits: Final = _NO_BITS[:]
-        for slot in slots:
-            self.add(i64(slot))
 
     def add(self, slot: i64) -> None:
         self._bits[slot >> 3] |= u8(1) << u8(slot & 7)
@@ -112,9 +110,9 @@ def _letter(byte: int) -> int:
 
 
 _COUNTS: Final = vec[i64]([_counts(byte) for byte in range(256)])
-_LETTERS: Final = bytes([_letter(byte) for byte in range(256)])
+_LETTERS: Final = vec[i64]([_letter(byte) for byte in range(256)])
 # The same for the bytes after a word's first, where an ideograph or a sign begins the next word.
-_LATER_LETTERS: Final = bytes(
+_LATER_LETTERS: Final = vec[i64](
     [0 if begins_ideograph(byte) or byte in _SIGNS else _letter(byte) for byte in range(256)]
 )
 # The values of `Block.ending`: 0 for a letter, or one more than its place among these.
@@ -195,7 +193,12 @@ def add_words(slots: SlotList, limit: i64, data: bytes, i: i64, end: i64) -> Non
     Each ideograph makes a word with the next, since nothing shows where their words begin.
     A sign is a word by itself.
     """
+    if slots.count >= limit:
+        return
     letters, later_letters = _LETTERS, _LATER_LETTERS
+    # These spare the C compiler its checks of an index.
+    assert len(letters) == len(later_letters) == 256
+    assert 0 <= i <= end <= len(data)
     slots.make_room(limit)
     items, count = slots.items, slots.count
     first = i
@@ -204,6 +207,8 @@ def add_words(slots: SlotList, limit: i64, data: bytes, i: i64, end: i64) -> Non
         digest: i64 = letters[byte]
         i += 1
         if digest == 0:
+            if byte == ord(" "):
+                continue
             is_clock = byte == CLOCK and first < i - 1 and i < end
             is_clock = is_clock and is_digit(data[i - 2]) and is_digit(data[i])
             if is_clock or byte == ord("$") or byte == ord("|") or byte == ord("@"):
@@ -251,7 +256,12 @@ _CLASS_OPENING: Final = len('class="')
 
 def _add_names(slots: SlotList, limit: i64, data: bytes, i: i64, end: i64) -> None:
     """Append the slots of the words in a name: `postBody-2` has `post` and `body`."""
-    while i < end and slots.count < limit:
+    if i >= end:
+        return
+    assert 0 <= i <= end <= len(data)
+    slots.make_room(limit)
+    items, count = slots.items, slots.count
+    while i < end and count < limit:
         # The bit 32 makes a letter lower case.
         digest: i64 = data[i] | 32
         i += 1
@@ -268,7 +278,9 @@ def _add_names(slots: SlotList, limit: i64, data: bytes, i: i64, end: i64) -> No
             digest = (digest * 131 + (byte | 32)) & _HASH_MASK
             i += 1
         if i > start:
-            slots.add(i32(_slot_of(digest)))
+            items[count] = i32(_slot_of(digest))
+            count += 1
+    slots.count = count
 
 
 def names_of(text: bytes) -> vec[i32]:
@@ -279,18 +291,19 @@ def names_of(text: bytes) -> vec[i32]:
 
 # A tag's slot comes from its name, so that tags can be added or renumbered without new weights.
 TAG_SLOTS: Final = vec[i32]([words_of(b"tag" + name)[0] for name in traits.NAMES])
-_COMMENTS: Final = SlotSet(
-    names_of(b"comment comments commentlist " + quirks.COMMENT_SERVICES.encode())
-)
-_OVERLAY_NAMES: Final = names_of(b"alertdialog consent cookie cookies dialog gdpr modal popup")
-_OVERLAYS: Final = SlotSet(
-    vec[i32]([slot ^ i32(key) for slot in _OVERLAY_NAMES for key in [0, _IN_OTHER_TAG]])
-)
-
 # The bits of `Node.called`.
 CLASSED: Final = 1
 COMMENT: Final = 2
 OVERLAY: Final = 4  # Some part of its tag speaks of a dialog or of consent.
+_COMMENTS: Final = names_of(b"comment comments commentlist " + quirks.COMMENT_SERVICES.encode())
+_OVERLAYS: Final = names_of(b"alertdialog consent cookie cookies dialog gdpr modal popup")
+_CALLED: Final = {int(slot): COMMENT for slot in _COMMENTS} | {
+    int(slot) ^ key: OVERLAY for slot in _OVERLAYS for key in [0, _IN_OTHER_TAG]
+}
+# A Bloom filter, which spares all but one name in fifty the dictionary.
+_FILTER_MASK: Final = 1023
+_FILTERED: Final = {slot & _FILTER_MASK for slot in _CALLED}
+_FILTER: Final = vec[u8]([int(key in _FILTERED) for key in range(_FILTER_MASK + 1)])
 
 
 def read_names(node: Node, window: bytes, slots: SlotList) -> None:
@@ -305,8 +318,8 @@ def read_names(node: Node, window: bytes, slots: SlotList) -> None:
 
 
 def _read_attributes(node: Node, window: bytes, slots: SlotList) -> None:
-    class_start, class_end = log.name_span(window, node.at, log.CLASS_SPAN)
-    id_start, id_end = log.name_span(window, node.at, log.ID_SPAN)
+    class_start, class_end = log.value_span(window, node.at, log.CLASS_SPAN)
+    id_start, id_end = log.value_span(window, node.at, log.ID_SPAN)
     first = slots.count
     _add_names(slots, first + _CLASS_WORDS, window, class_start, class_end)
     second = slots.count
@@ -315,10 +328,6 @@ def _read_attributes(node: Node, window: bytes, slots: SlotList) -> None:
     for i in range(first, min(first + _STYLE_WORDS, second)):
         node.style = mix(node.style, i64(slots.items[i]))
         node.called |= CLASSED
-    is_block = page.is_block_tag(node.tag)
-    may_be_comment = is_block and not page.is_root(node)
-    if may_be_comment and (_is_comment(slots, first) or _is_comment(slots, second)):
-        node.called |= COMMENT
     start, end = log.source_span(window, node.at)
     if node.tag != tags.OTHER:
         start = find_before(window, ord(" "), start, end)
@@ -327,15 +336,16 @@ def _read_attributes(node: Node, window: bytes, slots: SlotList) -> None:
         _add_names(slots, third + _OTHER_WORDS, window, start, stop)
         start = class_end
     _add_names(slots, third + _OTHER_WORDS, window, start, min(end, start + _OTHER_BYTES))
+    items = slots.items
     for i in range(third, slots.count):
-        slots.items[i] ^= _IN_LINK_TAG if node.tag == tags.A else _IN_OTHER_TAG
-    if is_block:
+        items[i] ^= _IN_LINK_TAG if node.tag == tags.A else _IN_OTHER_TAG
+    if page.is_block_tag(node.tag):
         for i in range(first, slots.count):
-            node.called |= OVERLAY * _OVERLAYS.count(i64(slots.items[i]))
-
-
-def _is_comment(slots: SlotList, i: i64) -> bool:
-    return i < slots.count and _COMMENTS.count(i64(slots.items[i])) != 0
+            if _FILTER[i64(items[i]) & _FILTER_MASK]:
+                # Only the first word of a class or an id makes a comment.
+                is_first = (i == first or i == second) and i < third and not page.is_root(node)
+                called: i64 = _CALLED.get(items[i], 0)
+                node.called |= called if is_first else called & OVERLAY
 
 
 # The words of the head
@@ -349,13 +359,17 @@ class Head:
 
     def __init__(self, title: bytes, description: bytes, data: bytes) -> None:
         self.data: Final = data
+        self._title: Final = SlotSet()
+        self._description: Final = SlotSet()
+        self._data: Final = SlotSet()
         slots = words_of(title)
         self.title_words: Final = len(slots)
-        self._title: Final = SlotSet(slots)
-        self._description: Final = SlotSet(words_of(description))
+        for slot in slots:
+            self._title.add(i64(slot))
+        for slot in words_of(description):
+            self._description.add(i64(slot))
         # JSON-LD often holds the whole text, so that only pairs of words tell anything.
         slots = words_of(data)
-        self._data: Final = SlotSet(vec[i32]())
         for i in range(i64(1), len(slots)):
             self._data.add(_pair(slots, i))
         types = words_of(b" ".join(_SCHEMA_TYPE.findall(data)))

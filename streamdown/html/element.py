@@ -149,6 +149,13 @@ class Element:
         start, end, after = _value_after(data, after_name)
         return i, after_name, start, end, after
 
+    def note(self, attribute: i64, start: i64, end: i64) -> None:
+        """Give it an attribute whose value is `data[start:end]`."""
+        self.present |= 1 << attribute
+        spans = self._spans
+        spans[2 * attribute] = start
+        spans[2 * attribute + 1] = end
+
     def imply(self, tag: i64) -> None:
         """Become a tag without attributes."""
         self.tag = tag
@@ -216,9 +223,7 @@ class Element:
                 break
             self.end = i
             if not self.has(attribute):
-                self.present |= 1 << attribute
-                self._spans[2 * attribute] = start
-                self._spans[2 * attribute + 1] = end
+                self.note(attribute, start, end)
         return UNFINISHED
 
     def _read_other_name(self, data: bytes, start: i64, end: i64) -> None:

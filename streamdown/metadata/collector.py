@@ -17,7 +17,7 @@ from streamdown.base.spans import copy, skip_controls, starts_with
 from streamdown.html import attributes, quirks, roles, tags, traits, visibility
 from streamdown.html.element import Element
 from streamdown.metadata.jsonld import JsonLdReader
-from streamdown.metadata.search import NOT_FOUND, Finder
+from streamdown.metadata.search import Finder
 from streamdown.parse.sink import Sink
 
 # Kinds of clue
@@ -62,8 +62,9 @@ _WORD_KINDS: Final = bytes(
 
 def _named_kind(element: Element, attribute: i64) -> i64:
     start, end = element.span(attribute)
-    _, word = _WORDS.find(element.data, start, min(end, start + _LONGEST_LABEL))
-    return i64(NO_CLUE) if word == NOT_FOUND else i64(_WORD_KINDS[word])
+    end = min(end, start + _LONGEST_LABEL)
+    at = _WORDS.find(element.data, start, end)
+    return i64(NO_CLUE) if at == end else i64(_WORD_KINDS[_WORDS.which(element.data, at, end)])
 
 
 def _links_to_person(element: Element) -> bool:

@@ -222,7 +222,7 @@ class Evidence:
         data = self._transcript
         texts: list[str] = []
         in_elements = in_sentences = i64(0)
-        at, _ = captions.finder.find(data, 0, self.size)
+        at = captions.finder.find(data, 0, self.size)
         while at < self.size and min(in_elements, in_sentences) < _MOST_FOUND:
             start = _before_spaces(data, at)
             if start and data.startswith(captions.spellings, at):
@@ -232,7 +232,7 @@ class Evidence:
                 elif data[start - 1] == ord(".") and in_sentences < _MOST_FOUND:
                     in_sentences += 1
                     texts.append(self.text(at, at + size))
-            at, _ = captions.finder.find(data, at + 1, self.size)
+            at = captions.finder.find(data, at + 1, self.size)
         return texts
 
     def _values(self, name: str) -> list[str]:

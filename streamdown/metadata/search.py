@@ -2,53 +2,69 @@
 
 from typing import Final, final
 
-from mypy_extensions import i64, u64
+from librt.vecs import vec
+from mypy_extensions import i64, u8, u64
 
 from streamdown.base.spans import starts_with
-from streamdown.base.swar import word_at
+from streamdown.base.swar import ONES, word_at
 
-_SLOTS: Final = 4096  # So that chance takes under one probe in fifty for a word's.
-_LOWER_CASE: Final = 0x20202020  # The bit that makes a letter small, in each of four bytes.
-_FNV_PRIME: Final = 0x01000193
-NOT_FOUND: Final = -1
+_SLOT_BITS: Final = 12  # So that chance alone lets fewer than one probe in a hundred through.
+_SLOTS: Final = 1 << _SLOT_BITS
+_SCATTER: Final = 0x9E3779B1  # 2 ** 32 over the golden ratio: Fibonacci hashing.
+_THREE_BYTES: Final = 0xFFFFFF
+_FOUR_BYTES: Final = 0xFFFFFFFF
+# One read of eight bytes has probes for the words that begin at so many places.
+_STEP: Final = 6
 
 
 @final
 class Finder:
     """Finds words of four bytes or more, in any case of their ASCII letters.
 
-    It hashes only one probe of a few bytes in each stride. The stride is so short that every word
-    holds a whole probe, wherever it begins.
+    It hashes three bytes at every other place: those are a word's first three or its next three.
     """
 
     def __init__(self, words: list[bytes]) -> None:
-        shortest = min([len(word) for word in words])
-        probe = min(shortest - 1, 4)
+        self._is_probe: Final = vec[u8](bytes(_SLOTS))
+        self._is_opening: Final = vec[u8](bytes(_SLOTS))
         self._words: Final = [word.lower() for word in words]
-        self._stride: Final[i64] = shortest - probe + 1
-        self._probe_mask: Final[u64] = (1 << 8 * probe) - 1
-        # For each slot: how far into which word a probe may be, with the earliest start first.
-        self._candidates: Final[dict[int, list[tuple[int, int]]]] = {}
-        for offset in range(int(self._stride) - 1, -1, -1):
-            for index, word in enumerate(self._words):
-                slot = _slot(word, offset, self._probe_mask)
-                self._candidates.setdefault(slot, []).append((offset, index))
-        self._is_taken: Final = bytes([slot in self._candidates for slot in range(_SLOTS)])
+        for word in words:
+            letters = _letters_at(word, 0)
+            self._is_probe[_slot(letters & _THREE_BYTES)] = 1
+            self._is_probe[_slot(letters >> 8 & _THREE_BYTES)] = 1
+            self._is_opening[_slot(letters & _FOUR_BYTES)] = 1
 
-    def find(self, data: bytes, start: i64, end: i64) -> tuple[i64, i64]:
-        """Where the first word in a span begins, and which it is; or `end` and `NOT_FOUND`."""
-        is_taken, mask, stride = self._is_taken, self._probe_mask, self._stride
-        i = start
-        while i < end:
-            slot = _slot(data, i, mask)
-            if is_taken[slot]:
-                for offset, index in self._candidates[slot]:
-                    at = i - offset
-                    if at >= start and starts_with(data, at, end, self._words[index]):
-                        return at, index
-            i += stride
-        return end, NOT_FOUND
+    def find(self, data: bytes, start: i64, end: i64) -> i64:
+        """Where the first word in a span begins, or `end`."""
+        is_probe = self._is_probe
+        assert len(is_probe) == _SLOTS  # This spares the C compiler its checks of an index.
+        for i in range(start, end - 3, _STEP):
+            letters = _letters_at(data, i)
+            hits = is_probe[_slot(letters >> 8 & _THREE_BYTES)]
+            hits |= is_probe[_slot(letters >> 24 & _THREE_BYTES)] << 2
+            hits |= is_probe[_slot(letters >> 40)] << 4
+            at = i
+            while hits:
+                if hits & 1 and self.which(data, at, end) >= 0:
+                    return at
+                if hits & 1 and self.which(data, at + 1, end) >= 0:
+                    return at + 1
+                hits >>= 2
+                at += 2
+        return end
+
+    def which(self, data: bytes, at: i64, end: i64) -> i64:
+        """The number of the word that begins at `at`, or -1."""
+        if self._is_opening[_slot(_letters_at(data, at) & _FOUR_BYTES)]:
+            for index in range(i64(len(self._words))):
+                if starts_with(data, at, end, self._words[index]):
+                    return index
+        return -1
 
 
-def _slot(data: bytes, i: i64, mask: u64) -> i64:
-    return i64((word_at(data, i) | _LOWER_CASE) & mask) * _FNV_PRIME >> 20 & _SLOTS - 1
+def _letters_at(data: bytes, i: i64) -> u64:
+    return word_at(data, i) | ONES * 0x20  # That bit makes a letter small.
+
+
+def _slot(letters: u64) -> i64:
+    return i64((letters * _SCATTER & _FOUR_BYTES) >> 32 - _SLOT_BITS)

@@ -109,9 +109,9 @@ class Choice:
 
     def count(self) -> None:
         """Bring `kept_size` up to date."""
-        blocks = self.page.blocks
+        blocks, kept, sums = self.page.blocks, self.kept, self._sums
         for i in range(len(blocks)):
-            self._sums[i + 1] = self._sums[i] + (blocks[i].size if self.kept[i] else i64(0))
+            sums[i + 1] = sums[i] + kept[i] * blocks[i].size
 
     def kept_size(self, first: i64, last: i64) -> i64:
         """How much of a range was kept at the last `count`."""

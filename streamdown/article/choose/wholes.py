@@ -394,7 +394,7 @@ def _is_short(window: bytes, at: i64) -> bool:
 
 
 def _target_name(window: bytes, at: i64, element: Element) -> bytes:
-    start, end = log.name_span(window, at, log.ID_SPAN)
+    start, end = log.value_span(window, at, log.ID_SPAN)
     if start < end:
         return window[start:end]
     if log.tag_at(window, at) != tags.A:

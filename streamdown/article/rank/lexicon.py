@@ -118,7 +118,7 @@ def vocabulary(page: Page) -> vec[i32]:
 class _Distinct:
     def __init__(self) -> None:
         self.slots: Final = SlotList()
-        self._seen: Final = SlotSet(vec[i32]())
+        self._seen: Final = SlotSet()
 
     def add(self, slot: i32) -> None:
         self.slots.add(slot)

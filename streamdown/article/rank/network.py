@@ -14,7 +14,7 @@ from typing import Final, final
 
 from librt.strings import read_i64_le
 from librt.vecs import vec
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i64, mypyc_attr, u8
 
 from streamdown.article.page import zeros
 from streamdown.article.rank.lexicon import UNIT
@@ -41,7 +41,10 @@ class Row:
     def __init__(self, names: list[str] | None = None) -> None:
         """The names of the features are collected in `names`, if it is given."""
         self._names: Final = names
-        self._values: Final = zeros(_MOST_FEATURES)
+        # No feature is negative, so that every one of them is a change where names are wanted.
+        self._values: Final = (
+            zeros(_MOST_FEATURES) if names is None else vec[i64]([-1] * _MOST_FEATURES)
+        )
         self._width: i64 = 0
         # The first `changed` of these are how much a feature has changed, above its place.
         self.changes: Final = zeros(_MOST_FEATURES)
@@ -57,12 +60,16 @@ class Row:
 
     def put(self, name: str, value: i64) -> None:
         """Add a feature, from 0 to `TOP`."""
-        place, changed = self._width, self.changed
-        change = value - self._values[place]
-        self._values[place] = value
-        self.changes[changed] = change << _PLACE_BITS | place
-        self.changed = changed + i64(change != 0)  # A branch here would often be guessed wrong.
+        place = self._width
         self._width = place + 1
+        if value != self._values[place]:
+            self._change(name, place, value)
+
+    def _change(self, name: str, place: i64, value: i64) -> None:
+        values = self._values
+        self.changes[self.changed] = (value - values[place]) << _PLACE_BITS | place
+        self.changed += 1
+        values[place] = value
         if self._names is not None:
             self._names.append(name)
 
@@ -123,9 +130,10 @@ class Scorer:
     def score(self, row: Row) -> i64:
         sums = self._sums
         a, b, c, d, e = sums.a, sums.b, sums.c, sums.d, sums.e
+        changes, inputs = row.changes, self._inputs
         for i in range(row.changed):
-            change = row.changes[i] >> _PLACE_BITS
-            weights = self._inputs[row.changes[i] & _MOST_FEATURES - 1]
+            change = changes[i] >> _PLACE_BITS
+            weights = inputs[changes[i] & _MOST_FEATURES - 1]
             a += change * weights.a
             b += change * weights.b
             c += change * weights.c
@@ -148,10 +156,10 @@ def _rectified(sums: i64) -> i64:
     return max((sums & _LANE) - ZERO, 0)
 
 
-_LOGARITHMS: Final = bytes([round(6 * log2(count + 1)) for count in range(1024)])
+_LOGARITHMS: Final = vec[u8]([round(6 * log2(count + 1)) for count in range(1024)])
 # Beyond this a belief rounds to nothing or to certainty.
 _REACH: Final = 6 * UNIT
-_BELIEFS: Final = bytes([round(TOP / (1 + exp(-x / UNIT))) for x in range(-_REACH, _REACH + 1)])
+_BELIEFS: Final = vec[u8]([round(TOP / (1 + exp(-x / UNIT))) for x in range(-_REACH, _REACH + 1)])
 
 
 def flag(is_set: bool) -> i64:
@@ -160,11 +168,13 @@ def flag(is_set: bool) -> i64:
 
 def amount(count: i64) -> i64:
     """A count on a logarithmic scale, six steps to a doubling."""
+    if count < 1024:
+        return i64(_LOGARITHMS[count])
     steps: i64 = 0
     while count >= 1024:
         count >>= 4
         steps += 24
-    return min(steps + _LOGARITHMS[count], TOP)
+    return min(steps + i64(_LOGARITHMS[count]), TOP)
 
 
 def offset(distance: i64) -> i64:
@@ -188,4 +198,4 @@ def signed(score: i64) -> i64:
 
 def belief(score: i64) -> i64:
     """The probability, out of `TOP`, for log-odds."""
-    return _BELIEFS[max(-_REACH, min(score, _REACH)) + _REACH]
+    return i64(_BELIEFS[max(-_REACH, min(score, _REACH)) + _REACH])

@@ -25,10 +25,7 @@ class Groups:
 
     def __init__(self, keys: vec[i64], blocks: vec[Block]) -> None:
         count = len(keys)
-        self.of: Final = zeros(count)
-        self.members: Final = zeros(count)
-        self.size: Final = zeros(count)
-        self.linked: Final = zeros(count)
+        of, members, size, linked = zeros(count), zeros(count), zeros(count), zeros(count)
         mask: i64 = 63
         while mask < 4 * count:
             mask = 2 * mask + 1
@@ -41,10 +38,14 @@ class Groups:
                 slot = key >> 12 & mask
             if table[slot] == 0 or keys[table[slot] - 1] != key:
                 table[slot] = i + 1
-            group = self.of[i] = table[slot] - 1
-            self.members[group] += 1
-            self.size[group] += blocks[i].size
-            self.linked[group] += blocks[i].linked
+            group = of[i] = table[slot] - 1
+            members[group] += 1
+            size[group] += blocks[i].size
+            linked[group] += blocks[i].linked
+        self.of: Final = of
+        self.members: Final = members
+        self.size: Final = size
+        self.linked: Final = linked
 
 
 @final
@@ -138,29 +139,31 @@ class Layout:
             self.in_code += block.code
 
     def _relate_nodes(self) -> None:
-        nodes = self.page.nodes
+        nodes, headline = self.page.nodes, self.page.headline
+        twins, ranks = self.twins, self.twin_rank
+        cards, with_headline = self.card, self.with_headline
         # The latest child of each node, and the first of the run of twins that each node is in.
         latest = zeros(len(nodes))
         leader = zeros(len(nodes))
         for index in range(i64(1), len(nodes)):
             node = nodes[index]
-            has_headline = node.first <= self.page.headline < node.last
-            self.with_headline[index] = index if has_headline else self.with_headline[node.parent]
+            has_headline = node.first <= headline < node.last
+            with_headline[index] = index if has_headline else with_headline[node.parent]
             if node.wider != node.parent:
                 leader[index] = leader[node.parent]
-                self.twin_rank[index] = self.twin_rank[node.parent]
+                ranks[index] = ranks[node.parent]
             elif node.last > node.first:
                 before = latest[node.parent]
                 alike = before != 0 and nodes[before].style == node.style
                 leader[index] = leader[before] if alike else index
-                self.twin_rank[index] = self.twins[leader[index]]
-                self.twins[leader[index]] += 1
+                ranks[index] = twins[leader[index]]
+                twins[leader[index]] += 1
                 latest[node.parent] = index
         for index in range(i64(1), len(nodes)):
             node = nodes[index]
-            self.twins[index] = self.twins[leader[index]]
-            is_card = self.twins[index] >= _FEWEST_CARDS and node.last - node.first > 1
-            self.card[index] = index if is_card else self.card[node.parent]
+            twins[index] = twins[leader[index]]
+            is_card = twins[index] >= _FEWEST_CARDS and node.last - node.first > 1
+            cards[index] = index if is_card else cards[node.parent]
 
 
 def _find_headline(current: Page, prose: vec[i64]) -> i64:
@@ -264,16 +267,16 @@ class Opinion:
                     self.core, self.core_fit = index, fit
 
     def _find_branches(self, layout: Layout) -> None:
-        nodes = layout.page.nodes
+        nodes, forks, branches = layout.page.nodes, self.fork, self.branch
         index = self.stem
         while index:
-            self.fork[index] = self.branch[index] = index
+            forks[index] = branches[index] = index
             index = nodes[index].parent
         for index in range(i64(1), len(nodes)):
             parent = nodes[index].parent
-            if self.fork[index] != index:
-                self.fork[index] = self.fork[parent]
-                self.branch[index] = index if self.fork[parent] == parent else self.branch[parent]
+            if forks[index] != index:
+                forks[index] = forks[parent]
+                branches[index] = index if forks[parent] == parent else branches[parent]
 
     def _find_run(self, blocks: vec[Block]) -> None:
         """Kadane's algorithm for the range with the greatest sum."""
