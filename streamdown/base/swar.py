@@ -8,6 +8,7 @@ next byte, so some tests are exact only up to their first flag.
 from typing import Final
 
 from librt.strings import read_u64_le
+from librt.vecs import vec
 from mypy_extensions import i64, u64
 
 ONES: Final = 0x0101010101010101
@@ -35,6 +36,21 @@ def lanes_between(word: u64, low: u64, high: u64) -> u64:
     ascii_part = word & ONES * 0x7F
     above_low = ascii_part + ONES * (0x80 - low)
     return above_low & ~(ascii_part + ONES * (0x7F - high)) & ~word & HIGH_BITS
+
+
+def lanes_through(word: u64, table: vec[i64]) -> u64:
+    """Replace each byte of `word` by its entry in `table`, which is below 128."""
+    assert len(table) == 256  # This spares the C compiler eight checks of an index.
+    w = i64(word)
+    low = table[w & 255] | table[w >> 8 & 255] << 8
+    low |= table[w >> 16 & 255] << 16 | table[w >> 24 & 255] << 24
+    high = table[w >> 32 & 255] << 32 | table[w >> 40 & 255] << 40
+    return u64(low | high | table[w >> 48 & 255] << 48 | table[w >> 56 & 255] << 56)
+
+
+def lanes_set(word: u64) -> u64:
+    """Flag the bytes that are not zero, in a word of ASCII."""
+    return (word + ONES * 0x7F) & HIGH_BITS
 
 
 def first_lane(flags: u64) -> i64:

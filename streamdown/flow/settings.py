@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamdown.base.characters import is_punctuation
@@ -27,8 +28,8 @@ _ALL_STYLES: Final = -1
 _WIDEST: Final = 2**40
 
 
-def byte_kinds(doubtful: bytes = b"", forced: bytes = b"", stops: bytes = b"") -> bytes:
-    kinds = bytearray(256)
+def byte_kinds(doubtful: bytes = b"", forced: bytes = b"", stops: bytes = b"") -> vec[i64]:
+    kinds = vec[i64]([0] * 256)
     for kind, members in [
         (SPACE, b" "),
         (LETTER_W if doubtful else 0, b"w"),
@@ -38,7 +39,7 @@ def byte_kinds(doubtful: bytes = b"", forced: bytes = b"", stops: bytes = b"") -
     ]:
         for byte in members:
             kinds[byte] = kind
-    return bytes(kinds)
+    return kinds
 
 
 @final
@@ -85,7 +86,6 @@ class Settings:
             ]
         )
         doubtful = _DOUBTFUL if self.escape else b""
-        self.has_plain_prose: Final = not options.escape_ascii and not options.escape_misc
         self.kinds_in_text: Final = byte_kinds(doubtful, forced)
         self.kinds_in_cell: Final = byte_kinds(doubtful, forced + b"|")
 

@@ -8,7 +8,7 @@ from streamdown.flow import ops
 
 
 @final
-@mypyc_attr(acyclic=True)
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Operand:
     """What an operation needs beyond a number."""
 

@@ -43,8 +43,8 @@ def is_embedded(url: bytes) -> bool:
 
 def is_safe(url: bytes) -> bool:
     """Whether following `url` cannot run a script."""
-    colon = _scheme_end(url)
-    if colon < 0 or url.startswith(b"http"):
+    colon = i64(-1) if url.startswith(b"http") else _scheme_end(url)
+    if colon < 0:
         return True
     # Some renderers trim or drop odd characters, so only the scheme's letters are compared.
     scheme = url[:colon].translate(None, _NOT_LETTERS).lower()
@@ -90,8 +90,7 @@ class Urls:
         base = self._base
         if base is not None:
             return base.join(url)
-        has_backslash = find(url, ord("\\"), 0) < len(url)
-        return with_slashes(url, scheme_of(url)) if has_backslash else url
+        return with_slashes(url, scheme_of(url)) if ord("\\") in url else url
 
     def resolve(self, operand: Operand) -> bool:
         """Make the URL of `operand` final; return whether it still has one."""
@@ -179,7 +178,7 @@ def scheme_of(url: bytes) -> bytes:
 
 def with_slashes(url: bytes, scheme: bytes) -> bytes:
     """`url` with the backslashes that a browser reads as slashes, and a renderer would encode."""
-    if find(url, ord("\\"), 0) == len(url) or scheme not in _SPECIAL:
+    if ord("\\") not in url or scheme not in _SPECIAL:
         return url
     end = _path_end(url)
     return url[:end].replace(b"\\", b"/") + url[end:]

@@ -1,7 +1,4 @@
-"""The attributes that the tokenizer notes in passing. `Element.find` reads any other.
-
-The commonest come first, only because copying an element stops at the last one that it has.
-"""
+"""The attributes that the tokenizer notes in passing. `Element.find` reads any other."""
 
 from typing import Final
 

@@ -162,24 +162,6 @@ class Element:
         self.start = self.end = self.present = self.other_names = 0
         self.self_closing = False
 
-    def copy_from(self, other: "Element") -> None:
-        self.tag = other.tag
-        self._other_name = other._other_name
-        self._other_tag = other._other_tag
-        self.data = other.data
-        self.start = other.start
-        self.end = other.end
-        self.present = other.present
-        self.other_names = other.other_names
-        rest = other.present
-        slot: i64 = 0
-        while rest:
-            if rest & 1:
-                self._spans[slot] = other._spans[slot]
-                self._spans[slot + 1] = other._spans[slot + 1]
-            rest >>= 1
-            slot += 2
-
     def read(self, data: bytes, i: i64) -> i64:
         """Read the tag whose name is at `i`; return the position after it, or `UNFINISHED`.
 

@@ -29,12 +29,12 @@ _CLICK_LEVEL: Final = 1 << 6
 # An accordion's panel lies under its item and a wrapper or two; a dialog far inside it does not.
 _CLICK_REACH: Final = 4
 
-_NAMED: Final = (
+_NAMED: Final[i64] = (
     1 << attributes.CLASS | 1 << attributes.ID | 1 << attributes.ITEMPROP | 1 << attributes.ROLE
 )
-_HINTED: Final = 1 << attributes.CLASS | 1 << attributes.ROLE
+_HINTED: Final[i64] = 1 << attributes.CLASS | 1 << attributes.ROLE
 # What can give an element a sight of its own, besides `hidden` and `display: none`.
-_TELLING_HINTS: Final = (
+_TELLING_HINTS: Final[i64] = (
     quirks.FORMULA | quirks.RENDERED_FORMULA | quirks.DISCLOSURE | quirks.PREHEADER
 )
 _TELLING_TAGS: Final = roles.tags_with(

@@ -20,10 +20,13 @@ _REOPENING_PER_BYTE: Final = 8
 @final
 @mypyc_attr(acyclic=True)
 class Entry:
-    """A formatting element, and the frame that it last had."""
+    """A formatting element, the source of its attributes, and the frame that it last had."""
 
     def __init__(self) -> None:
-        self.element: Final = Element()
+        self.tag: i64 = 0
+        self.data = b""
+        self.start: i64 = 0
+        self.end: i64 = 0
         self.index: i64 = 0
         self.serial: i64 = 0
 
@@ -37,11 +40,13 @@ class ActiveFormatting:
         self._literal = literal
         self._meter: Final = meter
         self._entries = vec[Entry]()
+        self._reread: Final = Element()
         self.size: i64 = 0
         self._reopened: i64 = 0
 
     def restart(self) -> None:
         self._entries = vec[Entry]()
+        self._reread.restart()
         self.size = self._reopened = 0
 
     def add(self, element: Element) -> None:
@@ -49,7 +54,7 @@ class ActiveFormatting:
         alike: i64 = 0
         position = self.size - 1
         while self._in_reach(position):
-            other = self._entries[position].element
+            other = self._entries[position]
             if other.tag == element.tag and (not self._literal or _same_source(other, element)):
                 alike += 1
                 if alike == _MOST_ALIKE:
@@ -59,7 +64,10 @@ class ActiveFormatting:
             self._entries = append(self._entries, Entry())
         entry = self._entries[self.size]
         self.size += 1
-        entry.element.copy_from(element)
+        entry.tag = element.tag
+        entry.data = element.data
+        entry.start = element.start
+        entry.end = element.end
         entry.index = self._stack.size
         entry.serial = self._stack.top.serial
         self._meter.charge(element.end - element.start)
@@ -68,7 +76,7 @@ class ActiveFormatting:
         """The position of the latest entry for `tag`, or -1."""
         position = self.size - 1
         while self._in_reach(position):
-            if self._entries[position].element.tag == tag:
+            if self._entries[position].tag == tag:
                 return position
             position -= 1
         return -1
@@ -91,17 +99,21 @@ class ActiveFormatting:
 
     def remove(self, position: i64) -> None:
         entry = self._entries[position]
-        self._meter.refund(entry.element.end - entry.element.start)
-        entry.element.data = b""
+        self._meter.refund(entry.end - entry.start)
+        entry.data = b""
         self.size -= 1
         for i in range(position, self.size):
             self._entries[i] = self._entries[i + 1]
-        self._entries[self.size] = entry
+            self._entries[i + 1] = entry
 
     def forget_since(self, serial: i64) -> None:
         """Drop what was opened inside an element that formatting does not carry out of."""
         while self.size and self._entries[self.size - 1].serial > serial:
             self.remove(self.size - 1)
+
+    def are_open(self) -> bool:
+        """Whether there is plainly nothing to `reconstruct`."""
+        return self.size == 0 or self.index_of(self.size - 1) != 0
 
     def reconstruct(self) -> None:
         """Reopen the elements that were closed only because a block around them was."""
@@ -110,13 +122,16 @@ class ActiveFormatting:
             first -= 1
         while first < self.size:
             entry = self._entries[first]
-            self._reopened += entry.element.end - entry.element.start + 4
+            self._reopened += entry.end - entry.start + 4
             budget = _FREE_REOPENING + _REOPENING_PER_BYTE * self._meter.offset
             if self._reopened > budget and not self._literal:
-                self._meter.problem("formatting-dropped", entry.element.name)
+                self._meter.problem("formatting-dropped", traits.NAMES[entry.tag])
                 self.remove(first)
                 continue
-            self._stack.push(entry.element, traits.TRAITS[entry.element.tag])
+            self._reread.imply(entry.tag)
+            if entry.end > entry.start:
+                self._reread.read_attributes(entry.data, entry.start)
+            self._stack.push(self._reread, traits.TRAITS[entry.tag])
             entry.index = self._stack.size
             entry.serial = self._stack.top.serial
             first += 1
@@ -125,5 +140,5 @@ class ActiveFormatting:
         return position >= 0 and self._entries[position].serial > self._stack.top.marker_serial
 
 
-def _same_source(one: Element, other: Element) -> bool:
+def _same_source(one: Entry, other: Element) -> bool:
     return one.data[one.start : one.end] == other.data[other.start : other.end]

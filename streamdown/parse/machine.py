@@ -26,7 +26,7 @@ _IN_HEAD: Final = 2
 _AFTER_HEAD: Final = 3
 _IN_BODY: Final = 4
 
-_LEAVES_FORMATTING: Final = traits.CLOSES_P | traits.TABLE_PART | traits.IN_HEAD
+_LEAVES_FORMATTING: Final[i64] = traits.CLOSES_P | traits.TABLE_PART | traits.IN_HEAD
 _XHTML: Final = b"http://www.w3.org/1999/xhtml"
 
 
@@ -78,7 +78,7 @@ class Machine(TokenSink):
     def text(self, data: bytes, start: i64, end: i64) -> None:
         if not self._in_text:
             is_usual = not self._stack.top.traits & traits.HOLDS_ROWS and self._phase == _IN_BODY
-            if is_usual and not self._skips_newline and not self._formatting.size:
+            if is_usual and not self._skips_newline and self._formatting.are_open():
                 self._meter.count_node()
                 self._in_text = True
             else:
@@ -138,7 +138,7 @@ class Machine(TokenSink):
         is_next_cell = (tag == tags.TD or tag == tags.TH) and self._stack.top.tag == tags.TR
         if bits & traits.OWN_RULE and not is_next_cell and not self._repairs.prepare(element, bits):
             return 0
-        if self._formatting.size and not bits & _LEAVES_FORMATTING and tag != tags.TABLE:
+        if not self._formatting.are_open() and not bits & _LEAVES_FORMATTING and tag != tags.TABLE:
             self._formatting.reconstruct()
         if tag == tags.SVG or tag == tags.MATH:
             self._repairs.start_foreign(element)

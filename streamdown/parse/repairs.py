@@ -13,7 +13,7 @@ from streamdown.parse.formatting import ActiveFormatting
 from streamdown.parse.sink import Sink
 from streamdown.parse.stack import Stack
 
-_BOUNDARY: Final = traits.SPECIAL | traits.SCOPE | traits.ITEM_SCOPE | traits.HOSTS_HTML
+_BOUNDARY: Final[i64] = traits.SPECIAL | traits.SCOPE | traits.ITEM_SCOPE | traits.HOSTS_HTML
 _HEADINGS: Final = vec[i64]([tags.H1, tags.H2, tags.H3, tags.H4, tags.H5, tags.H6])
 _HTML_TYPES: Final = (b"text/html", b"application/xhtml+xml")
 

@@ -38,7 +38,7 @@ _WIDEST_SPAN: Final = 1000
 _TALLEST_SPAN: Final = 65534
 # A row's label, whose indent matters, may follow a few spacers.
 _LEADING_CELLS: Final = 4
-_SHAPES_CELL: Final = (
+_SHAPES_CELL: Final[i64] = (
     1 << attributes.ALIGN
     | 1 << attributes.COLSPAN
     | 1 << attributes.ROLE

@@ -18,7 +18,7 @@ from streamdown.read.code import CopyButton
 from streamdown.read.cursor import IN_HEADING, IN_QUOTATION, KEEPS_LINES, Cursor
 from streamdown.read.lists import hold_paragraph_marker
 
-_SHIFTED: Final = ops.SUBSCRIPT | ops.SUPERSCRIPT
+_SHIFTED: Final[i64] = ops.SUBSCRIPT | ops.SUPERSCRIPT
 # For all the style sheets of a document. One from an editor can have 100 KiB on lists and fonts.
 _SHEETS_BUDGET: Final = 2**18
 _COMMENT: Final = rb"(?s)/\*.*?(?:\*/|\Z)"

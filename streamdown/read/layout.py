@@ -25,8 +25,8 @@ from streamdown.read.cursor import (
     provisional,
 )
 
-TWINS: Final = quirks.NARROW_TWIN | quirks.SHOWN_IF_WIDE
-_WIDE_TWIN: Final = quirks.UNSHOWN | quirks.SHOWN_IF_WIDE
+TWINS: Final[i64] = quirks.NARROW_TWIN | quirks.SHOWN_IF_WIDE
+_WIDE_TWIN: Final[i64] = quirks.UNSHOWN | quirks.SHOWN_IF_WIDE
 # As much as a table has, since a component may well hold one.
 _SHADOW_BUDGET: Final = 2**18
 

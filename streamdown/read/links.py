@@ -5,7 +5,6 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.base.spans import find
 from streamdown.flow.hold import ShortHold
 from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.urls import cleaned
@@ -22,7 +21,7 @@ def open_link(cursor: Cursor, element: Element, hints: i64, notes: Notes) -> boo
     """Return whether it may be a reference to a footnote."""
     may_be_note = False
     url = cleaned(element.get(attributes.HREF))
-    if find(url, ord("#"), 0) < len(url) and cursor.can_hold():
+    if ord("#") in url and cursor.can_hold():
         may_be_note = hold_reference(cursor, element, url, hints, notes)
         if not may_be_note and url[0] == ord("#") and cursor.top.context & IN_HEADING:
             cursor.hold(Permalink(cursor.flow, url))

@@ -61,33 +61,33 @@ from streamdown.read.tabs import follow_tabs, place_in_tab_set
 from streamdown.read.tex import TexFinder
 
 # The contexts in which an element's end, its start, or text needs a closer look.
-_UNUSUAL_END: Final = HOLDS_TEX | IN_FORMULA | IN_IMPLIED_LIST
-_IN_ARIA: Final = IN_ARIA_TABLE | IN_ARIA_ROW
-_UNUSUAL_START: Final = (
+_UNUSUAL_END: Final[i64] = HOLDS_TEX | IN_FORMULA | IN_IMPLIED_LIST
+_IN_ARIA: Final[i64] = IN_ARIA_TABLE | IN_ARIA_ROW
+_UNUSUAL_START: Final[i64] = (
     _UNUSUAL_END | _IN_ARIA | IN_CALLOUT | IN_HIDDEN | IN_NOTE | IN_SHADOW_ROOT | IN_TAB_LIST
 )
-_UNUSUAL_TEXT: Final = (
+_UNUSUAL_TEXT: Final[i64] = (
     BEGINS_NOSCRIPT | BETWEEN_LINES | IN_DRAWN_CODE | IN_HIDDEN | IN_NOTE | KEEPS_LINES
 )
 # And the tags, sights and styles that do.
 _UNUSUAL_TAGS: Final = by_tag(
     {1: "details dl dt img kbd listing noscript plaintext pre template xmp"}
 )
-_UNUSUAL_SIGHT: Final = (
+_UNUSUAL_SIGHT: Final[i64] = (
     visibility.HIDDEN | visibility.UNSEEN | visibility.IN_UNSEEN | visibility.IN_FORMULA
 )
-_PLAIN_STYLES: Final = css.QUIET | css.TEXT_LOOK | css.DISPLAYED | css.KEEPS_LINES
-_PLAIN_ON_BLOCKS: Final = _PLAIN_STYLES | css.BLOCK | css.BOX | css.PADDED
+_PLAIN_STYLES: Final[i64] = css.QUIET | css.TEXT_LOOK | css.DISPLAYED | css.KEEPS_LINES
+_PLAIN_ON_BLOCKS: Final[i64] = _PLAIN_STYLES | css.BLOCK | css.BOX | css.PADDED
 
-_PREFORMATTED: Final = css.BLOCK | css.KEEPS_LINES
-_EDGES: Final = css.RULE_ABOVE | css.PAGE_BEFORE | css.PAGE_AFTER
-_NAMES_LANGUAGE: Final = quirks.LANGUAGE | quirks.CODE_WRAPPER | quirks.CODE_TOOLBAR
-_CALLOUTS: Final = quirks.CALLOUT | quirks.MAYBE_CALLOUT
-_LAYOUT: Final = quirks.BLOCK | quirks.BOX | quirks.FLEX | quirks.COLUMN
+_PREFORMATTED: Final[i64] = css.BLOCK | css.KEEPS_LINES
+_EDGES: Final[i64] = css.RULE_ABOVE | css.PAGE_BEFORE | css.PAGE_AFTER
+_NAMES_LANGUAGE: Final[i64] = quirks.LANGUAGE | quirks.CODE_WRAPPER | quirks.CODE_TOOLBAR
+_CALLOUTS: Final[i64] = quirks.CALLOUT | quirks.MAYBE_CALLOUT
+_LAYOUT: Final[i64] = quirks.BLOCK | quirks.BOX | quirks.FLEX | quirks.COLUMN
 # The hints that `_follow_hints` has no use for, which are the commonest.
-_PLAIN_HINTS: Final = _LAYOUT | layout.TWINS | quirks.UNSHOWN | quirks.PRESENTATION
-_MAY_BE_TARGET: Final = 1 << attributes.ID | 1 << attributes.OTHER
-_MAY_NAME_ICON: Final = 1 << attributes.TITLE | 1 << attributes.OTHER
+_PLAIN_HINTS: Final[i64] = _LAYOUT | layout.TWINS | quirks.UNSHOWN | quirks.PRESENTATION
+_MAY_BE_TARGET: Final[i64] = 1 << attributes.ID | 1 << attributes.OTHER
+_MAY_NAME_ICON: Final[i64] = 1 << attributes.TITLE | 1 << attributes.OTHER
 _LONGEST_ICON_NAME: Final = 200
 _NO_BREAK_SPACE: Final = b"\xc2\xa0"
 
@@ -153,9 +153,7 @@ class Reader(Sink):
         marks |= element.present & self._unusual_attributes
         style = element.style
         if style:
-            marks |= style & ~(
-                i64(_PLAIN_ON_BLOCKS) if roles.is_block(role) else i64(_PLAIN_STYLES)
-            )
+            marks |= style & ~(_PLAIN_ON_BLOCKS if roles.is_block(role) else _PLAIN_STYLES)
         if marks:
             self.start_held(element, None)
             return

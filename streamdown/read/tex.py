@@ -10,7 +10,7 @@ from streamdown.base.spans import character_end, copy, find, find_either, is_dig
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.html import quirks, tags
-from streamdown.read.cursor import HOLDS_TEX, IN_CODE_BLOCK, IN_FORMULA, Cursor
+from streamdown.read.cursor import HOLDS_TEX, IN_CODE_BLOCK, IN_FORMULA, Cursor, Frame
 
 
 def _by_character(pairs: str) -> dict[str, str]:
@@ -155,7 +155,9 @@ class TexFinder:
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         cursor = self._cursor
-        if cursor.top.context & HOLDS_TEX or _next_sign(data, start, end) < end:
+        if cursor.top.context & HOLDS_TEX or (
+            not _is_literal(cursor.top) and _next_sign(data, start, end) < end
+        ):
             self._hold(data, start, end)
         else:
             cursor.flow.text(data, start, end)
@@ -182,8 +184,7 @@ class TexFinder:
     def _hold(self, data: bytes, start: i64, end: i64) -> None:
         frame = self._cursor.top
         if not frame.context & HOLDS_TEX:
-            is_code = frame.styles & (ops.CODE | ops.KEYBOARD) != 0 or frame.tag == tags.TEXTAREA
-            if is_code or frame.context & (IN_CODE_BLOCK | IN_FORMULA):
+            if _is_literal(frame):
                 self._cursor.flow.text(data, start, end)
                 return
             sign = _next_sign(data, start, end)
@@ -268,6 +269,11 @@ def _suits_dollars(tex: bytes, opener: bytes, after: i64, is_plain: bool) -> boo
     if opens_tight and closes_tight:
         return True
     return is_plain or ((opens_tight == closes_tight or opener == b"$$") and may_be_tex(tex))
+
+
+def _is_literal(frame: Frame) -> bool:
+    marks = frame.styles & (ops.CODE | ops.KEYBOARD) | frame.context & (IN_CODE_BLOCK | IN_FORMULA)
+    return marks != 0 or frame.tag == tags.TEXTAREA
 
 
 def _next_sign(data: bytes, start: i64, end: i64) -> i64:

@@ -104,7 +104,7 @@ class Html(Notation):
         if self._kinds[data[i]] == FORCED:
             self.buffer.write(escaped_html(data[i : i + 1], self._special))
             return i + 1
-        return self.copy_run(data, i, end, self._kinds, True)
+        return self.copy_run(data, i, end, self._kinds)
 
     def line_break(self, is_hard: bool) -> None:
         if self._is_guest:

@@ -8,13 +8,26 @@ import re
 from typing import Final
 
 from librt.strings import BytesWriter
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamdown.base.characters import is_punctuation
 from streamdown.base.spans import copy, is_alphanumeric, write_byte
-from streamdown.base.swar import HIGH_BITS, ONES, first_lane, lanes_between, lanes_equal, word_at
+from streamdown.base.swar import (
+    first_lane,
+    lanes_between,
+    lanes_equal,
+    lanes_set,
+    lanes_through,
+    word_at,
+)
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
+
+
+def _with_controls(members: bytes) -> vec[i64]:
+    return vec[i64]([int(byte < 32 or byte in members) for byte in range(256)])
+
 
 # Shows nothing, and keeps two code spans apart.
 SEAM: Final = b"<em></em>"
@@ -32,7 +45,7 @@ _CONTROL: Final = rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]"
 _DEEPEST_PARENTHESES: Final = 3
 # The lengths of the runs in a code span are kept as the bits of one integer.
 _LONGEST_BACKTICKS: Final = 62
-_URL_STOPS: Final = bytes([byte <= 32 or byte in b"\x7f\xc2<>()\\&|`" for byte in range(256)])
+_URL_STOPS: Final = _with_controls(b" \x7f\xc2<>()\\&|`")
 _ALT_STOPS: Final = bytes([byte <= 32 or byte in b"\\`*_~[]<&$|" for byte in range(256)])
 _TAKES_BACKSLASH: Final = bytes([byte in b"!\"#$%'()*+,-./;>?@[\\]^_`{|}~" for byte in range(256)])
 _ADDRESS: Final = rb"(?:https?|ftp)://[^\x00-\x20<>\\`\[\]|$]++"
@@ -115,14 +128,11 @@ def write_target(out: BytesWriter, operand: Operand, in_cell: bool) -> None:
     """Write the destination of a link or image, and its title if it has one."""
     url = operand.url
     size: i64 = len(url)
-    stops = _URL_STOPS
     done: i64 = 0
     balanced: i64 = -1
     i: i64 = -1
-    while (i := _plain_url_end(url, i + 1)) < size:
+    while (i := _next_stop(url, i + 1, _URL_STOPS)) < size:
         byte: i64 = url[i]
-        if not stops[byte]:
-            continue
         copy(out, url, done, i)
         done = i + 1
         if byte == ord("(") or byte == ord(")"):
@@ -147,15 +157,11 @@ def write_target(out: BytesWriter, operand: Operand, in_cell: bool) -> None:
         _write_title(out, printable(operand.title), in_cell)
 
 
-def _plain_url_end(url: bytes, i: i64) -> i64:
-    """Skip letters, digits and `*+,-./:;`."""
-    while True:
-        word = word_at(url, i)
-        letters = lanes_between(word | ONES * 0x20, ord("a"), ord("z"))
-        others = (letters | lanes_between(word, ord("*"), ord(";"))) ^ HIGH_BITS
-        if others:
-            return i + first_lane(others)
+def _next_stop(text: bytes, i: i64, stops: vec[i64]) -> i64:
+    """The position of the next byte that is set in `stops`, as NUL must be, or `len(text)`."""
+    while not (lanes := lanes_through(word_at(text, i), stops)):
         i += 8
+    return i + first_lane(lanes_set(lanes))
 
 
 def _write_title(out: BytesWriter, title: bytes, in_cell: bool) -> None:

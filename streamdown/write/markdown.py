@@ -38,9 +38,10 @@ _LINK_START: Final = 4
 _BRACKET: Final = 5  # A footnote's reference, or the like.
 _LEADING_BRACKET: Final = 6  # One that may have begun its line.
 
-_DELIMITED: Final = ops.STRONG | ops.EMPHASIS | ops.DELETED
-# A long code span is split at a space, and the others may change how it is written.
-_KINDS_IN_CODE: Final = byte_kinds(stops=b" `]|")
+_DELIMITED: Final[i64] = ops.STRONG | ops.EMPHASIS | ops.DELETED
+# These may change how a code span is written, and a long one is split at a space.
+_KINDS_IN_CODE: Final = byte_kinds(stops=b"`]|")
+_KINDS_IN_LONG_CODE: Final = byte_kinds(stops=b"`]| ")
 # A setext underline is as long as its heading, within what looks like one and fits a terminal.
 _SHORTEST_UNDERLINE: Final = 3
 _LONGEST_UNDERLINE: Final = 80
@@ -199,15 +200,13 @@ class Markdown(Notation):
             return self._run_in_code(data, i, end)
         if self._after != _TEXT and self._write_first(byte):
             return i + 1
-        kinds = self._kinds
-        kind: i64 = kinds[byte]
+        kind = self._kinds[byte]
         if kind == DOUBTFUL or kind == FORCED:
             self._punctuation(byte, kind == FORCED)
             return i + 1
         if kind == LETTER_W:
             self._note_address(byte)
-        end = self.within_room(data, i, end)
-        return self.copy_run(data, i, end, kinds, self.settings.has_plain_prose)
+        return self.copy_run(data, i, self.within_room(data, i, end), self._kinds)
 
     def _run_in_code(self, data: bytes, i: i64, end: i64) -> i64:
         byte: i64 = data[i]
@@ -215,7 +214,9 @@ class Markdown(Notation):
             self._code_is_odd = True
         elif byte == ord("|") and self.in_cell:
             self.buffer.append(ord("\\"))
-        return self.copy_run(data, i, self.within_room(data, i, end), _KINDS_IN_CODE, False)
+        if self.room() - (end - i) > BUDGET and not self.wraps:
+            return self.copy_run(data, i, end, _KINDS_IN_CODE)
+        return self.copy_run(data, i, self.within_room(data, i, end), _KINDS_IN_LONG_CODE)
 
     def space(self) -> None:
         self._after = _TEXT

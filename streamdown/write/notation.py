@@ -7,13 +7,13 @@ block begins, so empty ones leave no trace.
 
 from typing import Final, final
 
-from librt.strings import read_u64_le
+from librt.strings import write_u64_le
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr, u64
 
 from streamdown.base.meter import UNLIMITED
-from streamdown.base.spans import character_end, copy, write_byte
-from streamdown.base.swar import HIGH_BITS, ONES, lanes_between
+from streamdown.base.spans import character_end, write_byte
+from streamdown.base.swar import ONES, first_lane, lanes_set, lanes_through, word_at
 from streamdown.flow import ops
 from streamdown.flow.settings import SPACE, STOP, Settings
 from streamdown.flow.stage import Operand
@@ -333,41 +333,26 @@ class Notation:
             return end
         return character_end(data, min(i + max(self.room(), 1), end), end)
 
-    def copy_run(self, data: bytes, start: i64, end: i64, kinds: bytes, is_prose: bool) -> i64:
-        """Copy text up to the next byte that `kinds` stops at, less a last space; return its end.
-
-        `is_prose` says that it stops at nothing which `_prose_end` skips.
-        """
-        i = max(_prose_end(data, start, end), start + 1) if is_prose else start + 1
-        before: i64 = kinds[data[i - 1]] | STOP
-        while i < end:
-            kind: i64 = kinds[data[i]]
-            if kind & before:
+    def copy_run(self, data: bytes, start: i64, end: i64, kinds: vec[i64]) -> i64:
+        """Copy up to the next byte that `kinds` stops at, less a last space; return the end."""
+        buffer = self.buffer
+        offset = len(buffer) - start
+        # For each byte of a word, the bits that would stop it, besides those of its neighbour.
+        stopping: u64 = ONES * STOP - STOP
+        i = start
+        while True:
+            word = word_at(data, i)
+            write_u64_le(buffer, word)
+            lanes = lanes_through(word, kinds)
+            stops = lanes & (lanes << 8 | stopping)
+            if stops or i + 8 >= end:
                 break
-            before = kind | STOP
-            i += 1
-        if before & SPACE:
+            stopping = lanes >> 56 | ONES * STOP
+            i += 8
+        i = min(i + first_lane(lanes_set(stops)), end) if stops else end
+        if kinds[data[i - 1]] & SPACE:
             i -= 1
-        copy(self.buffer, data, start, i)
+        buffer.truncate(offset + i)
         if self.wraps:
             self.wrapper.mark_gaps(i - start)
         return i
-
-
-def _prose_end(data: bytes, i: i64, end: i64) -> i64:
-    """Skip words of eight bytes with only letters, digits, `,-./` and spaces, but no `  ` or `ww`.
-
-    The flags of spaces are kept a bit lower than those of `w`, so that one shift finds both pairs.
-    """
-    pairing: u64 = 0
-    while i + 8 <= end:
-        word = read_u64_le(data, i)
-        before = pairing >> 56
-        spaces = lanes_between(word, ord(" "), ord(" "))
-        pairing = spaces >> 1 | lanes_between(word, ord("w"), ord("w"))
-        letters = lanes_between(word | ONES * 0x20, ord("a"), ord("z"))
-        plain = letters | spaces | lanes_between(word, ord(","), ord("9"))
-        if plain != HIGH_BITS or pairing & (pairing << 8 | before):
-            break
-        i += 8
-    return i

@@ -68,7 +68,7 @@ class PlainText(Notation):
             self._after_script = False
             if is_digit(data[i]) and is_digit(self.output.last_byte()):
                 self.space()
-        return self.copy_run(data, i, self.within_room(data, i, end), _KINDS, True)
+        return self.copy_run(data, i, self.within_room(data, i, end), _KINDS)
 
     def space(self) -> None:
         if self.output.last_byte() > ord(" "):
