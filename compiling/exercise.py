@@ -7,6 +7,8 @@ its use. The pages are made up, with the mix of markup that real ones of their k
 from collections import deque
 from pathlib import Path
 
+import lxml.html
+
 import streamdown
 
 HERE = Path(__file__).resolve().parent
@@ -32,6 +34,7 @@ def exercise(page: bytes) -> None:
         assert article.metadata
         assert streamdown.extract(page).text
     deque(streamdown.events(page))
+    streamdown.convert(lxml.html.document_fromstring(page))
     streamdown.convert(page, output="html", include="body > *")
     streamdown.convert(page, wrap=80, link_style="reference", infer_headings=True)
     for line in page.splitlines()[:200]:

@@ -2,7 +2,7 @@
 
 from mypy_extensions import i64
 
-from streamdown.base.spans import character_end, skip_controls
+from streamdown.base.spans import character_end, is_space, skip_controls
 
 
 def is_punctuation(byte: i64) -> bool:
@@ -50,7 +50,14 @@ def skip_blank(data: bytes, i: i64, end: i64) -> i64:
 def trimmed(data: bytes) -> bytes:
     """`data` without blanks at its ends, and with each run of them inside as one space."""
     start = skip_blank(data, 0, len(data))
-    return " ".join(data[start:].decode().replace("\u200b", "").split()).encode()
+    end: i64 = len(data)
+    while end > start and is_space(data[end - 1]):
+        end -= 1
+    for i in range(start, end):
+        byte: i64 = data[i]
+        if byte < ord(" ") or byte >= 0x80 or (byte == ord(" ") and data[i + 1] == ord(" ")):
+            return " ".join(data[start:].decode().replace("\u200b", "").split()).encode()
+    return data[start:end]
 
 
 def _three_bytes(data: bytes, i: i64) -> i64:

@@ -154,6 +154,20 @@ def character_end(data: bytes, position: i64, end: i64) -> i64:
     return position
 
 
+def has_at(data: bytes, start: i64, text: bytes) -> bool:
+    """Whether just these bytes stand at `start`, where there must be room for them."""
+    size: i64 = len(text)
+    if size < 8:
+        for i in range(size):
+            if data[start + i] != text[i]:
+                return False
+        return True
+    for i in range(i64(0), size - 8, 8):
+        if read_u64_le(data, start + i) != read_u64_le(text, i):
+            return False
+    return read_u64_le(data, start + size - 8) == read_u64_le(text, size - 8)
+
+
 def starts_with(data: bytes, start: i64, end: i64, word: bytes) -> bool:
     """Whether the span begins with the lower-case `word`, in any letter case."""
     size: i64 = len(word)

@@ -138,6 +138,8 @@ class Base:
         self._query: Final = address[end : find(address, ord("#"), end)]
 
     def join(self, url: bytes) -> bytes:
+        if url.startswith(b"https://") and ord("\\") not in url:
+            return url
         scheme = scheme_of(url)
         url = with_slashes(url, scheme or self._scheme)
         if len(scheme):

@@ -53,12 +53,10 @@ class Visibility:
         self._keep_hidden: Final = keep_hidden
         # A document with scripts or linked style sheets has more rules than its own sheets show.
         self._is_site = False
-        self._class_names: Final = Memo()
         self._styles: Final = Memo()
 
     def restart(self) -> None:
         self._is_site = False
-        self._class_names.restart()
         self._styles.restart()
 
     def judge(self, element: Element, around: i64) -> None:
@@ -71,7 +69,7 @@ class Visibility:
         if not present | around | _TELLING_TAGS[element.tag]:
             element.hints = element.style = element.sight = 0
             return
-        hints = hints_of(element, self._class_names) if present & _HINTED else i64(0)
+        hints = hints_of(element) if present & _HINTED else i64(0)
         style = css.read_style(element, self._styles) if element.has(attributes.STYLE) else i64(0)
         if element.other_names & MAY_HINT:
             hints |= attribute_hints(element)

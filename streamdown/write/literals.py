@@ -58,7 +58,8 @@ _TEX_DOLLAR: Final = rb"(?s)(\\.)|\$"
 _TEX_MARKUP: Final = (
     rb"[<\]!\[:*_w](?:(?<=<)(?=\S)|(?<=\])(?=[(\[:])|(?<=!)(?=\[)|(?<=\[)(?=\^)|(?<=:)(?=//)"
     rb"|(?<=www)(?=\.)"
-    rb"""|(?<=[*_])(?=\{(?:(?!(?i:\bon\w{1,30}|style)=|=["'])[^}]){0,200}+(?!\})))"""
+    rb"|(?<=[*_])(?!\{[^}=]{0,200}+\})"  # Only saves time: most braces close with no `=`.
+    rb"""(?=\{(?:(?!(?i:\bon\w{1,30}|style)=|=["'])[^}]){0,200}+(?!\})))"""
 )
 _ENTITIES: Final = {ord("<"): b"&lt;", ord(">"): b"&gt;", ord("&"): b"&amp;", ord('"'): b"&quot;"}
 _TAG_NAMES: Final = {
@@ -268,7 +269,7 @@ def inert_tex(tex: bytes, in_link: bool) -> bytes:
     if in_link:
         tex = tex.replace(b"[", b"\\lbrack ").replace(b"]", b"\\rbrack{}")
     # TeX sets a backtick as an opening quote.
-    return re.sub(_TEX_MARKUP, rb"\g<0> ", tex).replace(b"`", "‘".encode())
+    return re.sub(_TEX_MARKUP, lambda match: match[0] + b" ", tex).replace(b"`", "‘".encode())
 
 
 def _write_escaped(out: BytesWriter, byte: i64, escaped: bool) -> None:
