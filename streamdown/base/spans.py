@@ -1,16 +1,24 @@
 """Operations on a span of bytes, `data[start:end]`, that do not slice it."""
 
-from typing import Final
+from typing import Final, final
 
 from librt.strings import BytesWriter, read_u64_le, write_u64_le
 from mypy_extensions import i64, u8, u64
 
-from streamdown.base.swar import HIGH_BITS, ONES, first_lane, lanes_below, lanes_equal, word_at
+from streamdown.base.swar import (
+    HIGH_BITS,
+    ONES,
+    first_bytes,
+    first_lane,
+    lanes_below,
+    lanes_equal,
+    word_at,
+)
 
 # Past this length a call into the C library repays its overhead.
 _LONG: Final = 96
 # The same for `bytes.find`, which is a full method call.
-_FAR: Final = 512
+_FAR: Final = 160
 
 
 def find(data: bytes, byte: i64, start: i64) -> i64:
@@ -39,6 +47,33 @@ def _find_far(data: bytes, byte: i64, i: i64) -> i64:
     return size
 
 
+@final
+class Lookout:
+    """Tells whether spans have a rare byte. One search of a chunk answers for many of them."""
+
+    def __init__(self, byte: i64) -> None:
+        self._byte: Final = byte
+        # A span that is known not to have it.
+        self._data = b""
+        self._start: i64 = 0
+        self._end: i64 = 0
+
+    def restart(self) -> None:
+        self._data = b""
+        self._start = self._end = 0
+
+    def sees(self, data: bytes, start: i64, end: i64) -> bool:
+        if data is self._data and self._start <= start and end <= self._end:
+            return False
+        if len(data) <= _LONG:  # Such as a reference's text, after which the chunk goes on.
+            return find_either(data, self._byte, self._byte, start, end) < end
+        is_there = data is self._data or self._byte in data  # The quickest search there is.
+        self._data = data
+        self._start = start
+        self._end = find(data, self._byte, start) if is_there else i64(len(data))
+        return self._end < end
+
+
 def find_either(data: bytes, one: i64, other: i64, start: i64, end: i64) -> i64:
     """The position of the first of two bytes in a span, or `end`."""
     while start < end:
@@ -62,7 +97,7 @@ def has_word(data: bytes, word: bytes, start: i64, end: i64) -> bool:
     size: i64 = len(word)
     i = find(data, word[0], start)
     while i + size <= min(end, i64(len(data))):
-        if data[i + size - 1] == word[size - 1] and data[i : i + size] == word:
+        if data[i + size - 1] == word[size - 1] and has_at(data, i, word):
             return True
         i = find(data, word[0], i + 1)
     return False
@@ -155,13 +190,10 @@ def character_end(data: bytes, position: i64, end: i64) -> i64:
 
 
 def has_at(data: bytes, start: i64, text: bytes) -> bool:
-    """Whether just these bytes stand at `start`, where there must be room for them."""
+    """Whether `text`, which is not empty, stands at `start`. There must be room for it."""
     size: i64 = len(text)
     if size < 8:
-        for i in range(size):
-            if data[start + i] != text[i]:
-                return False
-        return True
+        return first_bytes(word_at(data, start), size) == word_at(text, 0)
     for i in range(i64(0), size - 8, 8):
         if read_u64_le(data, start + i) != read_u64_le(text, i):
             return False

@@ -4,11 +4,11 @@ Test its flags with `&`, and read its fields through the functions below. From t
 holds the flow's styles that it turns on, those that it turns off, the flags and the fields.
 """
 
-import re
 from typing import Final
 
 from mypy_extensions import i64, u64
 
+from streamdown.base.patterns import regex
 from streamdown.base.spans import equals, integer, is_digit, is_space, skip_spaces, starts_with
 from streamdown.base.swar import ONES, first_lane, lanes_between, lanes_equal, word_at
 from streamdown.flow import ops
@@ -457,7 +457,7 @@ def _apply(style: i64, number: i64, data: bytes, value: i64, end: i64) -> i64:
             style, _ITEM_LEVEL, _FONT, min(max(integer(data, level + 5, end, 1), 1), 9)
         )
     if number == _LIST_STYLE:
-        word = re.search(_NUMBERING_WORD, data[value:end]) if first != ord("n") else None
+        word = regex(_NUMBERING_WORD).search(data[value:end]) if first != ord("n") else None
         kind: i64 = 0 if word is None else _NUMBERINGS.get(word.group().lower(), 0)
         return _with_field(style, _NUMBERING, _INDENT, kind)
     return style | _flags(number, first, data, value, end)
@@ -484,7 +484,7 @@ def _flags(number: i64, first: i64, data: bytes, value: i64, end: i64) -> i64:
     if number == _LEFT:
         return _FAR_LEFT if _points(data, value, end) <= _OFF_SCREEN else 0
     if number == _CLIP:
-        return 0 if re.match(_NO_AREA, data[value:end]) is None else CLIPPED
+        return 0 if regex(_NO_AREA).match(data[value:end]) is None else CLIPPED
     if number == _MAX_HEIGHT or number == _OPACITY:
         is_zero = first == ord("0") and not starts_with(data, value, end, b"0.")
         return COLLAPSED if is_zero else 0

@@ -6,7 +6,7 @@ from librt.strings import read_u64_le
 from librt.vecs import vec
 from mypy_extensions import i64, u64
 
-from streamdown.base.swar import ALL_BITS, SCATTER
+from streamdown.base.swar import ALL_BITS, SCATTER, first_bytes
 
 MISSING: Final = -1
 
@@ -46,7 +46,7 @@ class Memo:
             if read_u64_le(key, i) != read_u64_le(data, start + i):
                 return MISSING
             i += 8
-        if (read_u64_le(key, i) ^ read_u64_le(data, start + i)) & _mask(end - start - i):
+        if first_bytes(read_u64_le(key, i) ^ read_u64_le(data, start + i), end - start - i):
             return MISSING
         return self._numbers[slot]
 
@@ -70,10 +70,5 @@ def _slot(data: bytes, i: i64, end: i64) -> i64:
     while i + 8 < end:
         mixed = (mixed ^ read_u64_le(data, i)) * SCATTER & ALL_BITS
         i += 8
-    mixed = (mixed ^ read_u64_le(data, i) & _mask(end - i)) * SCATTER & ALL_BITS
+    mixed = (mixed ^ first_bytes(read_u64_le(data, i), end - i)) * SCATTER & ALL_BITS
     return i64(mixed >> 64 - _SLOT_BITS)
-
-
-def _mask(size: i64) -> u64:
-    """The bits of a word's first `size` bytes, from one to eight."""
-    return u64(ALL_BITS) >> u64(64 - 8 * size)

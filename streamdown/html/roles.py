@@ -3,12 +3,12 @@
 The order of the numbers means nothing: ask the tests below, which look for a role's bit in a set.
 """
 
-import re
 from typing import Final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.base.spans import find_either, starts_with
 from streamdown.flow import ops
 from streamdown.html import attributes, quirks, tags
@@ -142,7 +142,7 @@ def _is_image(element: Element) -> bool:
         return element.has(attributes.SRC) and element.name in quirks.IMAGE_ELEMENTS
     url = element.find(b"data") or b""
     is_typed = element.get(attributes.TYPE).startswith(b"image/")
-    return len(url) > 0 and (is_typed or re.search(_IMAGE_FILE, url) is not None)
+    return len(url) > 0 and (is_typed or regex(_IMAGE_FILE).search(url) is not None)
 
 
 def is_formula(element: Element) -> bool:

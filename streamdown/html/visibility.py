@@ -5,11 +5,11 @@ The stack machine has each element judged once, as it opens, and the verdict tra
 is hidden only if it is so for good, as opposed to until a script runs or someone clicks.
 """
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import MAY_HINT, Element
 from streamdown.html.hints import attribute_hints, hints_of
@@ -168,7 +168,7 @@ def _is_waiting(element: Element) -> bool:
     if not element.present & _NAMED:
         return False
     identifier = element.get(attributes.ID)
-    if b":" in identifier and re.fullmatch(quirks.STREAMED_ID, identifier):
+    if b":" in identifier and regex(quirks.STREAMED_ID).fullmatch(identifier):
         return True
     role = element.get(attributes.ROLE)
     if role == b"region" and element.find(b"aria-labelledby") is not None:

@@ -3,9 +3,11 @@
 Whatever goes wrong inside leaves the pipeline released and closed to further input.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, final
+
+from mypy_extensions import i64
 
 from streamdown.base.meter import Bounds, Meter
 from streamdown.errors import ConfigError, raise_classed
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
     from streamdown.metadata.record import Metadata
     from streamdown.pipeline.article import Article
     from streamdown.report import Report
+
+# Only interpreted code runs signal handlers, so every so many chunks take the way through some.
+_CHUNKS_BETWEEN_SIGNALS: Final = 32
 
 
 @final
@@ -180,6 +185,36 @@ class Pipeline(Generic[Product]):
     def _fail(self, error: BaseException) -> NoReturn:
         self.abandon()
         raise_classed(error)
+
+
+def drive(
+    pipeline: Pipeline[Any],
+    chunks: Iterable[Any],
+    unpack: Callable[[Any], Iterable[str | bytes]],
+    end_unpacking: Callable[[], None],
+    is_plain: bool,
+    items_of: Callable[[Any], Iterable[Any]],
+) -> Iterator[Any]:
+    """Yield the items of the output as chunks give it. Plain ones need no unpacking, if small."""
+    count: i64 = 0
+    try:
+        for chunk in chunks:
+            count += 1
+            is_small = isinstance(chunk, (bytes, str)) and len(chunk) <= CHECKPOINT
+            if is_plain and is_small and count % _CHUNKS_BETWEEN_SIGNALS:
+                product = pipeline.feed(chunk)
+                if not isinstance(product, str):
+                    yield from items_of(product)
+                elif product:
+                    yield product
+            else:
+                for piece in unpack(chunk):
+                    yield from items_of(pipeline.feed(piece))
+        end_unpacking()
+        yield from items_of(pipeline.close())
+    except StopIteration as error:
+        # As an interpreted generator does. It would pass for the end of the output.
+        raise RuntimeError("a hook raised StopIteration") from error
 
 
 def _feed_in_pieces(stages: Stages, chunk: str | bytes | memoryview) -> None:

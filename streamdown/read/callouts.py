@@ -1,11 +1,11 @@
 """Callouts: the boxes in which manuals put notes and warnings. Each becomes a quote of a kind."""
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
 from streamdown.base.characters import skip_blank
+from streamdown.base.patterns import regex
 from streamdown.flow import ops
 from streamdown.flow.hold import ShortHold
 from streamdown.flow.stage import Filter, Flow, Operand
@@ -86,7 +86,7 @@ class Callout(ShortHold):
         if not element.has(attributes.CLASS):
             return False
         pattern = quirks.CALLOUT_TITLE if self._is_sure else quirks.SURE_CALLOUT_TITLE
-        return re.search(pattern, class_of(element)) is not None
+        return regex(pattern).search(class_of(element)) is not None
 
     def begin_title(self) -> None:
         self._is_titled = True

@@ -3,13 +3,13 @@
 A class name only says where to look. What is dropped is judged by its text.
 """
 
-import re
 from functools import lru_cache
 from typing import Final, final
 
 from mypy_extensions import i64
 
 from streamdown.base.characters import skip_blank
+from streamdown.base.patterns import regex
 from streamdown.base.spans import starts_with
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold, ShortHold
@@ -89,7 +89,7 @@ def _is_paragraph(cursor: Cursor, span: Element) -> bool:
         return True
     return (
         span.has(attributes.ID)
-        and re.fullmatch(quirks.CODE_PARAGRAPH_ID, span.get(attributes.ID)) is not None
+        and regex(quirks.CODE_PARAGRAPH_ID).fullmatch(span.get(attributes.ID)) is not None
     )
 
 
@@ -108,7 +108,7 @@ def language_of(element: Element) -> bytes:
         return named or implied
     parameters = element.find(quirks.LANGUAGE_PARAMETERS)
     candidates = (
-        re.findall(quirks.LANGUAGE_IN_CLASS, parameters[:LONGEST_CLASS]) if parameters else []
+        regex(quirks.LANGUAGE_IN_CLASS).findall(parameters[:LONGEST_CLASS]) if parameters else []
     )
     candidates += [element.find(name) for name in quirks.LANGUAGE_ATTRIBUTES]
     if element.tag == tags.PRE:
@@ -129,7 +129,7 @@ def _languages_in(classes: bytes, is_code: bool) -> tuple[bytes, bytes]:
         candidates += [
             name for name in names if name.isalnum() and name not in quirks.LANGUAGE_BESIDE
         ]
-    return _first_language(re.findall(quirks.LANGUAGE_IN_CLASS, classes)), _first_language(
+    return _first_language(regex(quirks.LANGUAGE_IN_CLASS).findall(classes)), _first_language(
         candidates
     )
 
@@ -137,8 +137,8 @@ def _languages_in(classes: bytes, is_code: bool) -> tuple[bytes, bytes]:
 def _first_language(candidates: list[bytes | None]) -> bytes:
     for candidate in candidates:
         # As in `rust,ignore` and `js:title=a.js`, where settings follow the name.
-        name = candidate and re.split(rb"(?<=\w)[,:/(\[=]", candidate, maxsplit=1)[0]
-        if name and re.fullmatch(_NAME, name) and name.lower() not in quirks.NO_LANGUAGE:
+        name = candidate and regex(rb"(?<=\w)[,:/(\[=]").split(candidate, maxsplit=1)[0]
+        if name and regex(_NAME).fullmatch(name) and name.lower() not in quirks.NO_LANGUAGE:
             return quirks.LEXERS.get(name, name)
     return b""
 
@@ -273,7 +273,7 @@ class CopyButton(ShortHold):
         text = self.tape.all_text()
         # The first letters spare most buttons the work of normalising their words.
         may_be = starts_with(text, skip_blank(text, 0, len(text)), len(text), b"cop")
-        return may_be and re.fullmatch(_COPY_LABEL, self.words().decode().lower()) is not None
+        return may_be and regex(_COPY_LABEL).fullmatch(self.words().decode().lower()) is not None
 
 
 @final
@@ -281,5 +281,5 @@ class CodeButton(ShortHold):
     """A button inside a code block. One with more than an icon or a toolbar's words is code."""
 
     def settle(self) -> bool:
-        label = re.sub(_ICONS, " ", self.words().decode()).strip().lower()
-        return not label or re.fullmatch(_TOOLBAR_LABEL, label) is not None
+        label = regex(_ICONS).sub(" ", self.words().decode()).strip().lower()
+        return not label or regex(_TOOLBAR_LABEL).fullmatch(label) is not None

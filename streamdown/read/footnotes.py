@@ -6,11 +6,11 @@ the end of the block around them. Its *mark* is what the page shows for it, and 
 we call it in Markdown.
 """
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.base.spans import find, is_alphanumeric
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold, ShortHold
@@ -130,7 +130,7 @@ class NoteReference(ShortHold):
 
     def settle(self) -> bool:
         words = self.words().decode()
-        match = re.fullmatch(_MARK, words)
+        match = regex(_MARK).fullmatch(words)
         if match is None or not (self._is_raised or words[0] == "["):
             return False
         address, _, fragment = self._url.partition(b"#")
@@ -149,7 +149,7 @@ class OwnMark(ShortHold):
         self._mark: Final = mark
 
     def settle(self) -> bool:
-        match = re.fullmatch(_MARK, self.words().decode())
+        match = regex(_MARK).fullmatch(self.words().decode())
         if match is None:
             return len(self.words()) > 0 and self.holds_only(_ARROWS_AND_BRACKETS)
         return match.group(1).encode() == self._mark
@@ -173,7 +173,7 @@ class Backlink(Hold):
         text = self.tape.all_text()
         # Most have only a caret or an arrow, which needs no pattern.
         if len(text) > 1 and text not in _ARROWS:
-            for word in re.findall(_WORD, text.decode().lower()):
+            for word in regex(_WORD).findall(text.decode().lower()):
                 if word not in _BACKLINK_WORDS and not _is_counter(word):
                     return False
         self._notes.current_mark = self._mark

@@ -3,13 +3,11 @@
 A class name only says where to look. What is dropped is judged by its text.
 """
 
-import re
-from functools import lru_cache
 from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.base.characters import trimmed
+from streamdown.base.patterns import regex
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold
 from streamdown.flow.stage import Filter, Flow, Operand
@@ -61,11 +59,6 @@ def offer_icon_name(cursor: Cursor, element: Element, role: i64) -> bool:
     return len(name) > 0
 
 
-@lru_cache(maxsize=32)  # A page gives the same few hints again and again.
-def _says(pattern: str, text: bytes) -> bool:
-    return re.fullmatch(pattern, trimmed(text).decode()) is not None
-
-
 class Furniture(Hold):
     """An element that is dropped if it has only words, and they match a pattern."""
 
@@ -84,7 +77,7 @@ class Furniture(Hold):
         super().put(operation, operand)
 
     def settle(self) -> bool:
-        if not _says(self._pattern, self.tape.all_text()):
+        if regex(self._pattern).fullmatch(self.words().decode()) is None:
             return False
         self.tape.play_all(WithoutText(self.onward))
         return True

@@ -4,12 +4,12 @@ A document that needs `infer_headings` was usually laid out for paper, and what 
 top and bottom of its pages looks like headings too. So that goes here as well.
 """
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
 from streamdown.base.characters import skip_blank, trimmed
+from streamdown.base.patterns import regex
 from streamdown.base.spans import character_end, integer
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold, Tape
@@ -38,7 +38,6 @@ _BOLD: Final = 2
 _BOLD_ITALIC: Final = 3
 _ITALIC: Final = 4
 
-# These are compiled when first used, so that `import streamdown` does not pay for them.
 _PART: Final = (
     r"(?i:part) (?:[IVX]{1,4}|\d|(?i:one|two|three|four|five))\b(?:\.?$|[.:]? ?[-–—]? ?[A-Z])"
 )
@@ -126,10 +125,10 @@ class _Block:
     def leads_back(self) -> bool:
         """Whether it is a link to the contents. One in a heading has lost its address by now."""
         is_link = self.is_inner_link or (self.structure == ops.HEADING and self.number >= _SMALL)
-        return is_link and re.search(_WAY_BACK, self.words) is not None
+        return is_link and regex(_WAY_BACK).search(self.words) is not None
 
     def is_page_number(self) -> bool:
-        return self.is_lone_line() and re.fullmatch(_PAGE_NUMBER, self.words) is not None
+        return self.is_lone_line() and regex(_PAGE_NUMBER).fullmatch(self.words) is not None
 
 
 @final
@@ -157,12 +156,12 @@ class _Levels:
         is_bold = block.styles & ops.STRONG != 0
         # Without bold, a final number is that of a page in the table of contents.
         if len(words) <= _LONGEST and (is_bold or not words[-1].isdigit()):
-            if re.match(_PART, words):
+            if regex(_PART).match(words):
                 return self.enter(1)
-            if re.match(_ITEM, words) and (is_bold or len(words) <= _LONGEST_ITALIC):
+            if regex(_ITEM).match(words) and (is_bold or len(words) <= _LONGEST_ITALIC):
                 level = self.enter(2)
                 self._has_items = True
-                self._in_risks = re.search(_RISKS, words) is not None
+                self._in_risks = regex(_RISKS).search(words) is not None
                 return level
         if not self._stands_out(block, has_pages):
             return 0
@@ -174,7 +173,7 @@ class _Levels:
 
     def _stands_out(self, block: _Block, has_pages: bool) -> bool:
         words = block.words
-        if not block.styles or block.begins_raised or re.match(_NO_HEADING, words):
+        if not block.styles or block.begins_raised or regex(_NO_HEADING).match(words):
             return False
         if block.styles == ops.EMPHASIS and not self._in_risks:
             return self._has_items and len(words) <= _LONGEST_ITALIC and words[-1] not in ".:"
@@ -185,9 +184,9 @@ class _Levels:
 def _look(block: _Block) -> i64:
     if block.styles == ops.EMPHASIS:
         return _ITALIC
-    if re.search(_BESIDE_STATEMENTS, block.words):
+    if regex(_BESIDE_STATEMENTS).search(block.words):
         return _CAPITALS
-    if re.match(_NUMBER, block.words):
+    if regex(_NUMBER).match(block.words):
         return _NUMBERED
     if block.styles != ops.STRONG:
         return _BOLD_ITALIC
@@ -209,14 +208,14 @@ class _Margins:
         """`index` counts the blocks above it on its page."""
         words = block.words
         self._note(block, index, words)
-        goes_on = block.is_lone_line() and re.search(_CONTINUED, words) is not None
+        goes_on = block.is_lone_line() and regex(_CONTINUED).search(words) is not None
         return block.leads_back() or goes_on or block.is_page_number() or self._recurs(block, index)
 
     def is_running_foot(self, block: _Block, index: i64) -> bool:
         """`index` is -1 for the last block of a page."""
         words = block.words
         self._note(block, index, words)
-        number = re.search(_OUTER_NUMBER, words)
+        number = regex(_OUTER_NUMBER).search(words)
         if number is not None:
             for step in (1, 2):
                 following = str(int(number.group()) + step)

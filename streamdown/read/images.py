@@ -1,10 +1,10 @@
 """Images and players: the address that each really loads, and writing each of them once."""
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.base.spans import equals, find, integer, is_space, skip_spaces, starts_with
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
@@ -229,7 +229,7 @@ def _is_emoji(element: Element, image: Operand) -> bool:
         0 < element.number(attributes.HEIGHT, element.number(attributes.WIDTH, 0)) <= _TALLEST_EMOJI
     )
     may_be = is_small or element.hints & quirks.EMOJI != 0 or b"emoji" in image.url
-    return may_be and re.fullmatch(_EMOJI, alt.decode()) is not None
+    return may_be and regex(_EMOJI).fullmatch(alt.decode()) is not None
 
 
 def _is_spacer(url: bytes) -> bool:

@@ -1,11 +1,11 @@
 """What goes on within a line: breaks, controls and quotations, and the look that CSS gives text."""
 
-import re
 from functools import cache
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.base.spans import find_before, find_either
 from streamdown.flow import ops
 from streamdown.flow.hold import ShortHold
@@ -98,7 +98,7 @@ class ClassRules:
         if any(sign in sheet for sign in _SIGNS_OF_A_SITE):
             self.room = 0
             return
-        sheet = re.sub(_COMMENT, b" ", sheet)
+        sheet = regex(_COMMENT).sub(b" ", sheet)
         self._memo.restart()
         size: i64 = len(sheet)
         depth: i64 = 0
@@ -136,7 +136,7 @@ class ClassRules:
             return
         # Before them may be an `@import`, or the mark that hid a sheet from old browsers.
         for selector in selectors.rpartition(b";")[2].replace(b"<!--", b"").split(b","):
-            if re.fullmatch(_CLASS_SELECTOR, selector.strip()):
+            if regex(_CLASS_SELECTOR).fullmatch(selector.strip()):
                 tag, dot, name = selector.strip().partition(b".")
                 key = tag.lower() + dot + name
                 self._count += 1
@@ -170,7 +170,7 @@ class Redrawn(Filter):
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         text = data[start:end].decode()
-        prose = re.search(self._prose, text)
+        prose = regex(self._prose).search(text)
         stop = len(text) if prose is None else prose.start()
         self.onward.say((text[:stop].translate(self._signs) + text[stop:]).encode())
 

@@ -1,10 +1,10 @@
 """The `a` element: a link, a footnote's mark, or a heading's permalink."""
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.flow.hold import ShortHold
 from streamdown.flow.stage import Flow, Operand
 from streamdown.flow.urls import cleaned
@@ -50,10 +50,10 @@ class Permalink(ShortHold):
         label = self.words().decode().strip(quirks.PERMALINK_SIGNS).lower().encode()
         if not label or _is_icon(label):
             return True
-        if not len(self._heading) or not re.fullmatch(quirks.PERMALINK_LABEL, label):
+        if not len(self._heading) or not regex(quirks.PERMALINK_LABEL).fullmatch(label):
             return False
         # A heading that is called "Link" has an id that says so.
-        return re.findall(_WORD, label) != re.findall(_WORD, self._heading.lower())
+        return regex(_WORD).findall(label) != regex(_WORD).findall(self._heading.lower())
 
 
 def _is_icon(label: bytes) -> bool:

@@ -4,12 +4,12 @@ Markdown only counts in digits. A label such as `(a)` or `IV.` is what a contrac
 becomes the first word of a bulleted item.
 """
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
 from streamdown.base.characters import skip_blank
+from streamdown.base.patterns import regex
 from streamdown.base.spans import integer
 from streamdown.flow import ops
 from streamdown.flow.hold import Hold, ShortHold
@@ -183,7 +183,7 @@ def _follow_kind(cursor: Cursor, is_bulleted: bool, number: i64 = 1) -> None:
 
 
 def _level_in_class(element: Element) -> i64:
-    match = re.search(quirks.LEVEL_IN_CLASS, b" ".join(class_names(element)))
+    match = regex(quirks.LEVEL_IN_CLASS).search(b" ".join(class_names(element)))
     return 1 if match is None else int(match.group(1)) + 1
 
 
@@ -247,7 +247,7 @@ class ParagraphMarker(Hold):
         level = self._paragraph.item_level
         marker = self.words()
         number = _number_in(marker)
-        is_label = number < 0 and (re.fullmatch(_LABEL, marker) is not None or _counts(marker))
+        is_label = number < 0 and (regex(_LABEL).fullmatch(marker) is not None or _counts(marker))
         if number < 0 and not is_label and len(marker.decode()) > 1:
             # No list can count "Article IV." or "Step 2:", so these stay words.
             return False
@@ -346,8 +346,8 @@ class HangingMarker(Hold):
         marker = self.words() if self.holding and not self.has_object else b""
         if (
             marker.decode() in _BULLETS
-            or re.fullmatch(_LABEL, marker)
-            or re.fullmatch(_NOTE_SIGN, marker)
+            or regex(_LABEL).fullmatch(marker)
+            or regex(_NOTE_SIGN).fullmatch(marker)
         ):
             self._marker = marker
         elif self.holding:
@@ -473,5 +473,5 @@ def _counts(marker: bytes) -> bool:
 
 def _number_in(marker: bytes) -> i64:
     """The number of a marker that Markdown can write, such as `3.`, or -1."""
-    match = re.fullmatch(_NUMBER, marker)
+    match = regex(_NUMBER).fullmatch(marker)
     return -1 if match is None else int(match.group(1))

@@ -1,12 +1,12 @@
 """MathML into TeX. As each element ends, its children's TeX is joined into its own."""
 
-import re
 import unicodedata
 from typing import Final, final
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.base.spans import copy, skip_spaces
 from streamdown.html import attributes, tags
 from streamdown.html.element import Element
@@ -375,7 +375,7 @@ def _placed(node: _Node, children: list[_Piece]) -> _Piece:
     first, second, third = children
     if name == "mfrac":
         both = _braced(first) + _braced(second)
-        if not re.fullmatch(r"0[0.]*[a-z]*", node.setting or ""):
+        if not regex(r"0[0.]*[a-z]*").fullmatch(node.setting or ""):
             return _Piece("\\frac" + both, _ATOM, True)
         stack = _Piece(f"{{{first.tex}\\atop {second.tex}}}", _STACK, True)
         stack.inner = both

@@ -3,13 +3,13 @@
 `mathml` makes TeX where there is none, and `tex` finds it in running text.
 """
 
-import re
 from typing import TYPE_CHECKING, Final, final
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.base.characters import trimmed
+from streamdown.base.patterns import regex
 from streamdown.base.spans import character_end, copy
 from streamdown.flow import ops
 from streamdown.flow.hold import BUDGET, Hold, Tape
@@ -56,7 +56,7 @@ def _bounded(value: bytes | None) -> bytes:
 
 def _is_tex_description(text: bytes) -> bool:
     """For alternative text, which may as well be words or a placeholder."""
-    is_simple = re.search(rb"[-+=<>^_(]", text) is not None and not re.search(_NOT_TEX, text)
+    is_simple = regex(rb"[-+=<>^_(]").search(text) is not None and not regex(_NOT_TEX).search(text)
     return is_simple or has_markup(text)
 
 
@@ -275,7 +275,7 @@ def _requested_tex(url: bytes) -> bytes:
     """The formula that an address asks a typesetting service for."""
     if not any(word in url for word in quirks.TEX_SERVICE_WORDS) or len(url) > BUDGET:
         return b""
-    found = re.search(quirks.TEX_SERVICE, url)
+    found = regex(quirks.TEX_SERVICE).search(url)
     if found is None:
         return b""
     from urllib.parse import unquote_to_bytes
@@ -284,7 +284,7 @@ def _requested_tex(url: bytes) -> bytes:
     if found[0].endswith(b"="):  # One field of a form, as opposed to the whole query.
         query = query.partition(b"&")[0].replace(b"+", b" ")
     source = unquote_to_bytes(query).decode("utf-8", "replace").encode()
-    return re.sub(quirks.TEX_SERVICE_OPTIONS, b" ", source).replace(b"&plus;", b"+").strip()
+    return regex(quirks.TEX_SERVICE_OPTIONS).sub(b" ", source).replace(b"&plus;", b"+").strip()
 
 
 def hold_equation(cursor: Cursor, element: Element, role: i64, hints: i64, expects: bool) -> None:
@@ -346,7 +346,7 @@ class _Parts(Flow):
         words = trimmed(self.source.getvalue())
         if self.has_more or self.images or not self.formulas:
             return None
-        return words if not words or re.fullmatch(_NUMBER, words) else None
+        return words if not words or regex(_NUMBER).fullmatch(words) else None
 
     def joined(self) -> bytes:
         """The formulas, which were the columns of one line."""
@@ -354,12 +354,12 @@ class _Parts(Flow):
         joins_next = True
         for formula in self.formulas:
             tex = formula.removeprefix(b"\\displaystyle").strip()
-            if not joins_next and not re.match(_RELATIONS, tex):
+            if not joins_next and not regex(_RELATIONS).match(tex):
                 line.write(b"\\quad ")
             elif len(line) and tex[:1].isalpha():
                 line.write(b" ")
             line.write(tex)
-            joins_next = re.search(b"(?:%s)$" % _RELATIONS, tex[-20:]) is not None
+            joins_next = regex(b"(?:%s)$" % _RELATIONS).search(tex[-20:]) is not None
         return line.getvalue()
 
 
@@ -429,9 +429,9 @@ class Equation(Hold):
 
 def _split_numbers(text: bytes) -> tuple[bytes, bytes, bytes]:
     """The number that `text` begins with, what follows, and the number that it ends with."""
-    first = re.match(_NUMBER, text)
+    first = regex(_NUMBER).match(text)
     rest = text[first.end() :] if first else text
-    last = re.search(b"(?:%s)$" % _NUMBER, rest[-24:])
+    last = regex(b"(?:%s)$" % _NUMBER).search(rest[-24:])
     after = last[0] if last else b""
     return first[0] if first else b"", rest.removesuffix(after).strip(), after
 

@@ -1,11 +1,11 @@
 """TeX for characters, words and spaces, in any of MathML's variants."""
 
-import re
 import unicodedata
 from typing import Final
 
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.read import tex
 
 _MOST_MARKS: Final = 4  # Accents on one character, each of which copies those under it.
@@ -146,10 +146,10 @@ def as_text(text: str, variant: str) -> str:
 def space_of(width: str) -> str:
     if width.startswith(("-", "negative")):
         return "\\!"
-    found = re.match(r"([0-9]*\.?[0-9]+) *([a-z]*)", width)
+    found = regex(r"([0-9]*\.?[0-9]+) *([a-z]*)").match(width)
     ems = float(found[1]) * _EMS.get(found[2], 1.0) if found else 0.2 if width else 0.0
     return next((source for source, least in _SPACES if ems >= least), "")
 
 
 def tightened(source: str) -> str:
-    return re.sub(_SPARE_SPACE, r"\1", source)
+    return regex(_SPARE_SPACE).sub(r"\1", source)

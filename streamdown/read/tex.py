@@ -1,16 +1,24 @@
 """TeX: its names for symbols, telling it from prose and prices, and finding it in running text."""
 
-import re
 from typing import Final, final
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
-from streamdown.base.spans import character_end, copy, find, find_either, is_digit, is_letter
+from streamdown.base.patterns import regex
+from streamdown.base.spans import (
+    Lookout,
+    character_end,
+    copy,
+    find,
+    find_either,
+    is_digit,
+    is_letter,
+)
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.html import quirks, tags
-from streamdown.read.cursor import HOLDS_TEX, IN_CODE_BLOCK, IN_FORMULA, Cursor, Frame
+from streamdown.read.cursor import HOLDS_TEX, IN_CODE_BLOCK, IN_FORMULA, Cursor
 
 
 def _by_character(pairs: str) -> dict[str, str]:
@@ -62,7 +70,6 @@ _TELLING_COMMANDS: Final = FUNCTIONS.union(
     "quad rightarrow sqrt text textbf textrm tfrac tilde underline vec".split(),
 )
 
-# Patterns are left to `re`'s cache, since compiling them here would slow every import.
 _COMMAND: Final = rb"\\([a-zA-Z]+)"
 _MARKUP: Final = rb"\\[a-zA-Z]|[_^]\{"
 _SCRIPT: Final = rb"[a-zA-Z0-9)}]\^[-a-zA-Z0-9]|(?<![\w.])[a-zA-Z]_[a-zA-Z0-9](?!\w)"
@@ -97,12 +104,12 @@ _BREAK: Final = b"\xff"  # Stands for a `br` in held text. UTF-8 never has this 
 
 def has_markup(text: bytes) -> bool:
     """Whether it has a command, or a script in braces."""
-    return re.search(_MARKUP, text) is not None
+    return regex(_MARKUP).search(text) is not None
 
 
 def may_be_tex(text: bytes) -> bool:
     """For where TeX is expected: whether it is not prose instead."""
-    return len(text) > 0 and (has_markup(text) or re.search(_WORD, text) is None)
+    return len(text) > 0 and (has_markup(text) or regex(_WORD).search(text) is None)
 
 
 def is_plainly_tex(text: bytes) -> bool:
@@ -111,9 +118,9 @@ def is_plainly_tex(text: bytes) -> bool:
         return False
     if b"^{" in text or b"_{" in text:
         return True
-    if any(name.decode() in _TELLING_COMMANDS for name in re.findall(_COMMAND, text)):
+    if any(name.decode() in _TELLING_COMMANDS for name in regex(_COMMAND).findall(text)):
         return True
-    return re.search(_SCRIPT, text) is not None and re.search(_WORD, text) is None
+    return regex(_SCRIPT).search(text) is not None and regex(_WORD).search(text) is None
 
 
 def _has_tex_sign(text: bytes) -> bool:
@@ -149,15 +156,18 @@ class TexFinder:
         self.expects_tex = False
         self._held: Final = BytesWriter()
         self._spans_lines = False
+        self._dollars: Final = Lookout(ord("$"))
+        self._backslashes: Final = Lookout(ord("\\"))
 
     def restart(self) -> None:
         self.expects_tex = False
+        self._dollars.restart()
+        self._backslashes.restart()
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         cursor = self._cursor
-        if cursor.top.context & HOLDS_TEX or (
-            not _is_literal(cursor.top) and _next_sign(data, start, end) < end
-        ):
+        has_sign = self._dollars.sees(data, start, end) or self._backslashes.sees(data, start, end)
+        if has_sign or cursor.top.context & HOLDS_TEX:
             self._hold(data, start, end)
         else:
             cursor.flow.text(data, start, end)
@@ -167,7 +177,7 @@ class TexFinder:
         if not self._spans_lines and len(self._held):
             text = self._held.getvalue()
             self._spans_lines = _has_double_dollar(text) or (
-                _has_tex_sign(text) and re.search(_LONG_OPENER, text) is not None
+                _has_tex_sign(text) and regex(_LONG_OPENER).search(text) is not None
             )
         if self._spans_lines:
             self._hold(_BREAK, 0, 1)
@@ -184,7 +194,8 @@ class TexFinder:
     def _hold(self, data: bytes, start: i64, end: i64) -> None:
         frame = self._cursor.top
         if not frame.context & HOLDS_TEX:
-            if _is_literal(frame):
+            is_code = frame.styles & (ops.CODE | ops.KEYBOARD) != 0 or frame.tag == tags.TEXTAREA
+            if is_code or frame.context & (IN_CODE_BLOCK | IN_FORMULA):
                 self._cursor.flow.text(data, start, end)
                 return
             sign = _next_sign(data, start, end)
@@ -239,8 +250,9 @@ class TexFinder:
         if is_expected:
             return True
         # A page may load its typesetter last, and `\(` is hardly ever anything else.
-        is_algebra = opener == b"\\(" and re.fullmatch(_ALGEBRA, tex) is not None
-        return (is_algebra or re.search(_RELATION, tex) is not None) and not re.search(_WORD, tex)
+        is_algebra = opener == b"\\(" and regex(_ALGEBRA).fullmatch(tex) is not None
+        may_be = is_algebra or regex(_RELATION).search(tex) is not None
+        return may_be and not regex(_WORD).search(tex)
 
     def _say(self, data: bytes, start: i64, end: i64) -> None:
         flow = self._cursor.flow
@@ -258,22 +270,17 @@ def _suits_dollars(tex: bytes, opener: bytes, after: i64, is_plain: bool) -> boo
     opens_tight, closes_tight = not tex[:1].isspace(), not tex[-1:].isspace()
     if b"\\(" in tex and b"\\text" not in tex:
         return False  # The formula is further in.
-    if re.fullmatch(_BETWEEN_PRICES, tex) and not (is_plain and closes_tight):
+    if regex(_BETWEEN_PRICES).fullmatch(tex) and not (is_plain and closes_tight):
         return False
     if is_digit(after):  # As in `$\sim$10`.
         return closes_tight and (is_plain or tex in (b"<", b">", b"-")) and not is_digit(tex[0])
-    if not re.search(rb"[^-/,$\s]", tex) and (after == ord("$") or opener == b"$$"):
+    if not regex(rb"[^-/,$\s]").search(tex) and (after == ord("$") or opener == b"$$"):
         return False  # A restaurant's "$-$$".
     if is_letter(after) or after == ord("{") or after == ord("(") or after == ord("_"):
-        return closes_tight and (is_plain or re.search(rb"[\w)\]']", tex[-1:]) is not None)
+        return closes_tight and (is_plain or regex(rb"[\w)\]']").search(tex[-1:]) is not None)
     if opens_tight and closes_tight:
         return True
     return is_plain or ((opens_tight == closes_tight or opener == b"$$") and may_be_tex(tex))
-
-
-def _is_literal(frame: Frame) -> bool:
-    marks = frame.styles & (ops.CODE | ops.KEYBOARD) | frame.context & (IN_CODE_BLOCK | IN_FORMULA)
-    return marks != 0 or frame.tag == tags.TEXTAREA
 
 
 def _next_sign(data: bytes, start: i64, end: i64) -> i64:
@@ -299,7 +306,7 @@ def _delimiters_at(text: bytes, i: i64) -> tuple[bytes, bytes]:
             return b"\\[", b"\\]"
         if following == ord("("):
             return b"\\(", b"\\)"
-        if following == ord("b") and re.match(_ENVIRONMENT, text[i : i + _LONGEST_BEGIN]):
+        if following == ord("b") and regex(_ENVIRONMENT).match(text[i : i + _LONGEST_BEGIN]):
             return b"\\begin", b"\\end"
     return b"", b""
 

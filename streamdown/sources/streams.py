@@ -2,14 +2,14 @@
 
 import io
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import IO, TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from streamdown.errors import InvalidInputError
 from streamdown.options import options_from
 from streamdown.pipeline.chunks import Chunk
 from streamdown.pipeline.findings import Findings
-from streamdown.pipeline.guard import Pipeline
+from streamdown.pipeline.guard import Pipeline, drive
 from streamdown.sources.body import PIECE_SIZE, SAVED_SUFFIXES, Body, Unpacker, in_memory, is_a
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Stream(Findings, Generic[Item]):
     def __init__(
         self,
         pipeline: Pipeline[Any],
-        items: Generator[Item, None, None],
+        items: Iterator[Item],
         close_source: Callable[[], None],
     ) -> None:
         self._pipeline = pipeline
@@ -49,7 +49,7 @@ class Stream(Findings, Generic[Item]):
 
     def close(self) -> None:
         """Stop reading. A file or response that the caller opened stays open."""
-        self._items.close()
+        self._items = iter(())
         self._pipeline.abandon()
         self._close_source()
 
@@ -80,7 +80,9 @@ def open_stream(
     except BaseException:
         body.close()
         raise
-    return Stream(pipeline, _items(body.chunks, unpacker, pipeline, items_of), body.close)
+    is_plain = type(unpacker) is Unpacker
+    driven = drive(pipeline, body.chunks, unpacker.pieces, unpacker.close, is_plain, items_of)
+    return Stream(pipeline, driven, body.close)
 
 
 def prepare(
@@ -93,29 +95,6 @@ def prepare(
     if body.amend_metadata is not None:
         pipeline.amend_metadata(body.amend_metadata)
     return pipeline, body.new_unpacker(options_from(options).limits.max_input)
-
-
-def _items(
-    chunks: Iterable[Chunk],
-    unpacker: Unpacker,
-    pipeline: Pipeline[Product],
-    items_of: Callable[[Product], Iterable[Item]],
-) -> Generator[Item, None, None]:
-    feed, plain = pipeline.feed, (bytes, str) if type(unpacker) is Unpacker else ()
-    for chunk in chunks:
-        # With chunks of a KiB, every step that is spared here is a thirtieth of the time.
-        if type(chunk) in plain and len(chunk) <= PIECE_SIZE:
-            if not (product := feed(chunk)):
-                continue
-            if type(product) is str:  # Markdown is an item as it is.
-                yield product  # type: ignore[misc]
-            else:
-                yield from items_of(product)
-        else:
-            for piece in unpacker.pieces(chunk):
-                yield from items_of(feed(piece))
-    unpacker.close()
-    yield from items_of(pipeline.close())
 
 
 def _open_source(source: Any, options: dict[str, Any]) -> Body[Iterable[Chunk]]:

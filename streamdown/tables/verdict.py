@@ -1,10 +1,10 @@
 """What a table is for and which rows head it, judged from as much of it as has been held."""
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.flow import ops
 from streamdown.flow.stage import Flow, Operand
 from streamdown.html import quirks
@@ -16,7 +16,6 @@ LINES: Final = 2  # Each row is one line.
 BULLETS: Final = 3  # Each row is a list item.
 
 _BULLETS: Final = frozenset([sign.encode() for sign in quirks.BULLETS + quirks.SYMBOL_BULLETS])
-# Patterns are compiled when first used, so that `import streamdown` does not pay for them.
 # The mark of a note, the number of a clause, or the name of a part.
 _LABEL: Final = (
     r"(?i)\(\w{1,4}\)|\*+|†|‡|(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-z]|[ivx]{2,5})[.)]"
@@ -252,9 +251,9 @@ def _are_clauses(rows: list[list[Cell]]) -> bool:
             return False
         if len(row) == 2:
             sign = row[0].sign()
-            if re.fullmatch(_LABEL, sign):
+            if regex(_LABEL).fullmatch(sign):
                 has_label = True
-            elif not re.fullmatch(_SUBCLAUSE, sign):
+            elif not regex(_SUBCLAUSE).fullmatch(sign):
                 return False
     return has_label
 

@@ -6,6 +6,7 @@ from typing import Final, final
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.base.spans import copy, find, skip_spaces, write_byte
 from streamdown.flow import ops
 from streamdown.flow.settings import Settings
@@ -275,7 +276,7 @@ class FencedCode:
 
 def fit_to_nest(markdown: bytes) -> bytes:
     """A rule's answer, with its fenced code as `FencedCode` writes that in a list or a quote."""
-    return re.sub(_FENCED, _as_nested, markdown)
+    return regex(_FENCED).sub(_as_nested, markdown)
 
 
 def _as_nested(fenced: re.Match[bytes]) -> bytes:
@@ -296,17 +297,19 @@ def _is_usual(language: bytes) -> bool:
 
 
 def _reads_as_span(code: bytes, language: bytes) -> bool:
-    return _is_usual(language) and re.fullmatch(_PARAGRAPH, code) is not None
+    return _is_usual(language) and regex(_PARAGRAPH).fullmatch(code) is not None
 
 
 def _is_active(code: bytes) -> bool:
     """Most code is cleared by the bytes that it lacks, which is quicker than any pattern."""
     has_angle = b"<" in code
-    if has_angle and (b"<!--" in code or not _ELEMENTS.isdisjoint(re.findall(_TAG, code.lower()))):
+    if has_angle and (
+        b"<!--" in code or not _ELEMENTS.isdisjoint(regex(_TAG).findall(code.lower()))
+    ):
         return True
-    if (has_angle or b"{" in code) and b"=" in code and re.search(_HANDLER, code.lower()):
+    if (has_angle or b"{" in code) and b"=" in code and regex(_HANDLER).search(code.lower()):
         return True
-    return b"![" in code or ((b"](" in code or b"]:" in code) and bool(re.search(_LINK, code)))
+    return b"![" in code or ((b"](" in code or b"]:" in code) and bool(regex(_LINK).search(code)))
 
 
 def _leading_run(code: bytes, start: i64, end: i64, fence: i64) -> i64:

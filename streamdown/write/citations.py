@@ -1,11 +1,11 @@
 """What a writer has cited, and so owes a definition for: reference links, and footnotes."""
 
-import re
 from typing import Final, final
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.flow import ops
 from streamdown.flow.stage import Operand
 from streamdown.write.literals import write_target
@@ -113,7 +113,7 @@ class Citations:
         """What to `record` when a rule's answer to this writer's output is written instead."""
         kept: list[tuple[int, Operand]] = []
         if self._links or self._cited_notes or self._defined_notes:
-            for name, colon in re.findall(_MENTION, markdown):
+            for name, colon in regex(_MENTION).findall(markdown):
                 label = name[1:]
                 if name in self._links:
                     kept.append((ops.LINK, self._links[name]))

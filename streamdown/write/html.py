@@ -4,11 +4,11 @@ Every tag and every attribute's name is spelled out here, and whatever comes fro
 escaped, so there is nothing to filter.
 """
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.flow import ops
 from streamdown.flow.settings import FORCED, Settings, byte_kinds
 from streamdown.flow.stage import Operand
@@ -159,8 +159,8 @@ class Html(Notation):
         text = raw.text
         if not self._is_guest:
             self.buffer.write(text)
-        elif not re.search(rb"[\n*_`~\[<&\\]", text) or (
-            b"<" in text and re.search(b"`|~~~", text)
+        elif not regex(rb"[\n*_`~\[<&\\]").search(text) or (
+            b"<" in text and regex(b"`|~~~").search(text)
         ):
             # To Python-Markdown all of the table is HTML, and so would a tag in code be.
             self.buffer.write(escaped_html(text, self._special).replace(b"\n", b"<br>"))
@@ -171,7 +171,7 @@ class Html(Notation):
                 self.mentions[operand] = operation
 
     def is_block(self, raw: Operand) -> bool:
-        return not self._is_guest and re.match(_BLOCK_TAG, raw.text) is not None
+        return not self._is_guest and regex(_BLOCK_TAG).match(raw.text) is not None
 
     def raw_block(self, raw: Operand) -> None:
         self._begin_leaf(raw.text)

@@ -1,10 +1,8 @@
 """Writing the parts of output that have their own rules: URLs, titles, alt text, code and TeX.
 
 Each function takes text from the page, and makes sure that it cannot end its construct early.
-Patterns are compiled when they are first used, which keeps the import quick.
 """
 
-import re
 from typing import Final
 
 from librt.strings import BytesWriter
@@ -12,6 +10,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamdown.base.characters import is_punctuation
+from streamdown.base.patterns import regex
 from streamdown.base.spans import copy, is_alphanumeric, write_byte
 from streamdown.base.swar import (
     first_lane,
@@ -99,7 +98,7 @@ def printable(text: bytes) -> bytes:
             continue
         i += first_lane(doubtful)
         if i < size and (text[i] < ord(" ") or is_control(text, i)):
-            return re.sub(_CONTROL, b" ", text.replace(b"\r", b"\n"))
+            return regex(_CONTROL).sub(b" ", text.replace(b"\r", b"\n"))
         i += 1
     return text
 
@@ -216,8 +215,8 @@ def write_label(out: BytesWriter, text: bytes, in_cell: bool) -> None:
 def is_autolink(text: bytes, url: bytes) -> bool:
     """Whether every renderer makes of `<text>` a link to `url` that reads `text`."""
     if text == url:
-        return re.fullmatch(_ADDRESS, text) is not None and not (b"&" in text and b";" in text)
-    return url == b"mailto:" + text and re.fullmatch(_MAIL_ADDRESS, text) is not None
+        return regex(_ADDRESS).fullmatch(text) is not None and not (b"&" in text and b";" in text)
+    return url == b"mailto:" + text and regex(_MAIL_ADDRESS).fullmatch(text) is not None
 
 
 def code_span(code: bytes) -> bytes:
@@ -257,7 +256,7 @@ def uncommented_tex(tex: bytes) -> bytes:
     """TeX without what would swallow a closing delimiter: comments, and a last backslash."""
     tex = printable(tex).strip()
     if b"%" in tex or tex.endswith(b"\\"):
-        return re.sub(_TEX_COMMENT, rb"\1", tex).strip()
+        return regex(_TEX_COMMENT).sub(rb"\1", tex).strip()
     return tex
 
 
@@ -265,11 +264,11 @@ def inert_tex(tex: bytes, in_link: bool) -> bytes:
     """TeX on one line, changed in ways that TeX ignores so that Markdown finds nothing in it."""
     tex = b" ".join(tex.split())
     if b"$" in tex:
-        tex = re.sub(_TEX_DOLLAR, lambda match: match[1] or b"\\$", tex)
+        tex = regex(_TEX_DOLLAR).sub(lambda match: match[1] or b"\\$", tex)
     if in_link:
         tex = tex.replace(b"[", b"\\lbrack ").replace(b"]", b"\\rbrack{}")
     # TeX sets a backtick as an opening quote.
-    return re.sub(_TEX_MARKUP, lambda match: match[0] + b" ", tex).replace(b"`", "‘".encode())
+    return regex(_TEX_MARKUP).sub(lambda match: match[0] + b" ", tex).replace(b"`", "‘".encode())
 
 
 def _write_escaped(out: BytesWriter, byte: i64, escaped: bool) -> None:

@@ -1,11 +1,11 @@
 """The notation of CommonMark, with GitHub's tables, strikethrough, tasks, alerts and footnotes."""
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
 
 from streamdown.base.meter import UNLIMITED
+from streamdown.base.patterns import regex
 from streamdown.base.spans import write_byte
 from streamdown.flow import ops
 from streamdown.flow.settings import DOUBTFUL, FORCED, LETTER_W, Settings, byte_kinds
@@ -464,7 +464,7 @@ class Markdown(Notation):
     # The answers of rules
 
     def is_block(self, raw: Operand) -> bool:
-        return not self.in_cell and re.search(_FENCE, raw.text) is not None
+        return not self.in_cell and regex(_FENCE).search(raw.text) is not None
 
     def raw_block(self, raw: Operand) -> None:
         self._containers.begin_block(False)
@@ -524,7 +524,7 @@ class Markdown(Notation):
 def _on_one_line(markdown: bytes) -> bytes:
     """Markdown for a cell. All that lies between its first and last fence goes into code spans."""
     lines = markdown.split(b"\n")
-    fences = [i for i, line in enumerate(lines) if re.match(_FENCE, line) and b"<" not in line]
+    fences = [i for i, line in enumerate(lines) if regex(_FENCE).match(line) and b"<" not in line]
     if len(fences) > 1:
         code = [code_span(line) for line in lines[fences[0] + 1 : fences[-1]] if line.strip()]
         lines[fences[0] : fences[-1] + 1] = code
