@@ -11,6 +11,8 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+from itertools import pairwise
+from operator import length_hint
 from pathlib import Path
 
 import lxml.html
@@ -169,6 +171,23 @@ def test_a_wrong_chunk(chunks):
 def test_a_damaged_gzip_file(tmp_path, data):
     with pytest.raises(streamdown.InvalidInputError, match="gzip"):
         convert(saved(tmp_path / "page.gz", data))
+
+
+def test_a_hook_cannot_end_a_stream_early():
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        list(stream(["<p>a<p><a href=b>c</a>"], rewrite_url=lambda url: next(iter(()))))
+
+
+def test_a_source_that_gives_no_output_lets_signal_handlers_run():
+    chunks, calls = iter([b" "] * 1000), []
+    silent = stream(chunks)
+    # Handlers run in interpreted code, and nothing in a list's iterator is.
+    sys.setprofile(lambda frame, event, _: event == "call" and calls.append(length_hint(chunks)))
+    try:
+        list(silent)
+    finally:
+        sys.setprofile(None)
+    assert max(before - after for before, after in pairwise(calls)) <= 32
 
 
 def test_an_error_of_the_source_passes_through():

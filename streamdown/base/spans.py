@@ -47,33 +47,6 @@ def _find_far(data: bytes, byte: i64, i: i64) -> i64:
     return size
 
 
-@final
-class Lookout:
-    """Tells whether spans have a rare byte. One search of a chunk answers for many of them."""
-
-    def __init__(self, byte: i64) -> None:
-        self._byte: Final = byte
-        # A span that is known not to have it.
-        self._data = b""
-        self._start: i64 = 0
-        self._end: i64 = 0
-
-    def restart(self) -> None:
-        self._data = b""
-        self._start = self._end = 0
-
-    def sees(self, data: bytes, start: i64, end: i64) -> bool:
-        if data is self._data and self._start <= start and end <= self._end:
-            return False
-        if len(data) <= _LONG:  # Such as a reference's text, after which the chunk goes on.
-            return find_either(data, self._byte, self._byte, start, end) < end
-        is_there = data is self._data or self._byte in data  # The quickest search there is.
-        self._data = data
-        self._start = start
-        self._end = find(data, self._byte, start) if is_there else i64(len(data))
-        return self._end < end
-
-
 def find_either(data: bytes, one: i64, other: i64, start: i64, end: i64) -> i64:
     """The position of the first of two bytes in a span, or `end`."""
     while start < end:
@@ -83,6 +56,39 @@ def find_either(data: bytes, one: i64, other: i64, start: i64, end: i64) -> i64:
             return min(start + first_lane(flags), end)
         start += 8
     return end
+
+
+@final
+class Lookout:
+    """Tells whether spans have either of two rare bytes. A search of a chunk answers for many."""
+
+    def __init__(self, one: i64, other: i64) -> None:
+        self._one: Final = one
+        self._other: Final = other
+        # Where each of the two comes next in this chunk, from `_start` on.
+        self._data = b""
+        self._start: i64 = 0
+        self._one_at: i64 = 0
+        self._other_at: i64 = 0
+
+    def restart(self) -> None:
+        self._data = b""
+        self._start = self._one_at = self._other_at = 0
+
+    def sees(self, data: bytes, start: i64, end: i64) -> bool:
+        if data is not self._data or start < self._start:
+            if len(data) <= _LONG:  # Such as a reference's text, after which the chunk goes on.
+                return find_either(data, self._one, self._other, start, end) < end
+            self._data = data
+            # `in` is the quickest search there is, but does not say where.
+            self._one_at = i64(-1) if self._one in data else i64(len(data))
+            self._other_at = i64(-1) if self._other in data else i64(len(data))
+        self._start = start
+        if self._one_at < start:
+            self._one_at = find(data, self._one, start)
+        if self._other_at < start:
+            self._other_at = find(data, self._other, start)
+        return self._one_at < end or self._other_at < end
 
 
 def find_before(data: bytes, byte: i64, start: i64, end: i64) -> i64:

@@ -24,7 +24,9 @@ from streamdown.html.references import REPLACEMENT, attribute_value
 UNFINISHED: Final = -1
 _NAMES: Final = names_in(attributes)
 _ATTRIBUTES: Final = NameTable(_NAMES)
-_BEFORE_VALUES: Final = Phrases({b'%s="' % name: number for number, name in enumerate(_NAMES)})
+_BEFORE_VALUES: Final = Phrases(
+    {b'%s="' % name: number for number, name in enumerate(_NAMES)}, in_capitals_too=True
+)
 _NO_SPANS: Final = vec[i64]([0] * (2 * attributes.COUNT))
 
 # The bits of `Element.other_names`: those of a Bloom filter, and one for each group of names.

@@ -104,6 +104,16 @@ def class_names(element: Element) -> list[bytes]:
     return class_of(element).split()
 
 
+def has_class(element: Element, name: bytes) -> bool:
+    i, end = element.span(attributes.CLASS)
+    while i < end:
+        stop = word_end(element.data, i, end)
+        if stop - i == len(name) and has_at(element.data, i, name):
+            return True
+        i = stop + 1
+    return False
+
+
 def attribute_hints(element: Element) -> i64:
     """The hints of its other attributes."""
     hints = i64(quirks.TEX) if len(tex_attribute(element)) else i64(0)

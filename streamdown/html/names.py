@@ -22,7 +22,7 @@ from streamdown.base.swar import (
 )
 
 KEY_LENGTH: Final = 8
-# Gives 2,048 slots, in which few of the 400 or so phrases of tags collide.
+# Gives 2,048 slots, in which few of the 400 or so phrases of tags collide in either case.
 _PHRASE_SHIFT: Final = 53
 _LENGTH_BITS: Final = 4
 
@@ -113,10 +113,13 @@ class Phrases:
     This only saves time: a phrase that is too long, or whose slot is taken, is read the long way.
     """
 
-    def __init__(self, numbers: dict[bytes, int]) -> None:
+    def __init__(self, numbers: dict[bytes, int], in_capitals_too: bool = False) -> None:
         # Each key is followed by its entry.
         self._slots: Final = vec[u64]([0] * (2 << 64 - _PHRASE_SHIFT))
-        for phrase, number in reversed(list(numbers.items())):
+        entries = list(numbers.items())
+        if in_capitals_too:
+            entries += [(phrase.upper(), number) for phrase, number in entries]
+        for phrase, number in reversed(entries):
             if len(phrase) <= KEY_LENGTH:
                 key = word_at(phrase, 0)
                 self._slots[_scatter(key, _PHRASE_SHIFT)] = key

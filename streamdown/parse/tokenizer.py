@@ -40,7 +40,8 @@ _TAG_PHRASES: Final = Phrases(
         for tag, name in enumerate(traits.NAMES)
         for form, pattern in [(_BARE, b"<%s>"), (_END_TAG, b"</%s>"), (_WITH_ATTRIBUTES, b"<%s ")]
         if tag != tags.OTHER
-    }
+    },
+    in_capitals_too=True,
 )
 
 

@@ -10,7 +10,7 @@ from streamdown.flow.hold import Hold
 from streamdown.flow.stage import Flow, Operand
 from streamdown.html import attributes, css, quirks, roles, tags
 from streamdown.html.element import Element
-from streamdown.html.hints import class_names
+from streamdown.html.hints import class_names, has_class
 from streamdown.html.traits import by_tag
 from streamdown.read.cursor import (
     AWAITS_ROW,
@@ -219,7 +219,7 @@ def _follow_grid(cursor: Cursor, cell: Element) -> None:
         grid.for_children &= ~AWAITS_ROW
         cursor.flow_around().mark(ops.ROW_END, 0)
         cursor.flow_around().mark(ops.ROW, 0)
-    if quirks.GRID_LAST_CLASS in class_names(cell):
+    if has_class(cell, quirks.GRID_LAST_CLASS):
         grid.for_children |= AWAITS_ROW
 
 
@@ -230,7 +230,7 @@ def _open_cell(cursor: Cursor, element: Element, hints: i64) -> None:
     if scope is not None:
         is_header |= scope == b"row" or scope == b"col"
     if cursor.parent().for_children & HAS_CELLS:
-        is_header |= quirks.GRID_HEADER_CLASS in class_names(element)
+        is_header |= has_class(element, quirks.GRID_HEADER_CLASS)
     if is_header and not frame.context & IN_LAYOUT_TABLE:
         cursor.under_header = True
     cursor.open(

@@ -16,7 +16,7 @@ from streamdown.flow.hold import Hold, ShortHold
 from streamdown.flow.stage import Filter, Flow, Operand
 from streamdown.html import attributes, css, quirks, tags
 from streamdown.html.element import Element
-from streamdown.html.hints import class_names
+from streamdown.html.hints import class_names, has_class
 from streamdown.read.cursor import HAS_TASKS, IN_HEADING, IN_IMPLIED_LIST, Cursor, Frame
 
 _NUMBER: Final = rb"(\d{1,9})[.)]?"
@@ -61,7 +61,7 @@ def open_list(cursor: Cursor, element: Element, hints: i64) -> None:
                 cursor.hold(Countdown(cursor.flow))
     if hints & quirks.LIST_LEVEL:
         level = _level_in_class(element)
-        if level > 1 or quirks.LIST_START_CLASS not in class_names(element):
+        if level > 1 or not has_class(element, quirks.LIST_START_CLASS):
             flags |= ops.CONTINUES
         _nest(cursor.flow, cursor.top, level - _lists_around(cursor) - 1, ops.CONTINUES)
     opening = ops.list_of(flags, i64(1) if start == ops.NO_NUMBER else start)
@@ -95,7 +95,7 @@ def open_item(cursor: Cursor, element: Element, hints: i64) -> None:
     if len(label):
         cursor.hold(Labelled(cursor.flow, label))
     if parent.for_children & HAS_TASKS:
-        cursor.flow.mark(ops.CHECKBOX, 1 if quirks.DONE_TASK in class_names(element) else 0)
+        cursor.flow.mark(ops.CHECKBOX, 1 if has_class(element, quirks.DONE_TASK) else 0)
     elif kind == b"checked" or kind == b"unchecked":
         cursor.flow.mark(ops.CHECKBOX, 1 if kind == b"checked" else 0)
 

@@ -156,18 +156,15 @@ class TexFinder:
         self.expects_tex = False
         self._held: Final = BytesWriter()
         self._spans_lines = False
-        self._dollars: Final = Lookout(ord("$"))
-        self._backslashes: Final = Lookout(ord("\\"))
+        self._signs: Final = Lookout(ord("$"), ord("\\"))
 
     def restart(self) -> None:
         self.expects_tex = False
-        self._dollars.restart()
-        self._backslashes.restart()
+        self._signs.restart()
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
         cursor = self._cursor
-        has_sign = self._dollars.sees(data, start, end) or self._backslashes.sees(data, start, end)
-        if has_sign or cursor.top.context & HOLDS_TEX:
+        if cursor.top.context & HOLDS_TEX or self._signs.sees(data, start, end):
             self._hold(data, start, end)
         else:
             cursor.flow.text(data, start, end)
