@@ -10,7 +10,7 @@ from librt.strings import read_u16_le
 from mypy_extensions import i64, u64
 
 from streamdown.base.spans import has_at, word_end
-from streamdown.base.swar import first_lane, lanes_below, word_at
+from streamdown.base.swar import first_bytes, first_lane, lanes_below, word_at
 from streamdown.html import attributes, quirks
 from streamdown.html.element import MAY_HINT, Element
 from streamdown.html.traits import by_tag
@@ -31,10 +31,16 @@ _ROLE: Final = 4
 
 @final
 class _Name:
-    def __init__(self, text: bytes, table: i64, hint: i64) -> None:
+    """One link in the chain of a slot's names."""
+
+    def __init__(self, text: bytes, table: i64, hint: i64, following: i64) -> None:
         self.text: Final = text
+        # These two tell most other names from it, without a trip to memory for its text.
+        self.size: Final[i64] = len(text)
+        self.first_word: Final = word_at(text, 0)
         self.table: Final = table
         self.hint: Final = hint
+        self.following: Final = following
 
 
 def _slot(word: u64, length: i64) -> i64:
@@ -44,21 +50,21 @@ def _slot(word: u64, length: i64) -> i64:
     return (first_bytes * _SCATTER >> 18) + min(length, _LONG_NAME) & _SLOT_MASK
 
 
-def _hashed() -> tuple[bytes, list[list[_Name]]]:
-    """For each slot, two bytes that number its list of names; and those lists, the first empty."""
-    by_slot: dict[int, list[_Name]] = {}
+def _hashed() -> tuple[bytes, list[_Name]]:
+    """For each slot, two bytes that number its first name; and the names, of which 0 is none."""
+    slots = bytearray(2 * (_SLOT_MASK + 1))
+    names = [_Name(b"", 0, 0, 0)]
     tables = {_CLASS: quirks.CLASSES, _PREFIX: quirks.CLASS_PREFIXES, _ROLE: quirks.ROLES}
-    for table, names_by_hint in tables.items():
-        for hint, names in names_by_hint.items():
-            for text in names.encode().split():
+    for table, texts_by_hint in tables.items():
+        for hint, texts in texts_by_hint.items():
+            for text in texts.encode().split():
                 longest = max(len(text), _LONG_NAME) if table == _PREFIX else len(text)
                 for length in range(len(text), longest + 1):
-                    slot = _slot(word_at(text, 0), length)
-                    by_slot.setdefault(slot, []).append(_Name(text, table, hint))
-    numbers = bytearray(2 * (_SLOT_MASK + 1))
-    for number, taken in enumerate(by_slot, 1):
-        numbers[2 * taken : 2 * taken + 2] = number.to_bytes(2, "little")
-    return bytes(numbers), [[], *by_slot.values()]
+                    at = 2 * _slot(word_at(text, 0), length)
+                    following = slots[at] | slots[at + 1] << 8
+                    slots[at + 1], slots[at] = divmod(len(names), 256)
+                    names.append(_Name(text, table, hint, following))
+    return bytes(slots), names
 
 
 _HASHED: Final = _hashed()
@@ -85,12 +91,13 @@ def hints_of(element: Element) -> i64:
 def _look_up(data: bytes, start: i64, end: i64, first_word: u64, tables: i64) -> i64:
     number = i64(read_u16_le(_NUMBERS, 2 * _slot(first_word, end - start)))
     hints: i64 = 0
-    if number:
-        for name in _NAMES[number]:
-            spare: i64 = end - start - len(name.text)
-            fits = spare == 0 or (spare > 0 and name.table == _PREFIX)
-            if fits and name.table & tables and has_at(data, start, name.text):
-                hints |= name.hint
+    while number:
+        name = _NAMES[number]
+        fits = end - start == name.size or (end - start > name.size and name.table == _PREFIX)
+        may_be = fits and first_bytes(first_word, min(name.size, 8)) == name.first_word
+        if may_be and name.table & tables and (name.size <= 8 or has_at(data, start, name.text)):
+            hints |= name.hint
+        number = name.following
     return hints
 
 

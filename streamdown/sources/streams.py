@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from types import GeneratorType
 from typing import IO, TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from streamdown.errors import InvalidInputError
@@ -101,6 +102,8 @@ def _open_source(source: Any, options: dict[str, Any]) -> Body[Iterable[Chunk]]:
     """The body of any sync source but a tree. A `Body` is taken as it is."""
     if isinstance(source, Body):
         return source
+    if type(source) in (list, GeneratorType):  # Only saves time: it is none of what follows.
+        return Body(source)
     if (chunks := in_memory(source)) is not None:
         return Body(chunks)
     if isinstance(source, os.PathLike):
