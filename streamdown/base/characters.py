@@ -1,8 +1,12 @@
 """The kinds of character that reading and writing both care about."""
 
+from typing import Final
+
 from mypy_extensions import i64
 
 from streamdown.base.spans import character_end, is_space, skip_controls
+
+NO_BREAK_SPACE: Final = b"\xc2\xa0"
 
 
 def is_punctuation(byte: i64) -> bool:

@@ -13,6 +13,7 @@ from typing import Final, final
 from librt.strings import BytesWriter, read_u64_le
 from mypy_extensions import i64
 
+from streamdown.base.spans import is_space
 from streamdown.base.swar import ONES, lanes_equal
 from streamdown.decode.labels import named_by_page
 
@@ -168,7 +169,7 @@ class Prescan:
         elif byte == ord(">"):
             self._end_word(_TEXT)
             self._end_tag()
-        elif byte == 32 or byte == 10 or byte == 9 or byte == 13 or byte == 12:
+        elif is_space(byte):
             if state == _NAME:
                 self._state = _AFTER_NAME
             elif state == _TAG_NAME or state == _UNQUOTED_VALUE:

@@ -6,13 +6,22 @@ holds the flow's styles that it turns on, those that it turns off, the flags and
 
 from typing import Final
 
-from mypy_extensions import i64, u64
+from mypy_extensions import i64
 
 from streamdown.base.patterns import regex
 from streamdown.base.spans import equals, integer, is_digit, is_space, skip_spaces, starts_with
-from streamdown.base.swar import ONES, first_lane, lanes_between, lanes_equal, word_at
+from streamdown.base.swar import first_lane, lanes_equal, word_at
 from streamdown.flow import ops
 from streamdown.html import attributes, quirks
+from streamdown.html.css_syntax import (
+    declaration_end,
+    in_points,
+    is_keyword,
+    left_side,
+    length_at,
+    says_important,
+    skip_comments,
+)
 from streamdown.html.element import Element
 from streamdown.html.memo import MISSING, Memo
 
@@ -288,28 +297,28 @@ def read_declarations(data: bytes) -> i64:
     family: i64 = 0
     family_end: i64 = 0
     while i < end:
-        name = _skip_blank(data, i, end)
-        stop, i = _declaration_end(data, name, end)
+        name = skip_comments(data, i, end)
+        stop, i = declaration_end(data, name, end)
         number, value = _property_at(data, name, stop)
-        is_important = number != 0 and stop < i and _is_important(data, stop, i)
+        is_important = number != 0 and stop < i and says_important(data, stop, i)
         i += 1
         if not number or (important >> number & 1 and not is_important):
             continue
         if is_important:
             important |= 1 << number
-        value = _skip_blank(data, value, stop)
+        value = skip_comments(data, value, stop)
         if value == stop:
             continue
         if number == _PADDING:
-            padding = _points(data, _left_side(data, value, stop), stop)
+            padding = in_points(data, left_side(data, value, stop), stop)
         elif number == _PADDING_LEFT:
-            padding = _points(data, value, stop)
+            padding = in_points(data, value, stop)
         elif number == _MARGIN_LEFT:
-            margin = _points(data, value, stop)
+            margin = in_points(data, value, stop)
         elif number == _TEXT_INDENT:
-            first_line = _points(data, value, stop)
+            first_line = in_points(data, value, stop)
         elif number == _WIDTH:
-            width = _points(data, value, stop)
+            width = in_points(data, value, stop)
         elif number == _FONT_FAMILY:
             family = value
             family_end = stop
@@ -320,67 +329,6 @@ def read_declarations(data: bytes) -> i64:
         style |= HANGS
     points = min(max(padding + margin + first_line, -_WIDEST_INDENT), _WIDEST_INDENT)
     return _with_field(_concluded(style), _INDENT, _END, points)
-
-
-def _declaration_end(data: bytes, i: i64, end: i64) -> tuple[i64, i64]:
-    """Where a value ends, at a `!` if it has one, and where its declaration does.
-
-    A semicolon ends nothing in a string, a comment or brackets, or after a backslash.
-    """
-    depth: i64 = 0
-    bang = end
-    while i < end:
-        flags = _punctuation(word_at(data, i))
-        if not flags:
-            i += 8
-            continue
-        i += first_lane(flags)
-        if i >= end:
-            break
-        byte: i64 = data[i]
-        if byte == ord(";") and depth == 0:
-            return min(bang, i), i
-        if byte == ord('"') or byte == ord("'"):
-            i += 1
-            while i < end and data[i] != byte:
-                i += 2 if data[i] == ord("\\") else 1
-        elif byte == ord("/"):
-            i = max(_comment_end(data, i, end) - 1, i)
-        elif byte == ord("\\"):
-            i += 1
-        elif byte == ord("(") or byte == ord("[") or byte == ord("{"):
-            depth += 1
-        elif byte == ord(")") or byte == ord("]") or byte == ord("}"):
-            depth = max(depth - 1, 0)
-        elif byte == ord("!") and depth == 0:
-            bang = i
-        i += 1
-    return bang, end
-
-
-def _punctuation(word: u64) -> u64:
-    """Flag `;` and `/`, the bytes from `!` to `)`, and `[\\]{|}`, which differ in pairs by 0x20."""
-    brackets = lanes_between(word | ONES * 0x20, ord("{"), ord("}"))
-    marks = lanes_between(word, ord("!"), ord(")"))
-    return lanes_equal(word, ord(";")) | lanes_equal(word, ord("/")) | marks | brackets
-
-
-def _comment_end(data: bytes, i: i64, end: i64) -> i64:
-    """The position after the comment at `i`, or `i` if there is none."""
-    if i + 1 >= end or data[i] != ord("/") or data[i + 1] != ord("*"):
-        return i
-    close: i64 = data.find(b"*/", i + 2, end)
-    return end if close < 0 else close + 2
-
-
-def _skip_blank(data: bytes, i: i64, end: i64) -> i64:
-    """Skip spaces and comments."""
-    while i < end and data[i] <= ord("/"):
-        after = i + 1 if is_space(data[i]) else _comment_end(data, i, end)
-        if after == i:
-            break
-        i = after
-    return i
 
 
 def _property_at(data: bytes, name: i64, end: i64) -> tuple[i64, i64]:
@@ -401,10 +349,6 @@ def _property_at(data: bytes, name: i64, end: i64) -> tuple[i64, i64]:
     if place and equals(data, name, after, _NAMES[place]):
         return i64(_NUMBERS[place]), colon + 1
     return i64(0), end
-
-
-def _is_important(data: bytes, bang: i64, end: i64) -> bool:
-    return starts_with(data, _skip_blank(data, bang + 1, end), end, b"important")
 
 
 # What values mean
@@ -434,7 +378,7 @@ def _apply(style: i64, number: i64, data: bytes, value: i64, end: i64) -> i64:
         is_reply = first == ord("3") and data[value:end].startswith(quirks.REPLY_PADDINGS)
         return style | _REPLY_PADDING if is_reply else style
     if number == _PADDING_LEFT:
-        return style | PADDED if _points(data, value, end) >= _GAP else style
+        return style | PADDED if in_points(data, value, end) >= _GAP else style
     if number == _WIDTH:
         if not is_digit(data[value]):
             return style & ~THIN
@@ -472,7 +416,7 @@ def _flags(number: i64, first: i64, data: bytes, value: i64, end: i64) -> i64:
             ops.DELETED if first != ord("n") and b"line-through" in data[value:end].lower() else 0
         )
     if number == _WHITE_SPACE and starts_with(data, value, end, b"pre"):
-        return KEEPS_LINES | _PREFORMATTED if _is(data, value, end, b"pre") else KEEPS_LINES
+        return KEEPS_LINES | _PREFORMATTED if is_keyword(data, value, end, b"pre") else KEEPS_LINES
     if number == _POSITION:
         return _RELATIVE if first == ord("r") else POSITIONED if first == ord("a") else 0
     if number == _FLOAT:
@@ -482,7 +426,7 @@ def _flags(number: i64, first: i64, data: bytes, value: i64, end: i64) -> i64:
     if number == _TOP:
         return _LIFTED if data[value] == ord("-") and _is_small_lift(data, value, end) else 0
     if number == _LEFT:
-        return _FAR_LEFT if _points(data, value, end) <= _OFF_SCREEN else 0
+        return _FAR_LEFT if in_points(data, value, end) <= _OFF_SCREEN else 0
     if number == _CLIP:
         return 0 if regex(_NO_AREA).match(data[value:end]) is None else CLIPPED
     if number == _MAX_HEIGHT or number == _OPACITY:
@@ -517,13 +461,8 @@ def _concluded(style: i64) -> i64:
     return style
 
 
-def _is(data: bytes, value: i64, end: i64, word: bytes) -> bool:
-    """Whether a value is this one keyword."""
-    return starts_with(data, value, end, word) and _skip_blank(data, value + len(word), end) == end
-
-
 def _display(data: bytes, value: i64, end: i64) -> i64:
-    if _is(data, value, end, b"none"):
+    if is_keyword(data, value, end, b"none"):
         return HIDDEN
     if starts_with(data, value, end, b"block"):
         return DISPLAYED | BLOCK
@@ -558,58 +497,14 @@ def _switch(style: i64, flow_style: i64, on: bool) -> i64:
     return style & ~(flow_style | off) | (flow_style if on else off)
 
 
-def _left_side(data: bytes, i: i64, end: i64) -> i64:
-    """Where the left one is, among up to four lengths that go round a box from its top."""
-    left = i
-    for side in range(i64(4)):
-        if i < end and side != 2:
-            left = i
-        while i < end and not is_space(data[i]):
-            i += 1
-        i = skip_spaces(data, i, end)
-    return left
-
-
-def _length(data: bytes, i: i64, end: i64) -> tuple[i64, i64]:
-    """A length's number in hundredths, and where its unit is."""
-    is_negative = data[i] == ord("-")
-    i += 1 if is_negative else 0
-    number: i64 = 0
-    while i < end and is_digit(data[i]):
-        number = min(10 * number + 100 * (i64(data[i]) - ord("0")), 10**8)
-        i += 1
-    if i < end and data[i] == ord("."):
-        worth: i64 = 10
-        i += 1
-        while i < end and is_digit(data[i]):
-            number += worth * (i64(data[i]) - ord("0"))
-            worth //= 10
-            i += 1
-    return -number if is_negative else number, i
-
-
-def _points(data: bytes, value: i64, end: i64) -> i64:
-    """A length in points, with an em taken as 12 and a line as 500."""
-    number, unit = _length(data, value, end)
-    if number == 0 or starts_with(data, unit, end, b"pt"):
-        return number // 100
-    if starts_with(data, unit, end, b"em") or starts_with(data, unit, end, b"rem"):
-        return number * 12 // 100
-    if starts_with(data, unit, end, b"in"):
-        return number * 72 // 100
-    if starts_with(data, unit, end, b"cm"):
-        return number * 28 // 100
-    return number // 20 if starts_with(data, unit, end, b"%") else number * 3 // 400
-
-
 def _is_speck(data: bytes, value: i64, end: i64) -> bool:
-    number, unit = _length(data, value, end)
+    number, unit = length_at(data, value, end)
     return number == 0 or (number <= 100 and starts_with(data, unit, end, b"px"))
 
 
 def _is_small_lift(data: bytes, value: i64, end: i64) -> bool:
     """Whether a `top` raises text by about as much as `sup` does."""
-    number, unit = _length(data, value, end)
+    number, unit = length_at(data, value, end)
     if starts_with(data, unit, end, b"em"):
         return -70 < number <= -30
     return starts_with(data, unit, end, b"pt") and -700 < number <= -200

@@ -8,7 +8,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.base.characters import skip_blank, trimmed
+from streamdown.base.characters import NO_BREAK_SPACE, skip_blank, trimmed
 from streamdown.base.patterns import regex
 from streamdown.base.spans import character_end, integer
 from streamdown.flow import ops
@@ -432,7 +432,7 @@ class HeadingFinder(Flow):
             self._onward.put(ops.ANCHOR, block.anchor)
 
     def _note_ink(self, block: _Block, text: bytes) -> None:
-        ink = text.replace(b"\xc2\xa0", b"").rstrip()
+        ink = text.replace(NO_BREAK_SPACE, b"").rstrip()
         if len(ink) and block.structure == ops.NONE:
             self._last_byte = ink[-1]
 

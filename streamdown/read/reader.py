@@ -10,7 +10,7 @@ from typing import Final, final
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
-from streamdown.base.characters import skip_blank, trimmed
+from streamdown.base.characters import NO_BREAK_SPACE, skip_blank, trimmed
 from streamdown.base.meter import Meter
 from streamdown.base.spans import copy, find_before, skip_spaces
 from streamdown.flow import ops
@@ -89,7 +89,6 @@ _PLAIN_HINTS: Final[i64] = _LAYOUT | layout.TWINS | quirks.UNSHOWN | quirks.PRES
 _MAY_BE_TARGET: Final[i64] = 1 << attributes.ID | 1 << attributes.OTHER
 _MAY_NAME_ICON: Final[i64] = 1 << attributes.TITLE | 1 << attributes.OTHER
 _LONGEST_ICON_NAME: Final = 200
-_NO_BREAK_SPACE: Final = b"\xc2\xa0"
 
 
 @final
@@ -523,7 +522,7 @@ class Reader(Sink):
             self._notes.current_mark = b""
             cursor.fill()
         if frame.context & IN_DRAWN_CODE:
-            cursor.flow.say(data[start:end].replace(_NO_BREAK_SPACE, b" "))
+            cursor.flow.say(data[start:end].replace(NO_BREAK_SPACE, b" "))
         else:
             self._say_lines(data, start, end)
 

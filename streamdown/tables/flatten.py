@@ -4,12 +4,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamdown.base.characters import skip_blank
+from streamdown.base.characters import NO_BREAK_SPACE, skip_blank
 from streamdown.base.spans import character_end, find_before
 from streamdown.flow import ops
 from streamdown.flow.stage import Flow, Operand
-
-_NO_BREAK_SPACE: Final = b"\xc2\xa0"
 
 
 @final
@@ -114,7 +112,7 @@ class Flattener(Flow):
                 self._in_indent = True
                 start += 1
             elif self._in_indent and data[start] == ord(" "):
-                self._onward.say(_NO_BREAK_SPACE)
+                self._onward.say(NO_BREAK_SPACE)
                 start += 1
             else:
                 self._in_indent = False

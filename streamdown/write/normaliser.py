@@ -9,7 +9,13 @@ from typing import Final, final
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
-from streamdown.base.characters import ends_in_zero_width, skip_blank, wide_space, zero_width
+from streamdown.base.characters import (
+    NO_BREAK_SPACE,
+    ends_in_zero_width,
+    skip_blank,
+    wide_space,
+    zero_width,
+)
 from streamdown.base.meter import Meter
 from streamdown.base.spans import character_end, copy, skip_controls
 from streamdown.flow import ops
@@ -33,7 +39,7 @@ _ANCHOR_BUDGET: Final = 2**14
 _CODE_BUDGET: Final = 2**16
 # No other invisible character begins with this byte.
 _BYTE_ORDER_MARK_LEAD: Final = 0xEF
-_CELL_INDENT: Final = b"\xc2\xa0\xc2\xa0"
+_CELL_INDENT: Final = 2 * NO_BREAK_SPACE
 
 
 def new_writer(settings: Settings, urls: Urls, meter: Meter, is_preview: bool = False) -> Writer:
