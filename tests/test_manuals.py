@@ -126,6 +126,7 @@ def test_each_label_comes_before_its_panel(html, markdown):
 
 @examples(
     (f"{LIST}<p>c", "A B\n\nc"),
+    (f"{LIST}<div role=tabpanel>1</div>&#32;\xa0c", "**A**\n\n1\n\nB\n\nc"),
     (f"{LIST}<div role=tabpanel aria-labelledby=b>2</div><h2>c", "**B**\n\n2\n\nA\n\n## c"),
     ("<div role=tablist><a role=tab href=/a>A</a></div><div role=tabpanel>1", "[A](/a)\n\n1"),
     ("<div role=tablist><h3 role=tab>A</h3><div role=tabpanel>1</div></div>", "### A\n\n1"),

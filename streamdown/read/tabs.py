@@ -163,8 +163,12 @@ class Tabs(Hold):
         self.place = _ELSEWHERE
 
     def text(self, data: bytes, start: i64, end: i64) -> None:
-        if self._waits() and skip_blank(data, start, end) < end:
+        ink = skip_blank(data, start, end) if self._waits() else end
+        if ink < end:
+            if start < ink:
+                super().text(data, start, ink)
             self._give_up()
+            start = ink
         super().text(data, start, end)
 
     def mark(self, operation: i64, number: i64) -> None:
