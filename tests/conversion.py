@@ -30,6 +30,7 @@ ALLOWED_ATTRIBUTES = set(
     "data-footnote-backref-idx".split()
 )
 SCRIPT_URL = re.compile(r"(?i)[\x00-\x20]*(javascript:|vbscript:|data:(?!image/(?!svg)))")
+BLANK = re.compile(r"[\s\u200b]")
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # What text is made of, to see whether it stays text.
 ATOMS = [
@@ -37,6 +38,7 @@ ATOMS = [
     *["word", "1.", "2)", "```", "~~~", "---", "&amp;", "&#35;", "[x]", "[^1]", "](", "]:", "<b>"],
     *["<img src=x onerror=y>", "[a](javascript:b)", "<a@b.c>", "    ", "**", "__", " ", " ", ": "],
     *["https://a.test/", "www.a.test", "a@b.test", "javascript:b", "{: onclick=y}", "*[a]: b"],
+    *["&#", "[a] : b"],
 ]
 # For the options that are neither a switch nor a choice. A new one must be given values here.
 VALUES = {
@@ -109,11 +111,11 @@ def styled_characters(node, styles=frozenset()):
     """Each character that is not a space, with the styles and the link that it has."""
     for child in node.iter(include_text=True):
         if child.tag == "-text":
-            yield from ((each, styles) for each in child.text() if not each.isspace())
+            yield from ((each, styles) for each in BLANK.sub("", child.text()))
         elif child.tag == "a":
             yield from styled_characters(child, styles | {"link"})
         elif child.tag == "pre":
-            yield from ((each, "pre") for each in child.text() if not each.isspace())
+            yield from ((each, "pre") for each in BLANK.sub("", child.text()))
         else:
             own = {STYLES[child.tag]} if child.tag in STYLES else set()
             yield from styled_characters(child, styles | own)

@@ -47,6 +47,7 @@ NOT_PROSE = (
 )
 # What may give other signs, or TeX, in place of an element's text.
 REDRAWS = re.compile("font-family|data-latex|katex|MathJax|MJX|mwe-math")
+TEX_COMMENT = re.compile(r"%[^<\n]*")  # Only plain text keeps one.
 WORD = re.compile(r"W\d+x")
 
 
@@ -106,7 +107,7 @@ def check_outputs_agree(html, options, chance):
     wrapped = outcome(streamdown.convert, html, wrap=width, **options)
     if all(isinstance(each, str) for each in (text, markdown, clean, wrapped)):
         # A tag may part a word, a font of symbols redraw it, and an anchor change what is one.
-        words = set(WORD.findall(text)) & set(WORD.findall(html))
+        words = set(WORD.findall(text)) & set(WORD.findall(TEX_COMMENT.sub("", html)))
         for output in (markdown, clean) if "font-family" not in html else ():
             assert words <= set(WORD.findall(output)), (text, output)
         assert meaning(rendered(wrapped)) == meaning(rendered(markdown)), (width, markdown, wrapped)

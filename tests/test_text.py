@@ -1,6 +1,7 @@
 """Paragraphs, emphasis, escaping, and what is visible."""
 
-from conversion import assert_inert, converted, examples
+import pytest
+from conversion import RENDERERS, assert_inert, converted, examples
 
 from streamdown import sections
 
@@ -132,6 +133,7 @@ def test_tags_that_were_escaped_in_noscript_are_not_text(html, markdown):
     ("See https://a.test/x?y=1&amp;z=_2 now.", "See https://a.test/x?y=1&z=_2 now."),
     ("https://a.test/__init__.py", "https&#58;//a.test/\\_\\_init__.py"),
     ("https://a.test/&lt;b>", "https&#58;//a.test/&lt;b>"),
+    ("<b>https://a.test</b>*", "**https&#58;//a.test**\\*"),
     ("www.a.test/*b*", "www\\.a.test/\\*b\\*"),
     ("https://a.test/x<br>y", "https://a.test/x \\\ny"),
     ("<a href=https://a.test/_b_>https://a.test/_b_</a>", "<https://a.test/_b_>"),
@@ -139,6 +141,12 @@ def test_tags_that_were_escaped_in_noscript_are_not_text(html, markdown):
 )
 def test_addresses_are_as_plain_as_autolinking_allows(html, markdown):
     assert converted(html) == markdown
+
+
+@pytest.mark.parametrize("text", ["a|", "<code>|</code>", "<a href=|>a</a>"])
+def test_an_underlined_heading_with_a_pipe_is_no_table(text):
+    markdown = converted(f"<h2>{text}</h2>b", heading_style="setext")
+    assert all(render(markdown).startswith("<h2>") for render in RENDERERS.values())
 
 
 NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
@@ -161,6 +169,10 @@ NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
     ("hello <a href=/a>https://b.test/(c</a>", "hello [https&#58;//b.test/(c](/a)"),
     ("hello <a href=/(a_)>https://b.test/c</a>", "hello [https://b.test/c](/(a_))"),
     ("hello <img src=a alt=http://b.test/(c>", "hello ![http&#58;//b.test/(c](a)"),
+    ("<a href=?a&#b title=&#>c</a>", '[c](?a&amp;#b "&amp;#")'),
+    ("<code>&amp;#38; &amp;#n;</code>", "`&#38; &`<em></em>`#n;`"),
+    ("<ul><li><pre>a&amp;#</pre>", "- <pre><code>a&amp;#</code></pre>"),
+    ("<script type=math/tex>a&#</script>", "$a& #$"),
     ("<i>[a] : b</i>", "*[a] &#58; b*"),
     ("<i>a</i> [b]: c [d] : e", "*a* [b]: c [d] : e"),
     ("&lt;&lt;@b>{c}", "&lt;&lt;@b>{c}"),

@@ -13,7 +13,7 @@ from streamdown.flow.settings import Settings
 from streamdown.html import tags
 from streamdown.html.names import names_in
 from streamdown.write.citations import Citations
-from streamdown.write.literals import IN_MARKDOWN, escaped_html
+from streamdown.write.literals import IN_MARKDOWN, escaped_html, has_broken_entity
 from streamdown.write.notation import NO_TASK, Level, Nesting
 from streamdown.write.output import Output
 
@@ -297,7 +297,8 @@ def _is_usual(language: bytes) -> bool:
 
 
 def _reads_as_span(code: bytes, language: bytes) -> bool:
-    return _is_usual(language) and regex(_PARAGRAPH).fullmatch(code) is not None
+    is_inert = _is_usual(language) and not has_broken_entity(code)
+    return is_inert and regex(_PARAGRAPH).fullmatch(code) is not None
 
 
 def _is_active(code: bytes) -> bool:
@@ -308,6 +309,8 @@ def _is_active(code: bytes) -> bool:
     ):
         return True
     if (has_angle or b"{" in code) and b"=" in code and regex(_HANDLER).search(code.lower()):
+        return True
+    if has_broken_entity(code):
         return True
     return b"![" in code or ((b"](" in code or b"]:" in code) and bool(regex(_LINK).search(code)))
 

@@ -409,7 +409,7 @@ class Escaper:
             if last < self._count and self._position(last) == position:
                 last += 1
             elif byte == ord("<") or (
-                byte == ord("*") and not has_markup and self._trails(position)
+                byte == ord("*") and not has_markup and self._trails(position, last)
             ):
                 break
             else:
@@ -436,10 +436,12 @@ class Escaper:
         self._address_end = position
         return overruns or byte == _UNKNOWN
 
-    def _trails(self, position: i64) -> bool:
-        """Whether only asterisks and a stop are left of a word, which renderers do not link."""
+    def _trails(self, position: i64, next_noted: i64) -> bool:
+        """Whether only our asterisks and a stop are left of a word, which renderers do not link."""
         while self._at(position) == ord("*"):
             position += 1
+        if next_noted < self._count and self._position(next_noted) < position:
+            return False
         if self._at(position) == ord(".") or self._at(position) == ord(","):
             position += 1
         return is_space(self._at(position)) and not self._underscores

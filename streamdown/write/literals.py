@@ -49,14 +49,17 @@ _ALT_STOPS: Final = bytes([byte <= 32 or byte in b"\\`*_~[]<&$|" for byte in ran
 _TAKES_BACKSLASH: Final = bytes([byte in b"!\"#$%'()*+,-./;>?@[\\]^_`{|}~" for byte in range(256)])
 _ADDRESS: Final = rb"(?:https?|ftp)://[^\x00-\x20<>\\`\[\]|$]++"
 _MAIL_ADDRESS: Final = rb"[\w.+-]++@[A-Za-z0-9]++(?:(?:\.|-++)[A-Za-z0-9]++)++"
+# At an `&#` with no number, even in code, Python-Markdown loses its place. It may then take later
+# code for HTML.
+_IN_BROKEN_ENTITY: Final = rb"(?<=&)(?=#(?![0-9]++(?![a-fA-F])|[xX][0-9a-fA-F]))"
 _TEX_COMMENT: Final = rb"(?s)(\\.|%[^\n]*+\Z)|%[^\n]*\n|\\\Z"
 _TEX_DOLLAR: Final = rb"(?s)(\\.)|\$"
-# What a space must follow: the start of a tag, a link, an image, a footnote or a bare address, and
-# the end of emphasis before braces that Python-Markdown might take for harmful attributes.
+# What a space must follow: the start of a tag, an entity, a link, an image, a footnote or a bare
+# address, and the end of emphasis before braces that Python-Markdown might take for attributes.
 # It begins with one set of characters, which lets `re` skip all others.
 _TEX_MARKUP: Final = (
-    rb"[<\]!\[:*_w](?:(?<=<)(?=\S)|(?<=\])(?=[(\[:])|(?<=!)(?=\[)|(?<=\[)(?=\^)|(?<=:)(?=//)"
-    rb"|(?<=www)(?=\.)"
+    rb"[<\]!\[:*_w&](?:(?<=<)(?=\S)|(?<=\])(?=[(\[:])|(?<=!)(?=\[)|(?<=\[)(?=\^)|(?<=:)(?=//)"
+    rb"|(?<=www)(?=\.)|(?<=&)(?=#)"
     rb"|(?<=[*_])(?!\{[^}=]{0,200}+\})"  # Only saves time: most braces close with no `=`.
     rb"""(?=\{(?:(?!(?i:\bon\w{1,30}|style)=|=["'])[^}]){0,200}+(?!\})))"""
 )
@@ -215,13 +218,14 @@ def write_label(out: BytesWriter, text: bytes, in_cell: bool) -> None:
 def is_autolink(text: bytes, url: bytes) -> bool:
     """Whether every renderer makes of `<text>` a link to `url` that reads `text`."""
     if text == url:
-        return regex(_ADDRESS).fullmatch(text) is not None and not (b"&" in text and b";" in text)
+        may_have_entity = b"&" in text and (b";" in text or b"&#" in text)
+        return regex(_ADDRESS).fullmatch(text) is not None and not may_have_entity
     return url == b"mailto:" + text and regex(_MAIL_ADDRESS).fullmatch(text) is not None
 
 
 def code_span(code: bytes) -> bytes:
     out = BytesWriter()
-    _write_between_backticks(out, code)
+    write_code_span(out, code, False)
     return out.getvalue()
 
 
@@ -232,7 +236,14 @@ def write_code_span(out: BytesWriter, code: bytes, in_link: bool) -> None:
         _write_between_backticks(out, code[:bracket])
         out.write(SEAM)
         code = code[bracket:]
-    _write_between_backticks(out, code)
+    parts = regex(_IN_BROKEN_ENTITY).split(code) if b"&#" in code else [code]
+    for index, part in enumerate(parts):
+        out.write(SEAM if index else b"")
+        _write_between_backticks(out, part)
+
+
+def has_broken_entity(code: bytes) -> bool:
+    return b"&#" in code and regex(_IN_BROKEN_ENTITY).search(code) is not None
 
 
 def _write_between_backticks(out: BytesWriter, code: bytes) -> None:
@@ -281,9 +292,11 @@ def _write_escaped(out: BytesWriter, byte: i64, escaped: bool) -> None:
 def _write_ampersand(out: BytesWriter, data: bytes, i: i64) -> None:
     """cmark decodes entities here before it reads backslashes, so only `&amp;` will do."""
     end = i + 1
-    while end < len(data) and (is_alphanumeric(data[end]) or data[end] == ord("#")):
+    while end < len(data) and is_alphanumeric(data[end]):
         end += 1
-    out.write(b"&amp;" if end < len(data) and data[end] == ord(";") else b"&")
+    after: i64 = data[end] if end < len(data) else 0
+    # For `&#`, see `_IN_BROKEN_ENTITY`.
+    out.write(b"&amp;" if after == ord(";") or (after == ord("#") and end == i + 1) else b"&")
 
 
 def _is_balanced(url: bytes) -> bool:

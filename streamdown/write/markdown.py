@@ -40,8 +40,8 @@ _LEADING_BRACKET: Final = 6  # One that may have begun its line.
 
 _DELIMITED: Final[i64] = ops.STRONG | ops.EMPHASIS | ops.DELETED
 # These may change how a code span is written, and a long one is split at a space.
-_KINDS_IN_CODE: Final = byte_kinds(stops=b"`]|")
-_KINDS_IN_LONG_CODE: Final = byte_kinds(stops=b"`]| ")
+_KINDS_IN_CODE: Final = byte_kinds(stops=b"`]|#")
+_KINDS_IN_LONG_CODE: Final = byte_kinds(stops=b"`]|# ")
 # A setext underline is as long as its heading, within what looks like one and fits a terminal.
 _SHORTEST_UNDERLINE: Final = 3
 _LONGEST_UNDERLINE: Final = 80
@@ -121,9 +121,13 @@ class Markdown(Notation):
                 self._escaper.note(escaping.NOTE_START)
         if heading:
             self._heading_start = self.output.size()
+            if self._is_underlined():
+                self.output.hold()
         return not heading and not containers.on_marker_line
 
     def end_block(self) -> None:
+        # Under a line with a pipe, markdown-it takes more than one hyphen for a table's rule.
+        takes_one = self._heading == 2 and self._is_underlined() and self._may_have_pipe()
         if self.output.held != NOTHING_HELD:
             self.settle(True)
         self._escaper.end_block()
@@ -132,7 +136,7 @@ class Markdown(Notation):
             width = max(self.output.size() - self._heading_start, _SHORTEST_UNDERLINE)
             self._containers.new_line()
             byte = ord("=") if self._heading == 1 else ord("-")
-            self.output.repeat(byte, min(width, _LONGEST_UNDERLINE))
+            self.output.repeat(byte, i64(1) if takes_one else min(width, _LONGEST_UNDERLINE))
 
     def rule(self) -> None:
         self._containers.begin_block(False)
@@ -182,6 +186,13 @@ class Markdown(Notation):
     def _is_underlined(self) -> bool:
         return self.settings.setext and 1 <= self._heading <= 2
 
+    def _may_have_pipe(self) -> bool:
+        """Whether the open heading has one, or is too long to be held whole."""
+        start: i64 = len(self.buffer) - (self.output.size() - self._heading_start)
+        if self.output.held == NOTHING_HELD or start < self.output.held:
+            return True
+        return any(self.buffer[i] == ord("|") for i in range(start, len(self.buffer)))
+
     def _define_links_if_full(self) -> None:
         if self._citations.is_full() and not self.nesting.depth:
             self._define_links()
@@ -214,6 +225,8 @@ class Markdown(Notation):
             self._code_is_odd = True
         elif byte == ord("|") and self.in_cell:
             self.buffer.append(ord("\\"))
+        elif byte == ord("#") and self.output.last_byte() == ord("&"):
+            self._code_is_odd |= self.settings.escape
         if self.room() - (end - i) > BUDGET and not self.wraps:
             return self.copy_run(data, i, end, _KINDS_IN_CODE)
         return self.copy_run(data, i, self.within_room(data, i, end), _KINDS_IN_LONG_CODE)
