@@ -234,5 +234,5 @@ class Page:
         """The start tag at `at` in the log, without its `<`. Empty if it has no attributes."""
         if at < 0:
             return b""
-        start, end = log.source_span(self.log, at)
+        start, end = log.source_span(at, log.header_at(self.log, at))
         return self.log[start:end]

@@ -36,7 +36,7 @@ class Winners:
         self.nodes: Final = choice.page.nodes
         self.fixtures: Final = choice.page.fixtures
         # Pairs of a start and an end in the log, in the order of their starts.
-        self.ranges = vec[i64]()
+        self.ranges = vec[i64]([0, 0])
         self.edit_links: Final = choice.page.edit_links
         # Positions in the log.
         self.breaks = vec[i64]()
@@ -51,7 +51,6 @@ class Winners:
         choice = self.choice
         blocks, pictures = choice.page.blocks, choice.page.pictures
         choice.count()
-        self.ranges = vec[i64]([0, 0])
         index: i64 = 0
         for i in range(len(blocks) + 1):
             while index < len(self.pictures) and pictures[index].place == i:
@@ -90,8 +89,9 @@ class Winners:
     def _before_block(self, i: i64) -> i64:
         """Where a rule can stand before block `i`: inside a cell or an item, outside all else."""
         at = self.choice.page.blocks[i].start
-        role = roles.ROLES[log.tag_at(self.log, at)] if log.is_start(self.log, at) else roles.BLOCK
-        return log.after(self.log, at) if role == roles.CELL or role == roles.ITEM else at
+        header = log.header_at(self.log, at)
+        role = roles.ROLES[log.tag_of(header)] if log.is_start(header) else roles.BLOCK
+        return log.after(self.log, at, header) if role == roles.CELL or role == roles.ITEM else at
 
 
 def _comes_before(positions: vec[i64], index: i64, end: i64) -> bool:
@@ -127,17 +127,18 @@ class Replay:
         while at < stop:
             if self._break < len(winners.breaks) and winners.breaks[self._break] <= at:
                 self._draw_rule(window)
-            end = log.after(window, at)
-            if window[at] != log.MARK:
+            header = log.header_at(window, at)
+            kind, end = log.kind_of(header), log.after(window, at, header)
+            if kind == log.TEXT:
                 end = min(end, stop)
                 self._text(winners, at, end)
-            elif log.kind_at(window, at) == log.END:
-                self._end(log.tag_at(window, at))
-            elif log.kind_at(window, at) == log.RETIRE:
+            elif kind == log.END:
+                self._end(log.tag_of(header))
+            elif kind == log.RETIRE:
                 self._open_waiting(window)
-                self._sink.retire(log.number_at(window, at))
+                self._sink.retire(log.number_of(header))
             else:
-                end = self._start(winners, at, end)
+                end = self._start(winners, at, header, end)
             at = end
         self._sink.checkpoint()
         self._at = at
@@ -161,17 +162,16 @@ class Replay:
             self._sink.text(winners.log, start, end)
             self._has_text = self._has_text or skip_spaces(winners.log, start, end) < end
 
-    def _start(self, winners: Winners, at: i64, end: i64) -> i64:
+    def _start(self, winners: Winners, at: i64, header: i64, end: i64) -> i64:
         """Take a start that lasts until `end`; return where to go on."""
-        edit_links = winners.edit_links
-        while self._edit_link < len(edit_links) and edit_links[self._edit_link] <= at:
+        while _comes_before(winners.edit_links, self._edit_link, at + 1):
             self._edit_link += 2
-            if edit_links[self._edit_link - 2] == at:
-                return edit_links[self._edit_link - 1]
-        if self._has_won(winners.ranges, at) or log.is_slot(winners.log, at):
+            if winners.edit_links[self._edit_link - 2] == at:
+                return winners.edit_links[self._edit_link - 1]
+        if self._has_won(winners.ranges, at) or log.is_slot(header):
             self._open_waiting(winners.log)
             self._open(winners.log, at)
-        elif log.kind_at(winners.log, at) == log.SETTING:
+        elif log.kind_of(header) == log.SETTING:
             self._in_setting = True
             self._open(winners.log, at)
         elif after := self._after_loser(winners, at):
@@ -188,7 +188,7 @@ class Replay:
         nodes, fixtures = winners.nodes, winners.fixtures
         while self._node < len(nodes) and nodes[self._node].at < at:
             self._node += 1
-        while self._fixture < len(fixtures) and fixtures[self._fixture] < at:
+        while _comes_before(fixtures, self._fixture, at):
             self._fixture += 1
         if self._node == len(nodes) or nodes[self._node].at != at or self._in_setting:
             return 0

@@ -26,15 +26,16 @@ _EDIT_LINK_CHARACTERS: Final = 40
 _NO_BLOCK: Final = Block(0, 0)
 
 
-def _looks_like_mark(window: bytes, at: i64) -> bool:
+def _looks_like_mark(window: bytes, at: i64, header: i64) -> bool:
     """Whether the link at `at` is called a footnote's mark, or begins raised or with a bracket."""
-    if log.hints_at(window, at) & quirks.NOTE_REFERENCE:
+    if log.hints_at(window, at, header) & quirks.NOTE_REFERENCE:
         return True
     for _wrapper in range(i64(3)):
-        at = log.after(window, at)
-        if at == len(window) or not log.is_start(window, at):
+        at = log.after(window, at, header)
+        header = log.header_at(window, at)
+        if not log.is_start(header):
             break
-        if log.tag_at(window, at) == tags.SUP:
+        if log.tag_of(header) == tags.SUP:
             return True
     return at < len(window) and window[at] == ord("[")
 
@@ -72,14 +73,14 @@ class Segmenter:
         size: i64 = len(window)
         at: i64 = 0
         while at < size:
-            if window[at] != log.MARK:
+            header = log.header_at(window, at)
+            if log.kind_of(header) == log.TEXT:
                 at = self._text(window, at)
-            elif log.kind_at(window, at) == log.END:
-                end = log.after(window, at)
-                self._end(log.tag_at(window, at), end)
-                at = end
+            elif log.kind_of(header) == log.END:
+                at = log.after(window, at, header)
+                self._end(log.tag_of(header), at)
             else:
-                at = self._start(window, at)
+                at = self._start(window, at, header)
         self._cut(size, size)
         self._make_nodes()
         self._link_nodes()
@@ -109,11 +110,11 @@ class Segmenter:
             node.style = old.style
             node.classed_style = old.classed_style
 
-    def _start(self, window: bytes, at: i64) -> i64:
+    def _start(self, window: bytes, at: i64, header: i64) -> i64:
         """Take a start or a retire; return where to go on."""
-        end = log.after(window, at)
-        kind, tag = log.kind_at(window, at), log.tag_at(window, at)
-        if log.is_fixture(window, at):
+        end = log.after(window, at, header)
+        kind, tag = log.kind_of(header), log.tag_of(header)
+        if log.is_fixture(header):
             self._page.fixtures = append(self._page.fixtures, at)
         if kind == log.RETIRE:
             return end
@@ -123,7 +124,7 @@ class Segmenter:
         if kind != log.SHOWN:
             self._start_opaque(kind, at)
             return end
-        if log.hints_at(window, at) & quirks.EDIT_LINK and len(self._page.blocks):
+        if log.hints_at(window, at, header) & quirks.EDIT_LINK and len(self._page.blocks):
             after = log.after_element(window, at, _EDIT_LINK_BYTES)
             if after > 0 and len(log.text_between(window, at, after)) <= _EDIT_LINK_CHARACTERS:
                 self._page.edit_links = append(append(self._page.edit_links, at), after)
@@ -133,9 +134,9 @@ class Segmenter:
         context = self._contexts[self._depth] | CONTEXTS[tag]
         if roles.is_block(role):
             self._cut(at, at)
-        elif role == roles.LINK and log.is_local_link(window, at):
+        elif role == roles.LINK and log.is_local_link(header):
             context |= page.LOCAL_LINK
-            if context & page.RAISED or _looks_like_mark(window, at):
+            if context & page.RAISED or _looks_like_mark(window, at, header):
                 self._page.note_marks = append(self._page.note_marks, at)
         elif role == roles.BREAK:
             # Two breaks make a paragraph in pages that have no others.
@@ -248,10 +249,11 @@ class Segmenter:
         while self._node_depth < self._depth:
             self._node_depth += 1
             at = self._starts[self._node_depth]
-            node = self._add_node(log.tag_at(current.log, at), at)
+            header = log.header_at(current.log, at)
+            node = self._add_node(log.tag_of(header), at)
             node.context |= self._contexts[self._node_depth]
-            node.hints = log.hints_at(current.log, at)
-            self._name(node)
+            node.hints = log.hints_at(current.log, at, header)
+            self._name(node, header)
             if node.called & words.CLASSED:
                 node.classed_style = node.style
             if node.called & words.COMMENT and not node.context & page.CODE:
@@ -259,10 +261,10 @@ class Segmenter:
             if node.called & words.OVERLAY:
                 current.overlays = append(current.overlays, self._node)
 
-    def _name(self, node: Node) -> None:
+    def _name(self, node: Node, header: i64) -> None:
         """Most start tags but those of links have come before, and their names are read once."""
         window = self._page.log
-        start, end = log.source_span(window, node.at)
+        start, end = log.source_span(node.at, header)
         if start < end and node.tag != tags.A:
             index = self._namesakes.get(window, start, end)
             if index != MISSING:
@@ -271,7 +273,7 @@ class Segmenter:
                 node.style, node.called = known.style, known.called
                 return
             self._namesakes.put(window, start, end, self._node)
-        words.read_names(node, window, self._names)
+        words.read_names(node, window, start, end, self._names)
 
     def _add_node(self, tag: i64, at: i64) -> Node:
         current = self._page

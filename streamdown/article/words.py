@@ -196,9 +196,7 @@ def add_words(slots: SlotList, limit: i64, data: bytes, i: i64, end: i64) -> Non
     if slots.count >= limit:
         return
     letters, later_letters = _LETTERS, _LATER_LETTERS
-    # These spare the C compiler its checks of an index.
-    assert len(letters) == len(later_letters) == 256
-    assert 0 <= i <= end <= len(data)
+    assert len(letters) == len(later_letters) == 256  # As in `measure`.
     slots.make_room(limit)
     items, count = slots.items, slots.count
     first = i
@@ -258,7 +256,6 @@ def _add_names(slots: SlotList, limit: i64, data: bytes, i: i64, end: i64) -> No
     """Append the slots of the words in a name: `postBody-2` has `post` and `body`."""
     if i >= end:
         return
-    assert 0 <= i <= end <= len(data)
     slots.make_room(limit)
     items, count = slots.items, slots.count
     while i < end and count < limit:
@@ -306,18 +303,18 @@ _FILTERED: Final = {slot & _FILTER_MASK for slot in _CALLED}
 _FILTER: Final = vec[u8]([int(key in _FILTERED) for key in range(_FILTER_MASK + 1)])
 
 
-def read_names(node: Node, window: bytes, slots: SlotList) -> None:
-    """Append a node's names to `slots`, and note its style and what it is called."""
+def read_names(node: Node, window: bytes, start: i64, end: i64, slots: SlotList) -> None:
+    """Append the names in a node's source to `slots`; note its style and what it is called."""
     node.names_start = slots.count
     slots.add(TAG_SLOTS[node.tag])
     node.style = i64(TAG_SLOTS[node.tag])
     node.called = OVERLAY if node.tag == tags.DIALOG else 0
-    if log.number_at(window, node.at):
-        _read_attributes(node, window, slots)
+    if start < end:
+        _read_attributes(node, window, start, end, slots)
     node.names_end = slots.count
 
 
-def _read_attributes(node: Node, window: bytes, slots: SlotList) -> None:
+def _read_attributes(node: Node, window: bytes, start: i64, end: i64, slots: SlotList) -> None:
     class_start, class_end = log.value_span(window, node.at, log.CLASS_SPAN)
     id_start, id_end = log.value_span(window, node.at, log.ID_SPAN)
     first = slots.count
@@ -328,7 +325,6 @@ def _read_attributes(node: Node, window: bytes, slots: SlotList) -> None:
     for i in range(first, min(first + _STYLE_WORDS, second)):
         node.style = mix(node.style, i64(slots.items[i]))
         node.called |= CLASSED
-    start, end = log.source_span(window, node.at)
     if node.tag != tags.OTHER:
         start = find_before(window, ord(" "), start, end)
     if class_start < class_end:

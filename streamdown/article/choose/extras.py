@@ -25,11 +25,10 @@ def _tags_of(current: Page, i: i64) -> bytes:
     while index and current.nodes[index].last - current.nodes[index].first <= 1:
         sources.append(current.source(current.nodes[index].at)[:_LONGEST_TAG])
         index = current.nodes[index].parent
-    at = block.start
+    at = log.first_start(current.log, block.start, block.end)
     while at < block.end:
-        if log.is_start(current.log, at):
-            sources.append(current.source(at)[:_LONGEST_TAG])
-        at = log.after(current.log, at)
+        sources.append(current.source(at)[:_LONGEST_TAG])
+        at = log.next_start(current.log, at, block.end)
     return b"".join(sources).lower()
 
 
@@ -224,12 +223,12 @@ def keep_pictures(choice: Choice) -> vec[i64]:
 def _take_inline_picture(choice: Choice, i: i64, body: i64) -> None:
     """A picture may share block `i` with its caption."""
     block, window = choice.page.blocks[i], choice.page.log
-    at = block.start
+    at = log.first_start(window, block.start, block.end)
     while at < block.end:
-        if log.is_start(window, at) and log.kind_at(window, at) == log.PICTURE:
+        if log.kind_of(log.header_at(window, at)) == log.PICTURE:
             _take_picture(choice, Picture(block.start, at, block.holder, i), body)
             return
-        at = log.after(window, at)
+        at = log.next_start(window, at, block.end)
 
 
 def _may_introduce(choice: Choice, i: i64) -> bool:
@@ -286,7 +285,7 @@ def _is_illustration(choice: Choice, picture: Picture, host: Node, first: i64, l
     for side in _SIDE.findall(current.source(picture.at)[:_LONGEST_TAG]):
         if 1 < int(side) < _SMALLEST_SIDE:
             return False
-    is_player = roles.ROLES[log.tag_at(current.log, picture.at)] == roles.MEDIA
+    is_player = roles.ROLES[log.tag_of(log.header_at(current.log, picture.at))] == roles.MEDIA
     if node.context & page.FIGURE:
         return True
     for i in range(first, last):

@@ -367,9 +367,10 @@ def follow_notes(choice: Choice, awaited: set[bytes]) -> None:
     if not awaited and len(marks) == 0:
         return
     element = Element()
-    at = i64(0) if awaited else marks[0]
+    size: i64 = len(window)
+    at = log.first_start(window, 0, size) if awaited else marks[0]
     i = mark = i64(0)
-    while at < len(window):
+    while at < size:
         while i < len(blocks) and blocks[i].end <= at:
             i += 1
         if mark < len(marks) and marks[mark] == at:
@@ -377,15 +378,14 @@ def follow_notes(choice: Choice, awaited: set[bytes]) -> None:
             if choice.is_kept(i) and len(awaited) < _MOST_AWAITED and _is_short(window, at):
                 log.read_start(window, at, element)
                 awaited.add(element.get(attributes.HREF)[1:_LONGEST_ID])
-        if len(awaited) and log.is_start(window, at):
-            name = _target_name(window, at, element)
-            if len(name) and name in awaited:
-                awaited.remove(name)
-                _keep_note(choice, at, i)
+        name = _target_name(window, at, element)
+        if len(name) and name in awaited:
+            awaited.remove(name)
+            _keep_note(choice, at, i)
         if len(awaited):
-            at = log.after(window, at)
+            at = log.next_start(window, at, size)
         else:
-            at = marks[mark] if mark < len(marks) else len(window)
+            at = marks[mark] if mark < len(marks) else size
 
 
 def _is_short(window: bytes, at: i64) -> bool:
@@ -394,10 +394,13 @@ def _is_short(window: bytes, at: i64) -> bool:
 
 
 def _target_name(window: bytes, at: i64, element: Element) -> bytes:
+    header = log.header_at(window, at)
+    if not log.number_of(header):
+        return b""
     start, end = log.value_span(window, at, log.ID_SPAN)
     if start < end:
         return window[start:end]
-    if log.tag_at(window, at) != tags.A:
+    if log.tag_of(header) != tags.A:
         return b""
     log.read_start(window, at, element)
     return element.find(b"name") or b""
@@ -409,7 +412,7 @@ def _keep_note(choice: Choice, at: i64, i: i64) -> None:
     end = log.after_element(window, at, _NOTE_BYTES)
     if end < 0:
         return
-    if log.kind_at(window, at) == log.HIDDEN:
+    if log.kind_of(log.header_at(window, at)) == log.HIDDEN:
         choice.hidden_notes.append((at, end))
         return
     last = min(i + 1, len(blocks))
