@@ -6,13 +6,12 @@ document fixes, and all but the last window go to a temporary file.
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from streamdown.article import log
-from streamdown.article.spool import Spool
 from streamdown.base.meter import Meter
 from streamdown.base.spans import copy
 from streamdown.errors import LimitError
@@ -20,6 +19,9 @@ from streamdown.html import roles, tags, visibility
 from streamdown.html.element import Element
 from streamdown.html.traits import by_tag
 from streamdown.parse.sink import Sink
+
+if TYPE_CHECKING:
+    from streamdown.article.spool import Spool
 
 # Nearly every real page fits one window, and ranking one takes a few tens of MiB at worst.
 _WINDOW_BYTES: Final = 2**21 + 2**20
@@ -126,6 +128,8 @@ class SideBuffer(Sink):
         if growth > max(allowed, _LEAST_EXPANSION):
             raise LimitError("max_expansion", allowed, growth)
         if self._spool is None:
+            from streamdown.article.spool import Spool  # `tempfile` is slow to import.
+
             self._spool = Spool()
         self._spool.add(self._log.getvalue())
         self._log.truncate(0)

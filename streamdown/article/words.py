@@ -74,11 +74,26 @@ class SlotSet:
         self._bits: Final = _NO_BITS[:]
 
     def add(self, slot: i64) -> None:
-        self._bits[slot >> 3] |= u8(1) << u8(slot & 7)
+        self._bits[slot >> 3] |= _bit(slot)
+
+    def add_new(self, slots: vec[i32], start: i64, end: i64, key: i64, new: SlotList) -> None:
+        """Add a range of slots, each XORed with `key`, and list in `new` those that it lacked."""
+        new.make_room(new.count + end - start)
+        bits, items, count = self._bits, new.items, new.count
+        for i in range(start, end):
+            slot = i64(slots[i]) ^ key
+            items[count] = i32(slot)
+            count += 1 - self.count(slot)  # A branch here would often be guessed wrong.
+            bits[slot >> 3] |= _bit(slot)
+        new.count = count
 
     def count(self, slot: i64) -> i64:
         """1 if it has the slot, or else 0."""
         return i64(self._bits[slot >> 3]) >> (slot & 7) & 1
+
+
+def _bit(slot: i64) -> u8:
+    return u8(1) << u8(slot & 7)
 
 
 # Measuring text

@@ -16,6 +16,7 @@ from streamdown.metadata.evidence import (
     Shown,
     Surroundings,
     clean,
+    has_any_of,
     words,
 )
 from streamdown.metadata.titles import Site
@@ -38,6 +39,7 @@ _CREDITS: Final = Captions(
     "|Article written by|This article was written by|This post was written by|erstellt von"
     "|Geschrieben von|Erstellt von|作者：|作者:|执笔|執筆|著者：|筆者：|글쓴이|작성자"
 )
+_EASTERN: Final = "\u3040-\ud7a3"  # From kana to Hangul.
 # Chinese, Japanese and Korean bylines: after "author" and a mark, after "reporter", or before it.
 # These are compiled only when needed, as their wide ranges take milliseconds.
 _EASTERN_NAME: Final = r"[\u3400-\u9fff]{2,4}+(?![\w:：])"
@@ -134,7 +136,7 @@ class _Bylines:
         )
         person = next(people, [])
         signed = self._signed()
-        is_full = _BEGINS_FULL_NAME.match(signed) is not None or _has_eastern(signed[:1])
+        is_full = _BEGINS_FULL_NAME.match(signed) is not None or has_any_of(signed[:1], _EASTERN)
         is_personal = is_full and not self._are_collective([signed])
         if is_personal and (not person or self._overrules(signed, person)):
             yield [signed]
@@ -286,13 +288,8 @@ def _lowered(text: str) -> str:
 
 
 def _eastern_name(text: str) -> str:
-    found = re.search(_EASTERN_BYLINE, BLOCK + text) if _has_eastern(text) else None
+    found = re.search(_EASTERN_BYLINE, BLOCK + text) if has_any_of(text, _EASTERN) else None
     return "" if found is None else re.sub(_EASTERN_TAIL, "", clean(found[found.lastindex or 0]))
-
-
-def _has_eastern(text: str) -> bool:
-    """Whether it has anything from kana to Hangul."""
-    return not text.isascii() and any(0x3040 <= ord(text[i]) <= 0xD7A3 for i in range(len(text)))
 
 
 def _pieces(text: str) -> Iterator[str]:

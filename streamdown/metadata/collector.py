@@ -13,11 +13,11 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from streamdown.base.meter import Meter
+from streamdown.base.search import Finder
 from streamdown.base.spans import copy, skip_controls, starts_with
 from streamdown.html import attributes, quirks, roles, tags, traits, visibility
 from streamdown.html.element import Element
 from streamdown.metadata.jsonld import JsonLdReader
-from streamdown.metadata.search import Finder
 from streamdown.parse.sink import Sink
 
 # Kinds of clue

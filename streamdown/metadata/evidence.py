@@ -8,6 +8,7 @@ from typing import Any, Final, final
 from librt.strings import StringWriter, isalnum, isspace
 from mypy_extensions import i32, i64
 
+from streamdown.base.search import Finder
 from streamdown.base.spans import is_space, skip_spaces, word_end
 from streamdown.metadata.collector import (
     BLOCK_EDGE,
@@ -16,7 +17,6 @@ from streamdown.metadata.collector import (
     Clue,
     MetadataCollector,
 )
-from streamdown.metadata.search import Finder
 
 BLOCK: Final = chr(BLOCK_EDGE)
 INLINE: Final = chr(INLINE_EDGE)
@@ -71,6 +71,15 @@ def words(text: str) -> list[str]:
                 found.append(text[start:i])
             start = i + 1
     return found
+
+
+def has_any_of(text: str, ranges: str) -> bool:
+    """Whether it has a character beyond ASCII in `ranges`, which are written as in a pattern."""
+    for place in range(0, 0 if text.isascii() else len(ranges), 3):
+        low, high = ord(ranges[place]), ord(ranges[place + 2])
+        if any(low <= ord(text[i]) <= high for i in range(len(text))):
+            return True
+    return False
 
 
 @cache

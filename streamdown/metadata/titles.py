@@ -12,7 +12,7 @@ from mypy_extensions import i64
 from streamdown.html import quirks
 from streamdown.metadata.collector import HEADING, SUBHEADING
 from streamdown.metadata.dates import dates_in
-from streamdown.metadata.evidence import BLOCK, INLINE, Evidence, Shown, clean, words
+from streamdown.metadata.evidence import BLOCK, INLINE, Evidence, Shown, clean, has_any_of, words
 
 # Thai, Lao, Japanese and Chinese. A pattern with these is slow to compile, so it waits until used.
 _UNSPACED: Final = "\u0e00-\u0eff\u3040-\u9fff"
@@ -22,9 +22,6 @@ _TIGHT_SEPARATOR: Final = rf"__?(?=[{_UNSPACED}])|-(?<=[^ -~]-)-?(?=[{_UNSPACED}
 _MARKS: Final = "-–—·•|: "  # What joins the parts of a heading.
 _BAR: Final = re.compile("[|｜]")
 _SITE_LABEL: Final = re.compile(r"logo|site[-_]?(?:title|name)")
-# Words, and single characters of the scripts that have no spaces.
-_TERM: Final = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+"
-_ASCII_TERM: Final = re.compile("[a-z0-9]+")
 # What may stand beside a date that is no part of a sentence: a weekday before it, a time after.
 _BEFORE_DATE: Final = re.compile(r"[\s(\[【]*+(?:\w+,\s*)?")
 _AFTER_DATE: Final = re.compile(r"[日일]?[\s,]*+(?:\d\d?:\d\d[\w :]{0,12})?[\s)\]】]*+")
@@ -115,7 +112,7 @@ class Titles:
         """Without the names of the site and its sections, or a date."""
         title = self._undated(title)
         site = self._site
-        if not title.isascii():
+        if has_any_of(title, _UNSPACED):
             parts = re.split(_TIGHT_SEPARATOR, title)
             longest = max(parts, key=len)
             title = parts[0] if 2 * len(parts[0]) > len(longest) else longest
@@ -204,5 +201,7 @@ def _squeezed(text: str) -> str:
 
 
 def _terms(text: str) -> set[str]:
-    text = text.casefold()
-    return set(_ASCII_TERM.findall(text) if text.isascii() else re.findall(_TERM, text))
+    """Its words, and each character of the scripts that have no spaces."""
+    if not has_any_of(text, _UNSPACED):
+        return set(words(text.replace("_", " ")))
+    return set(re.findall(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+", text.casefold()))

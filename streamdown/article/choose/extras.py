@@ -11,7 +11,9 @@ from streamdown.article.choose.choice import APART, PLAUSIBLE, Choice
 from streamdown.article.page import SENTENCE, Node, Page, Picture, zeros
 from streamdown.article.rank.lexicon import UNIT
 from streamdown.article.words import mix
-from streamdown.html import quirks, roles, tags, traits
+from streamdown.base.search import Finder
+from streamdown.html import attributes, quirks, roles, tags, traits
+from streamdown.html.element import Element
 
 # Names come early in a tag; what follows them in a longer one is data.
 _LONGEST_TAG: Final = 400
@@ -189,7 +191,6 @@ def _is_inset(choice: Choice, node: Node) -> bool:
 # In blocks: a title, a caption and a credit; and those of a few dozen slides.
 _LONGEST_CAPTION: Final = 3
 _LONGEST_GALLERY: Final = 100
-_SIDE: Final = re.compile(rb"""\s(?:width|height)=["']?(\d{1,5})(?![\d%])""")
 # Icons, avatars and counters are smaller than this on some side, in pixels.
 _SMALLEST_SIDE: Final = 50
 # How many blocks may lie between a lead picture and the body: a byline, a date, buttons to share.
@@ -282,10 +283,11 @@ def _is_illustration(choice: Choice, picture: Picture, host: Node, first: i64, l
     """As opposed to an icon, an advertisement or a teaser, whose caption is a link."""
     current = choice.page
     node = current.nodes[picture.node]
-    for side in _SIDE.findall(current.source(picture.at)[:_LONGEST_TAG]):
-        if 1 < int(side) < _SMALLEST_SIDE:
-            return False
-    is_player = roles.ROLES[log.tag_of(log.header_at(current.log, picture.at))] == roles.MEDIA
+    element = Element()
+    log.read_start(current.log, picture.at, element)
+    if _is_small(element, attributes.WIDTH) or _is_small(element, attributes.HEIGHT):
+        return False
+    is_player = roles.ROLES[element.tag] == roles.MEDIA
     if node.context & page.FIGURE:
         return True
     for i in range(first, last):
@@ -294,6 +296,11 @@ def _is_illustration(choice: Choice, picture: Picture, host: Node, first: i64, l
     if is_player and first == last and choice.is_kept(first - 1) and choice.is_kept(last):
         return True
     return current.nodes[node.holder].worst >= host.worst - UNIT
+
+
+def _is_small(picture: Element, side: i64) -> bool:
+    """A side of one pixel is that of a placeholder, which a script replaces."""
+    return 1 < picture.number(side, 0) < _SMALLEST_SIDE and b"%" not in picture.get(side)
 
 
 # A product's price
@@ -331,8 +338,9 @@ def keep_offer(choice: Choice, data: bytes) -> None:
         if block.size > 2 * SENTENCE or block.context & (page.NAV | page.FOOTER):
             continue
         text, names = current.text(i), _tags_of(current, i)
-        is_named, is_priced = b"price" in names, _PRICE.search(text) is not None
-        if block.digits and (is_named or is_priced) and not _NOTHING.fullmatch(text):
+        is_named = block.digits > 0 and b"price" in names
+        is_priced = block.digits > 0 and _PRICE.search(text) is not None
+        if (is_named or is_priced) and not _NOTHING.fullmatch(text):
             prices = append(prices, i)
             is_declared = declared is not None and declared[1].decode() in re.sub(
                 r"[ ,.]", "", text
@@ -371,6 +379,10 @@ _CALLED_AUTHOR: Final = re.compile(
 )
 _PROFILE: Final = re.compile(
     rb"""href=["']?[^"'\s>]{0,200}?\b(?:u/|(?:show)?user|member|profil|people/|mitglied|uid)"""
+)
+# With `u/` and `uid`, what any match of those two has. Few blocks do, and this is ten times faster.
+_OF_PEOPLE: Final = Finder(
+    b"author creator display member mitglied nick people/ poster profil screen user".split()
 )
 # How many blocks may lie between a post and its author's name.
 _AUTHOR_REACH: Final = 25
@@ -447,6 +459,9 @@ def _worth_as_name(current: Page, i: i64) -> i64:
     if block.size > 3 * SENTENCE or block.context & (page.NAV | page.QUOTE):
         return 0
     names = _tags_of(current, i)
+    size: i64 = len(names)
+    if _OF_PEOPLE.find(names, 0, size) == size and b"u/" not in names and b"uid" not in names:
+        return 0
     signs = int(bool(_PROFILE.search(names))) + int(bool(_CALLED_AUTHOR.search(names)))
     if not signs:
         return 0

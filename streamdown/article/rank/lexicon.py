@@ -103,28 +103,13 @@ class Lexicon:
 
 def vocabulary(page: Page) -> vec[i32]:
     """The slots of a page's names, of its labels' words and of its declared types, once each."""
-    terms = _Distinct()
-    for slot in page.name_slots:
-        terms.add(slot)
-    for slot in page.type_slots:
-        terms.add(slot)
+    seen, terms = SlotSet(), SlotList()
+    seen.add_new(page.name_slots, 0, len(page.name_slots), 0, terms)
+    seen.add_new(page.type_slots, 0, len(page.type_slots), 0, terms)
     for block in page.blocks:
         if block.words_end - block.words_start <= _LABEL_WORDS:
-            for i in range(block.words_start, block.words_end):
-                terms.add(page.word_slots[i] ^ words.IN_LABEL)
-    return terms.slots.all()
-
-
-@final
-class _Distinct:
-    def __init__(self) -> None:
-        self.slots: Final = SlotList()
-        self._seen: Final = SlotSet()
-
-    def add(self, slot: i32) -> None:
-        self.slots.add(slot)
-        self.slots.count -= self._seen.count(i64(slot))  # Taking it back needs no branch.
-        self._seen.add(i64(slot))
+            seen.add_new(page.word_slots, block.words_start, block.words_end, words.IN_LABEL, terms)
+    return terms.all()
 
 
 @final

@@ -10,7 +10,7 @@ confidence.
 
 import zlib
 from functools import cache
-from importlib.resources import files
+from pkgutil import get_data
 from typing import Final, final
 
 from librt.vecs import append, vec
@@ -215,4 +215,4 @@ def unpack(packed: bytes) -> list[bytes]:
 @cache
 def trained() -> Model:
     """The model that comes with the package."""
-    return Model(unpack(files("streamdown.article").joinpath(WEIGHTS).read_bytes()))
+    return Model(unpack(get_data("streamdown.article", WEIGHTS) or b""))

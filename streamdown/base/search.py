@@ -26,13 +26,11 @@ class Finder:
 
     def __init__(self, words: list[bytes]) -> None:
         self._is_probe: Final = vec[u8](bytes(_SLOTS))
-        self._is_opening: Final = vec[u8](bytes(_SLOTS))
         self._words: Final = [word.lower() for word in words]
-        for word in words:
-            letters = _letters_at(word, 0)
+        self._openings: Final = vec[u64]([_letters_at(word, 0) & _FOUR_BYTES for word in words])
+        for letters in self._openings:
             self._is_probe[_slot(letters & _THREE_BYTES)] = 1
-            self._is_probe[_slot(letters >> 8 & _THREE_BYTES)] = 1
-            self._is_opening[_slot(letters & _FOUR_BYTES)] = 1
+            self._is_probe[_slot(letters >> 8)] = 1
 
     def find(self, data: bytes, start: i64, end: i64) -> i64:
         """Where the first word in a span begins, or `end`."""
@@ -55,10 +53,10 @@ class Finder:
 
     def which(self, data: bytes, at: i64, end: i64) -> i64:
         """The number of the word that begins at `at`, or -1."""
-        if self._is_opening[_slot(_letters_at(data, at) & _FOUR_BYTES)]:
-            for index in range(i64(len(self._words))):
-                if starts_with(data, at, end, self._words[index]):
-                    return index
+        opening = _letters_at(data, at) & _FOUR_BYTES
+        for index in range(len(self._openings)):
+            if self._openings[index] == opening and starts_with(data, at, end, self._words[index]):
+                return index
         return -1
 
 
