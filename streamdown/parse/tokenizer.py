@@ -29,16 +29,12 @@ _BOGUS_COMMENT: Final = 3
 _SHORT_TAG: Final = 1024
 _LONGEST_OPENER: Final = 9  # <![CDATA[
 
-# The forms of a tag's phrase. Its number is the tag's, above these bits.
-_BARE: Final = 0
-_END_TAG: Final = 1
-_WITH_ATTRIBUTES: Final = 2
-_FORM_BITS: Final = 2
+# The number of a tag's phrase is twice the tag's, and one more if attributes may follow.
 _TAG_PHRASES: Final = Phrases(
     {
-        pattern % name: tag << _FORM_BITS | form
+        pattern % name: 2 * tag + pattern.endswith(b" ")
         for tag, name in enumerate(traits.NAMES)
-        for form, pattern in [(_BARE, b"<%s>"), (_END_TAG, b"</%s>"), (_WITH_ATTRIBUTES, b"<%s ")]
+        for pattern in [b"<%s>", b"</%s>", b"<%s "]
         if tag != tags.OTHER
     },
     in_capitals_too=True,
@@ -147,16 +143,14 @@ class Tokenizer:
                     self._sink.text(data, i, end)
                 i = end if end > i else self._translate(data, i)
                 continue
+            is_end = i + 2 < size and data[i + 1] == ord("/")
             phrase = _TAG_PHRASES.at(data, i, ord(">"), ord(" "))
             if phrase:
-                self._element.imply(phrase_number(phrase) >> _FORM_BITS)
-                form = phrase_number(phrase) & (1 << _FORM_BITS) - 1
-                is_end = form == _END_TAG
+                self._element.imply(phrase_number(phrase) >> 1)
                 end = i + phrase_length(phrase)
-                if form == _WITH_ATTRIBUTES:
+                if not is_end and phrase_number(phrase) & 1:
                     end = self._element.read_attributes(data, end - 1)
             else:
-                is_end = i + 2 < size and data[i + 1] == ord("/")
                 name = i + 2 if is_end else i + 1
                 if name == size or not is_letter(data[name]):
                     i = self._not_a_tag(data, i)
