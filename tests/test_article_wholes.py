@@ -38,6 +38,20 @@ def test_a_part_of_the_body_is_kept_whole(part):
 
 
 @pytest.mark.parametrize(
+    ("size", "is_kept"),
+    [
+        ("width=36", False),
+        (f"title='{'a wall ' * 80}' height=36", False),
+        ("width=36%", True),
+        ("title='at width=36'", True),
+    ],
+)
+def test_an_icon_is_known_by_its_size(size, is_kept):
+    icon = f"<div><a href=/shop>Buy</a></div><p><img src=/wall.jpg {size}></p>"
+    assert ("wall.jpg" in extract(page(icon)).markdown) == is_kept
+
+
+@pytest.mark.parametrize(
     "ending",
     [
         "<pre>moor --berth 4</pre>",

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from streamdown import Converter, Metadata, convert
 from streamdown.metadata import evidence
-from streamdown.metadata.record import front_matter
+from streamdown.metadata.front_matter import front_matter
 
 
 def report(*chunks, **options):

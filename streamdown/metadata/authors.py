@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Final, final
 
+from streamdown.base.patterns import regex
 from streamdown.html import quirks
 from streamdown.metadata.collector import AUTHOR
 from streamdown.metadata.dates import dates_in, is_month, may_have_date
@@ -21,6 +22,7 @@ from streamdown.metadata.evidence import (
 )
 from streamdown.metadata.titles import Site
 
+_AUTHORS: Final = quirks.META_AUTHOR.split()
 _EDGES: Final = BLOCK + INLINE
 # Spelt out, because `re` passes over an alternative quickly only if it begins with a plain letter.
 _BY: Final = (
@@ -120,7 +122,7 @@ class _Bylines:
         """Lists of names, the best first. Each is only worked out if those before will not do."""
         evidence = self._evidence
         declared = [evidence.stated(evidence.articles, "author")]
-        declared += [evidence.declared(name) for name in quirks.META_AUTHOR.split()]
+        declared += [evidence.declared(name) for name in _AUTHORS if evidence.declares(name)]
         declared = [
             names for names in [*declared, evidence.stated(evidence.pages, "author")] if names
         ]
@@ -136,8 +138,7 @@ class _Bylines:
         )
         person = next(people, [])
         signed = self._signed()
-        is_full = _BEGINS_FULL_NAME.match(signed) is not None or has_any_of(signed[:1], _EASTERN)
-        is_personal = is_full and not self._are_collective([signed])
+        is_personal = _begins_full_name(signed) and not self._are_collective([signed])
         if is_personal and (not person or self._overrules(signed, person)):
             yield [signed]
         near, far = self._around.shown(AUTHOR)
@@ -217,7 +218,7 @@ class _Bylines:
 
     def _signed(self) -> str:
         """The first name that follows a "by"."""
-        for text in self._around.texts:
+        for text in filter(None, self._around.texts):
             for by in _BYLINE.finditer(_lowered(BLOCK + text)):
                 rest = text[by.end() - 1 :]
                 name = self._name_in(rest)
@@ -282,14 +283,18 @@ class _Bylines:
         return 2 <= len(parts) <= 3 and is_cased and self._is_name(text) and not _TAIL.search(text)
 
 
+def _begins_full_name(text: str) -> bool:
+    return bool(text and (_BEGINS_FULL_NAME.match(text) or has_any_of(text[:1], _EASTERN)))
+
+
 def _lowered(text: str) -> str:
     """In lower case, with every character where it was."""
     return text.replace("İ", "I").lower()
 
 
 def _eastern_name(text: str) -> str:
-    found = re.search(_EASTERN_BYLINE, BLOCK + text) if has_any_of(text, _EASTERN) else None
-    return "" if found is None else re.sub(_EASTERN_TAIL, "", clean(found[found.lastindex or 0]))
+    found = regex(_EASTERN_BYLINE).search(BLOCK + text) if has_any_of(text, _EASTERN) else None
+    return "" if found is None else regex(_EASTERN_TAIL).sub("", clean(found[found.lastindex or 0]))
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -20,6 +20,8 @@ from streamdown.metadata.evidence import (
     clean,
 )
 
+_PUBLISHED: Final = quirks.META_PUBLISHED.split()
+_MODIFIED: Final = quirks.META_MODIFIED.split()
 _IN_URL: Final = re.compile(r"/((?:19|20)[0-9]{2}[/-][0-9]{2}[/-][0-9]{2})\b")
 # Parts of the words that say what a date is.
 _CHANGE: Final = (
@@ -179,7 +181,7 @@ def dates(evidence: Evidence, around: Surroundings, url: str) -> tuple[str | Non
     microdata = [each for each in near + far if each.label.startswith("@datePublished")]
     published = (
         _first(evidence.stated(evidence.articles, "datePublished"), language)
-        or _first(evidence.declared(quirks.META_PUBLISHED), language)
+        or _first(evidence.declared_as_any(_PUBLISHED), language)
         or _first(evidence.stated(nodes, "datePublished"), language)
         or _first(evidence.stated(nodes, "dateCreated"), language)
         or _first([each.value or clean(each.text) for each in microdata[:1]], language)
@@ -188,7 +190,7 @@ def dates(evidence: Evidence, around: Surroundings, url: str) -> tuple[str | Non
     )
     modified = (
         _first(evidence.stated(nodes, "dateModified"), language)
-        or _first(evidence.declared(quirks.META_MODIFIED), language)
+        or _first(evidence.declared_as_any(_MODIFIED), language)
         or _first_seen(byline, True)
     )
     if not byline and not (published and modified):

@@ -1,7 +1,6 @@
 """What the collector kept, as clean text that can be looked up."""
 
 import re
-from functools import cache
 from html import unescape
 from typing import Any, Final, final
 
@@ -9,7 +8,7 @@ from librt.strings import StringWriter, isalnum, isspace
 from mypy_extensions import i32, i64
 
 from streamdown.base.search import Finder
-from streamdown.base.spans import is_space, skip_spaces, word_end
+from streamdown.base.spans import is_space, skip_spaces
 from streamdown.metadata.collector import (
     BLOCK_EDGE,
     INLINE_EDGE,
@@ -24,7 +23,7 @@ MOST_VALUES: Final = 50  # Of one property, such as the authors.
 _LONGEST_SHOWN: Final = 1000  # A title, a name or a date is at the start of its element.
 _MOST_NODES: Final = 200  # Those that describe the page come before any long listing.
 _LONGEST_TYPE: Final = 64  # Its name, after any address of a vocabulary.
-_MOST_NAMES: Final = 4  # Of one `meta`.
+_MOST_NAMES: Final = 4  # One `property` attribute may list several.
 _MOST_FOUND: Final = 8  # Of a text or a caption in the body. Later ones are about other pages.
 # How many bytes of text around the headline can be its byline.
 _BEFORE: Final = 150
@@ -38,8 +37,8 @@ Node = dict[str, Any]
 
 def clean(text: str) -> str:
     """One line, without marks of tags or invisible characters."""
-    if text.isprintable() and "  " not in text:
-        return text.strip()
+    if _is_clean(text):
+        return text
     line = StringWriter()
     is_spaced = False
     for i in range(i64(len(text))):
@@ -52,6 +51,17 @@ def clean(text: str) -> str:
             line.append(code)
             is_spaced = False
     return line.getvalue()
+
+
+def _is_clean(text: str) -> bool:
+    before: i32 = ord(" ")
+    for i in range(i64(len(text))):
+        code: i32 = ord(text[i])
+        is_odd = not ord(" ") <= code < 0x7F and (isspace(code) or _is_invisible(code))
+        if is_odd or before | code == ord(" "):  # Only two spaces give that.
+            return False
+        before = code
+    return before != ord(" ")
 
 
 def _is_invisible(code: i32) -> bool:
@@ -80,18 +90,6 @@ def has_any_of(text: str, ranges: str) -> bool:
         if any(low <= ord(text[i]) <= high for i in range(len(text))):
             return True
     return False
-
-
-@cache
-def _each_of(names: str) -> list[str]:
-    return names.split()
-
-
-def _keys_of(name: bytes) -> list[str]:
-    """One `property` attribute may list several names."""
-    if word_end(name, 0, len(name)) == len(name) and name.isascii() and 0x7F not in name:
-        return [name.decode().lower()]
-    return clean(_decoded(name)).lower().split()[:_MOST_NAMES]
 
 
 def _listed(value: object) -> list[Any]:
@@ -140,7 +138,8 @@ class Evidence:
         for part in [collector.head] if head_only else [collector.head, collector.body]:
             self.json_ld.extend(part.json_ld)
             for name, value in part.entries:
-                for key in _keys_of(name):
+                keys = clean(_decoded(name)).lower()
+                for key in keys.split()[:_MOST_NAMES] if " " in keys else [keys]:
                     self._entries.setdefault(key, []).append(value)
         self.nodes: Final[list[Node]] = []
         _gather_nodes(self.json_ld, self.nodes)
@@ -159,19 +158,24 @@ class Evidence:
         self.language = ""
         self.language = self._language()
 
-    def declared(self, names: str) -> list[str]:
-        """The values of the entries with these space-separated names, in that order."""
-        texts: list[str] = []
-        for name in _each_of(names):
-            if name in self._entries:
-                texts += self._values(name)
-        return texts
+    def declares(self, name: str) -> bool:
+        return name in self._entries
+
+    def declared(self, name: str) -> list[str]:
+        """The values of the entries with this name."""
+        values = self._entries.get(name)
+        if values is None:
+            return []
+        return [text for value in values if (text := clean(_decoded(value)))]
+
+    def declared_as_any(self, names: list[str]) -> list[str]:
+        return [text for name in names if self.declares(name) for text in self.declared(name)]
 
     def declared_under(self, prefixes: tuple[str, ...]) -> dict[str, str]:
         """The first value of each entry whose name has one of these prefixes."""
         found: dict[str, str] = {}
         for name in self._entries:
-            if name.startswith(prefixes) and (values := self._values(name)):
+            if name.startswith(prefixes) and (values := self.declared(name)):
                 found[name] = values[0]
         return found
 
@@ -244,9 +248,6 @@ class Evidence:
             at = captions.finder.find(data, at + 1, self.size)
         return texts
 
-    def _values(self, name: str) -> list[str]:
-        return [text for value in self._entries[name] if (text := clean(_decoded(value)))]
-
     def _file(self, node: Node) -> None:
         types = _types(node)
         identifier = node.get("@id")
@@ -260,7 +261,7 @@ class Evidence:
             self.sites.append(node)
 
     def _language(self) -> str:
-        declared = self.declared("<lang> content-language og:locale dc.language")
+        declared = self.declared_as_any(["<lang>", "content-language", "og:locale", "dc.language"])
         for candidate in declared + self.stated(self.main_nodes, "inLanguage"):
             if tag := _LANGUAGE.match(candidate):
                 return tag[0].replace("_", "-")

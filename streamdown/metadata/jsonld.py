@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from typing import Final, final
 
 from librt.strings import BytesWriter
@@ -17,7 +16,6 @@ _MAX_DEPTH: Final = 64  # `json` recurses, and so does whatever a user hands the
 _MAX_VALUES: Final = 250_000
 _VALUE_SIZE: Final = 100
 _OPENING_SIZE: Final = 2**15  # Room for the body of a long article.
-_SURROGATE: Final = re.compile(rb"\\u[dD]")
 
 
 def _number(source: str) -> float | None:
@@ -78,7 +76,7 @@ class JsonLdReader:
         self._meter.charge(size)
         self._room -= len(source)
         self._values_left -= values
-        if _SURROGATE.search(source):
+        if b"\\ud" in source or b"\\uD" in source:
             # Half of a surrogate pair could not be written as UTF-8.
             return json.loads(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace"))
         return content

@@ -9,11 +9,13 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from streamdown.base.patterns import regex
 from streamdown.html import quirks
 from streamdown.metadata.collector import HEADING, SUBHEADING
 from streamdown.metadata.dates import dates_in
 from streamdown.metadata.evidence import BLOCK, INLINE, Evidence, Shown, clean, has_any_of, words
 
+_TITLES: Final = quirks.META_TITLE.split()
 # Thai, Lao, Japanese and Chinese. A pattern with these is slow to compile, so it waits until used.
 _UNSPACED: Final = "\u0e00-\u0eff\u3040-\u9fff"
 _SEPARATOR: Final = re.compile(r"( [-–—·•»«/>~] | -- | :: | [|｜] ?|\| ?|｜ ?)")
@@ -22,6 +24,7 @@ _TIGHT_SEPARATOR: Final = rf"__?(?=[{_UNSPACED}])|-(?<=[^ -~]-)-?(?=[{_UNSPACED}
 _MARKS: Final = "-–—·•|: "  # What joins the parts of a heading.
 _BAR: Final = re.compile("[|｜]")
 _SITE_LABEL: Final = re.compile(r"logo|site[-_]?(?:title|name)")
+_TERM: Final = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+"
 # What may stand beside a date that is no part of a sentence: a weekday before it, a time after.
 _BEFORE_DATE: Final = re.compile(r"[\s(\[【]*+(?:\w+,\s*)?")
 _AFTER_DATE: Final = re.compile(r"[日일]?[\s,]*+(?:\d\d?:\d\d[\w :]{0,12})?[\s)\]】]*+")
@@ -80,7 +83,7 @@ class Titles:
     def _choose(self) -> None:
         evidence = self._evidence
         stated = evidence.stated(evidence.articles, "headline")
-        stated += evidence.declared(quirks.META_TITLE)
+        stated += evidence.declared_as_any(_TITLES)
         window = evidence.declared("<title>")[:1]
         declared = [self._bare(title, False) for title in dict.fromkeys(stated[:_MOST_TITLES])]
         declared += [self._bare(title, True) for title in window]
@@ -113,7 +116,7 @@ class Titles:
         title = self._undated(title)
         site = self._site
         if has_any_of(title, _UNSPACED):
-            parts = re.split(_TIGHT_SEPARATOR, title)
+            parts = regex(_TIGHT_SEPARATOR).split(title)
             longest = max(parts, key=len)
             title = parts[0] if 2 * len(parts[0]) > len(longest) else longest
         parts = _SEPARATOR.split(title)
@@ -204,4 +207,4 @@ def _terms(text: str) -> set[str]:
     """Its words, and each character of the scripts that have no spaces."""
     if not has_any_of(text, _UNSPACED):
         return set(words(text.replace("_", " ")))
-    return set(re.findall(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+", text.casefold()))
+    return set(regex(_TERM).findall(text.casefold()))

@@ -131,7 +131,7 @@ class Article:
     def _chunks(self, gathered: bool) -> Iterator[str]:
         chunks = self._play(self._options, Renderer, gathered)
         if self._options.front_matter:
-            from streamdown.metadata.record import with_front_matter
+            from streamdown.metadata.front_matter import with_front_matter
 
             yield with_front_matter(self.metadata, next(chunks))
         yield from chunks

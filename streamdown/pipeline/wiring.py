@@ -146,11 +146,10 @@ class WithFrontMatter(Outlet[str]):
         output = self._page.take()
         if self._has_begun or not output:
             return output
-        from streamdown.metadata.record import with_front_matter
-        from streamdown.metadata.resolve import resolve
+        from streamdown.metadata.resolve import head_as_front_matter
 
         self._has_begun = True
-        return with_front_matter(resolve(self._collector, self._base_url, head_only=True), output)
+        return head_as_front_matter(self._collector, self._base_url, output)
 
 
 def _reading(

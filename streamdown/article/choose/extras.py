@@ -316,6 +316,7 @@ _CURRENCY: Final = (
 )
 _PRICE: Final = re.compile(rf"(?:{_CURRENCY})\.? ?\d|\d(?:,-)? ?(?:{_CURRENCY})")
 _NOTHING: Final = re.compile(r"\D*(?:0[.,]?)+\D*")
+_SPACING: Final = re.compile(r"[ ,.]")
 _DECLARED_PRICE: Final = re.compile(rb'"(?:lowP|p)rice"\s{0,9}:[\s"]{0,9}(\d{1,12})')
 _CALLED_STOCK: Final = re.compile(rb"stock|availab")
 _STOCK: Final = re.compile(r"(?i)\b(?:in|out of) stock|sold out")
@@ -342,9 +343,7 @@ def keep_offer(choice: Choice, data: bytes) -> None:
         is_priced = block.digits > 0 and _PRICE.search(text) is not None
         if (is_named or is_priced) and not _NOTHING.fullmatch(text):
             prices = append(prices, i)
-            is_declared = declared is not None and declared[1].decode() in re.sub(
-                r"[ ,.]", "", text
-            )
+            is_declared = declared is not None and declared[1].decode() in _SPACING.sub("", text)
             worth: i64 = 1 + int(is_named) + int(is_priced) + 2 * int(is_declared)
             worth += 2 * int(i >= current.headline) + int(not choice.is_link(i))
             if worth > best_worth:
