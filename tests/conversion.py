@@ -98,7 +98,8 @@ PYTHON_MARKDOWN = Markdown(extensions=["extra"])
 RENDERERS = {
     "github": lambda text: rendered(text, ("table", "strikethrough", "tasklist", "autolink")),
     "commonmark": lambda text: cmarkgfm.markdown_to_html(text, RenderOptions.CMARK_OPT_UNSAFE),
-    "markdown-it": MarkdownIt("gfm-like", {"html": True}).render,
+    # By default it drops what lies in ten lists.
+    "markdown-it": MarkdownIt("gfm-like", {"html": True, "maxNesting": 100}).render,
     "python-markdown": lambda text: PYTHON_MARKDOWN.reset().convert(text),
 }
 

@@ -40,7 +40,7 @@ PADDING = " " * 1024
 # The renderers written in Python take quadratic time on some long texts.
 LONGEST_FOR_ALL = 4000
 # Footnotes, callouts, tasks, controls and numbers that no list can have, which HTML says otherwise.
-UNLIKE = re.compile(r"\[\^|doc-footnote|\[![A-Z]+\]|\[[ x]\]|&#1[2-5]\d;|- -?\d+\\\.")
+UNLIKE = re.compile(r"\[\^|doc-footnote|\[![A-Z]+\]|\[[ x]\]|&#1[2-5]\d;|[-*+] -?\d+\\\.")
 NOT_PROSE = (
     "audio datalist embed head iframe math mjx-container noembed noframes object rp script select "
     "style svg template title video".split()
