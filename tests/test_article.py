@@ -7,7 +7,8 @@ import pytest
 
 import streamdown
 from streamdown import extract, is_readerable
-from streamdown.article.rank import model
+from streamdown.article.rank import features, model, network, survey
+from streamdown.article.rank.lexicon import Lexicon
 from streamdown.cli.explain import explain
 
 SENTENCES = [
@@ -247,6 +248,29 @@ def test_an_empty_shell_earns_little_confidence():
     article, shell = extract(page()), extract("<div id=root>Loading</div>")
     assert article.page_type == "article"
     assert shell.confidence < 0.5 < article.confidence
+
+
+def test_a_row_written_over_the_last_is_as_if_written_afresh():
+    with extract(Path(__file__).parent.parent / "samples/article.html") as article:
+        body = next(iter(article._verdicts())).body
+    parts = model.unpack((files("streamdown.article") / model.WEIGHTS).read_bytes())
+    second = network.Network(parts[5])
+    types = Lexicon(*parts[1:4]).type_scores(body.page)
+    facts = body.layout, types, survey.Opinion(body.layout, body.scores)
+    row, scorer = network.Row(), network.Scorer(second)
+    assert len(body.scores) > 10
+    for i in range(len(body.scores)):
+        fresh = network.Row()
+        features.FullRows(fresh, *facts).put(i)
+        features.FullRows(row, *facts).put(i)
+        assert row.as_bytes() == fresh.as_bytes()
+        assert scorer.score(row) == second.score(fresh)
+
+
+def test_a_base_inside_dropped_furniture_still_counts():
+    html = page("<p>See <a href=wall>the wall</a>, which was rebuilt after the storm.</p>")
+    html = html.replace("<ul>", "<ul><li>Sites<base href=https://example.org/news/>")
+    assert "(https://example.org/news/wall)" in extract(html).markdown
 
 
 def test_weights_for_other_features_are_refused():

@@ -308,3 +308,12 @@ def test_accuracy_on_wcxb_is_as_documented(corpora):
                 right[field].append(key(field, value or "") == key(field, truth[field]))
     for field, documented in {"title": 0.813, "author": 0.812, "date": 0.854}.items():
         assert round(sum(right[field]) / len(right[field]), 3) >= documented, field
+
+
+@pytest.mark.parametrize("indent", range(8))
+def test_a_telling_word_is_found_wherever_it_begins(indent):
+    padding = "x" * indent
+    shown = f"<h1>T</h1><p class={padding}ByLine>Ada Quay</p><p class={padding}date>3 May 2020</p>"
+    assert (read(shown).author, read(shown).published) == ("Ada Quay", "2020-05-03")
+    far = f"<h1>T</h1><p>{'Filler. ' * 200}{padding}. Written by Ada Quay</p>"
+    assert read(far).author == "Ada Quay"

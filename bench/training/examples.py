@@ -30,7 +30,7 @@ _HTML5_TAGS = traits.by_tag({1: "article aside figcaption figure footer header m
 @attrs.frozen
 class Example:
     truth: corpus.Truth
-    hints: tuple[bytes, bytes, bytes]
+    head_texts: tuple[bytes, bytes, bytes]
     page: Page
     shares: np.ndarray
     weights: np.ndarray
@@ -41,8 +41,8 @@ class Example:
         return corpus.fold(self.truth)
 
 
-def cut(window: bytes, hints: tuple[bytes, bytes, bytes]) -> Page:
-    return Segmenter(Head(*hints)).read(window)
+def cut(window: bytes, head_texts: tuple[bytes, bytes, bytes]) -> Page:
+    return Segmenter(Head(*head_texts)).read(window)
 
 
 def examples_in(folder: Path) -> Iterator[Example]:
@@ -50,10 +50,10 @@ def examples_in(folder: Path) -> Iterator[Example]:
     encoding = corpus.stored_encoding(folder)
     for truth, html in corpus.pages(folder, corpus.TRAINING):
         with streamdown.extract(html, encoding=encoding, errors="replace") as article:
-            page = cut(next(article._buffer.windows()), article._hints)
+            page = cut(next(article._buffer.windows()), article._head_texts)
             if len(page.blocks) and not article._buffer.is_spooled():
                 texts = [page.text(i) for i in range(len(page.blocks))]
-                yield Example(truth, article._hints, page, *label(truth, page, texts))
+                yield Example(truth, article._head_texts, page, *label(truth, page, texts))
 
 
 def disguised(examples: list[Example]) -> Iterator[Example]:
@@ -102,8 +102,8 @@ def _disguise(
         if without is not None and is_block_tag(node.tag) and without[node.first : node.last].all():
             window[node.at + 1] = log.HIDDEN
             stays[node.first : node.last] = False
-    hints = (example.hints[0], b"", b"") if old else example.hints
-    page = cut(bytes(window), hints)
+    head_texts = (example.head_texts[0], b"", b"") if old else example.head_texts
+    page = cut(bytes(window), head_texts)
     shares, weights = example.shares[stays], example.weights[stays]
     if len(page.blocks) != stays.sum() or not (shares * weights).any():
         return None
@@ -116,4 +116,6 @@ def _disguise(
             page.name_slots[node.names_start] = TAG_SLOTS[node.tag]
     # What is left of the content matters as much as all of it did, up to a point.
     growth = min((example.shares @ example.weights) / (shares @ weights), 4)
-    return Example(example.truth, hints, page, shares, weights * growth * _DISGUISED_WEIGHT, False)
+    return Example(
+        example.truth, head_texts, page, shares, weights * growth * _DISGUISED_WEIGHT, False
+    )

@@ -99,7 +99,8 @@ class Node:
         self.holder: i64 = 0
         # The nearest ancestor with more blocks than this node.
         self.wider: i64 = 0
-        # Its tag and the words of its names are `name_slots[names_start:names_end]`.
+        # Its tag and the words of its names are `name_slots[names_start:names_end]`, which nodes
+        # with the same start tag may share.
         self.names_start: i64 = 0
         self.names_end: i64 = 0
         # The bits of `words` for what those names call it.

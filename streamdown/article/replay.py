@@ -3,6 +3,7 @@
 A start waits until something inside it wins. So a kept item brings its list, a kept cell its table,
 and nothing else of either. What lies between two kept blocks and is no block itself, such as a rule
 or an empty cell, is played too. So a page that is all kept reads exactly as it does when converted.
+An element in which nothing is to be played is passed over in one step.
 """
 
 from typing import Final, final

@@ -98,9 +98,9 @@ class Ranker:
     """An iterator of verdicts, which ranks a window only when it is asked for."""
 
     def __init__(
-        self, buffer: SideBuffer, hints: tuple[bytes, bytes, bytes], options: Options
+        self, buffer: SideBuffer, head_texts: tuple[bytes, bytes, bytes], options: Options
     ) -> None:
-        self._head: Final = Head(hints[0], hints[1], hints[2])
+        self._head: Final = Head(head_texts[0], head_texts[1], head_texts[2])
         self._segmenter: Final = Segmenter(self._head)
         self._chooser: Final = Chooser(options)
         self._windows: Final = buffer.windows()

@@ -1,6 +1,7 @@
 """The words of text and of elements' names, in any language, without decoding or slicing them.
 
-A word is known only by its slot, a hash that indexes the lexicon (feature hashing).
+A word is known only by its slot, a hash that indexes the lexicon (feature hashing). Lists and sets
+of slots are here too.
 """
 
 import re

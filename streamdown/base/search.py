@@ -6,11 +6,10 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8, u64
 
 from streamdown.base.spans import starts_with
-from streamdown.base.swar import ONES, word_at
+from streamdown.base.swar import ALL_BITS, ONES, SCATTER, word_at
 
 _SLOT_BITS: Final = 12  # So that chance alone lets fewer than one probe in a hundred through.
 _SLOTS: Final = 1 << _SLOT_BITS
-_SCATTER: Final = 0x9E3779B1  # 2 ** 32 over the golden ratio: Fibonacci hashing.
 _THREE_BYTES: Final = 0xFFFFFF
 _FOUR_BYTES: Final = 0xFFFFFFFF
 # One read of eight bytes has probes for the words that begin at so many places.
@@ -65,4 +64,4 @@ def _letters_at(data: bytes, i: i64) -> u64:
 
 
 def _slot(letters: u64) -> i64:
-    return i64((letters * _SCATTER & _FOUR_BYTES) >> 32 - _SLOT_BITS)
+    return i64((letters * SCATTER & ALL_BITS) >> 64 - _SLOT_BITS)

@@ -45,7 +45,7 @@ _ENTRY_SIZE: Final = 128  # What Python spends on an entry besides its text.
 _TRANSCRIPT_SIZE: Final = 2**17  # The longest menus end well before this.
 _CLUES_OF_A_KIND: Final = 48  # Teasers above the article may use up a few dozen.
 _LONGEST_LABEL: Final = 256  # Longer class lists are utility classes, which name nothing.
-_LONGEST_HINT: Final = 512  # A sentence or two.
+_LONGEST_HEAD_TEXT: Final = 512  # A sentence or two.
 # Reading where links lead is dear, so it is done only for this many elements after an `h1`.
 _NEAR_HEADING: Final = 40
 
@@ -256,7 +256,7 @@ class MetadataCollector(Sink):
     def checkpoint(self) -> None:
         self._meter.check_memory(self._json_ld.held())
 
-    def hints(self) -> tuple[bytes, bytes, bytes]:
+    def head_texts(self) -> tuple[bytes, bytes, bytes]:
         """The start of the title, of the description and of the JSON-LD, as the page has them."""
         title = description = b""
         for name, value in self.head.entries + self.body.entries:
@@ -264,7 +264,8 @@ class MetadataCollector(Sink):
                 title = title or value
             elif not description and name.lower().endswith(b"description"):
                 description = value
-        return title[:_LONGEST_HINT], description[:_LONGEST_HINT], self._json_ld.opening.getvalue()
+        data = self._json_ld.opening.getvalue()
+        return title[:_LONGEST_HEAD_TEXT], description[:_LONGEST_HEAD_TEXT], data
 
     def _is_aside(self, tag: i64) -> bool:
         """Whether it is ruby's reading aid, or a button that follows the words of a headline."""

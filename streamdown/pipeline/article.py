@@ -48,12 +48,12 @@ class Article:
         options: Options,
         report: Report,
         metadata: Callable[[], "Metadata"],
-        hints: tuple[bytes, bytes, bytes],
+        head_texts: tuple[bytes, bytes, bytes],
     ) -> None:
         self.report = report
         self._buffer = buffer
         self._options = options
-        self._hints = hints
+        self._head_texts = head_texts
         self._resolve_metadata = metadata
         self._ranked: list[Verdict] | None = None
         self._closed = False
@@ -140,9 +140,9 @@ class Article:
         """A document that went to disk is ranked anew each time, to keep memory flat."""
         self._require_open()
         if self._buffer.is_spooled():
-            return Ranker(self._buffer, self._hints, self._options)
+            return Ranker(self._buffer, self._head_texts, self._options)
         if self._ranked is None:
-            self._ranked = list(Ranker(self._buffer, self._hints, self._options))
+            self._ranked = list(Ranker(self._buffer, self._head_texts, self._options))
         return self._ranked
 
     def _play(

@@ -163,8 +163,8 @@ class Pipeline(Generic[Product]):
             if stages.buffer is not None:
                 from streamdown.pipeline.article import Article
 
-                hints = stages.collector.hints()
-                self._article = Article(stages.buffer, self._options, self.report, metadata, hints)
+                head = stages.collector.head_texts()
+                self._article = Article(stages.buffer, self._options, self.report, metadata, head)
         return rest
 
     def _decoding(self) -> tuple[str | None, str | None, int]:

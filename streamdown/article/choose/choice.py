@@ -77,7 +77,11 @@ class Choice:
 
     def keep_node(self, node: Node, rule: str) -> None:
         """Keep all of an element but for its buttons and menus."""
-        for i in range(node.first, node.last):
+        self.keep_within(node, node.first, node.last, rule)
+
+    def keep_within(self, node: Node, first: i64, last: i64, rule: str) -> None:
+        """The same for some of its blocks."""
+        for i in range(first, last):
             if not self.page.blocks[i].context & ~node.context & (page.CONTROL | page.NAV):
                 self.keep(i, i + 1, rule)
 

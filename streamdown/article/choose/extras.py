@@ -273,9 +273,7 @@ def _take_picture(choice: Choice, picture: Picture, body: i64) -> bool:
             return False
         if not _is_illustration(choice, picture, host, first, last):
             return False
-    for i in range(first, last):
-        if not choice.page.blocks[i].context & ~host.context & (page.CONTROL | page.NAV):
-            choice.keep(i, i + 1, "caption")
+    choice.keep_within(host, first, last, "caption")
     return True
 
 
@@ -379,7 +377,7 @@ _CALLED_AUTHOR: Final = re.compile(
 _PROFILE: Final = re.compile(
     rb"""href=["']?[^"'\s>]{0,200}?\b(?:u/|(?:show)?user|member|profil|people/|mitglied|uid)"""
 )
-# With `u/` and `uid`, what any match of those two has. Few blocks do, and this is ten times faster.
+# With `u/` and `uid`, what any match of those two has. Few blocks do, and this is much faster.
 _OF_PEOPLE: Final = Finder(
     b"author creator display member mitglied nick people/ poster profil screen user".split()
 )

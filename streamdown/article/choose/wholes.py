@@ -37,11 +37,11 @@ def keep_document(choice: Choice, was_document: bool) -> None:
     if _is_bare(choice):
         choice.document = 0
     elif was_document:
-        choice.document = _container(choice, True)
+        choice.document = _document_node(choice, True)
     elif choice.page_type == "documentation" or (
         choice.page_type == "article" and choice.kept_size(0, count) >= _LONG
     ):
-        choice.document = _container(choice, False)
+        choice.document = _document_node(choice, False)
     else:
         return
     container = choice.page.nodes[choice.document]
@@ -61,7 +61,7 @@ def _is_bare(choice: Choice) -> bool:
     return links * _BLOCKS_PER_LINK < len(choice.kept) and choice.page_type != "forum"
 
 
-def _container(choice: Choice, is_carried: bool) -> i64:
+def _document_node(choice: Choice, is_carried: bool) -> i64:
     """The innermost element with nearly all that is kept, and with the headline if that is near."""
     nodes = choice.page.nodes
     total = choice.kept_size(0, len(choice.kept))
