@@ -1,5 +1,6 @@
 """What holds for every document, tried on generated ones."""
 
+import re
 from html import escape
 
 import fuzz
@@ -43,7 +44,9 @@ def styled(leaves):
     )
 
 
-image = st.builds('<img src="/i{}" alt="{}" title="{}">'.format, words, words, words)
+# Between TeX's delimiters, it would be a picture of a formula.
+alt = words.filter(lambda text: not re.match(r"(?s)\$.+\$|\\[(\[]", text))
+image = st.builds('<img src="/i{}" alt="{}" title="{}">'.format, words, alt, words)
 leaf = st.one_of(words, words, words, st.just("<br>"), image)
 unlinked = styled(leaf)
 link = st.builds('<a href="/{}" title="{}">{}</a>'.format, words, words, unlinked)

@@ -7,6 +7,7 @@ from pathlib import Path
 import attrs
 import pytest
 from conversion import values_of
+from fuzz import outcome
 from hypothesis import given
 from hypothesis import strategies as st
 from librt.strings import BytesWriter
@@ -60,15 +61,18 @@ def fresh(html, **options):
 def test_a_restarted_pipeline_is_as_new(htmls, options):
     used, new = (Pipeline(options_from(options), Renderer) for _ in range(2))
     for html in htmls:
-        used.feed(html)
-        used.close_and_restart()
+        try:
+            used.feed(html)
+            used.close_and_restart()
+        except LimitError:
+            return  # A pipeline that has failed is never used again.
         assert state(used, {}) == state(new, {}), html
 
 
 @given(st.lists(anything, min_size=2, max_size=3), restartable | any_one)
 def test_a_document_does_not_depend_on_those_before_it(htmls, options):
     for html in htmls:
-        assert convert(html, **options) == fresh(html, **options)
+        assert outcome(convert, html, **options) == outcome(fresh, html, **options)
 
 
 @pytest.mark.parametrize("start", [0, 5])

@@ -136,3 +136,8 @@ def test_the_content_lacks_the_markup_that_a_class_or_a_role_gives(html, markdow
 def test_content_that_goes_back_into_a_cell_makes_no_attributes(tag):
     html = "<table><tr><td><span>a {onclick=b}<i>c</i></span><td>d"
     assert_inert(convert(html, rules={tag: lambda _, markdown: markdown}))
+
+
+def test_content_that_goes_back_into_a_link_cannot_end_it():
+    html = "<a href=/a><b>[b] c]</b></a>"
+    assert converted(html, rules={"b": lambda _, markdown: markdown}) == "[\\[b\\] c\\]](/a)\n"

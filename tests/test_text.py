@@ -134,6 +134,7 @@ def test_tags_that_were_escaped_in_noscript_are_not_text(html, markdown):
     ("https://a.test/__init__.py", "https&#58;//a.test/\\_\\_init__.py"),
     ("https://a.test/&lt;b>", "https&#58;//a.test/&lt;b>"),
     ("<b>https://a.test</b>*", "**https&#58;//a.test**\\*"),
+    ("https://a.test/(<sub>b)</sub>", "https&#58;//a.test/(<sub>b)</sub>"),
     ("www.a.test/*b*", "www\\.a.test/\\*b\\*"),
     ("https://a.test/x<br>y", "https://a.test/x \\\ny"),
     ("<a href=https://a.test/_b_>https://a.test/_b_</a>", "<https://a.test/_b_>"),

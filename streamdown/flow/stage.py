@@ -86,7 +86,7 @@ class Writer(Flow):
         """A writer for a part of the flow, whose output a rule may change and hand back."""
         raise NotImplementedError
 
-    def expect_place(self, has_neighbours: bool, in_heading_or_cell: bool) -> None:
+    def expect_place(self, has_neighbours: bool, in_heading_or_cell: bool, in_link: bool) -> None:
         """Tell a preview where its output will stand, and whether among other text."""
 
     def as_raw(self, text: bytes) -> Operand:

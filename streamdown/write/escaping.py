@@ -401,16 +401,18 @@ class Escaper:
     def _has_markup(self, index: i64) -> bool:
         """Whether the rest of an address's word has markup, or text that will be escaped."""
         position = self._position(index)
-        has_markup = False
+        has_markup = is_open = False
         last = index
         while self._at(position) > ord(" "):
             byte = self._at(position)
+            is_open |= byte in OPENS_IN_ADDRESS
             # What is noted is text, so the rest is ours.
             if last < self._count and self._position(last) == position:
                 last += 1
             elif byte == ord("<") or (
                 byte == ord("*") and not has_markup and self._trails(position, last)
             ):
+                has_markup |= is_open and byte == ord("<")
                 break
             else:
                 has_markup |= byte in b"\\`*_~[&$"

@@ -33,8 +33,8 @@ SEAM: Final = b"<em></em>"
 DELETE: Final = 0x7F
 # What HTML must escape where it may be read as Markdown too.
 IN_MARKDOWN: Final = b"&<[]`{"
-# markdown-it looks for addresses even in the text of a link. After one of these an address can go
-# on past the text's closing bracket, or end inside a code span.
+# After one of these, markdown-it lets an address go on past a tag or a closing bracket, or end
+# inside a code span. It looks for addresses even in the text of a link.
 OPENS_IN_ADDRESS: Final = b"([{\"'`"
 # The first byte of the C1 controls, in UTF-8, and the first second byte that is not one's.
 _C1_LEAD: Final = 0xC2

@@ -288,7 +288,7 @@ class Markdown(Notation):
 
     def _punctuation(self, byte: i64, is_forced: bool) -> None:
         buffer = self.buffer
-        in_link = self._in_link
+        in_link = self._in_link or self.goes_to_link
         if is_forced and byte != ord("<"):
             buffer.append(ord("\\"))
         elif is_forced or byte == ord("`") or (in_link and (byte == ord("[") or byte == ord("]"))):
@@ -460,7 +460,8 @@ class Markdown(Notation):
             opener, closer = (b"\\[", b"\\]") if is_display else (b"\\(", b"\\)")
         else:
             opener = closer = b"$$" if is_display else b"$"
-        self.buffer.write(opener + self._for_cell(inert_tex(tex, self._in_link)) + closer)
+        tex = inert_tex(tex, self._in_link or self.goes_to_link)
+        self.buffer.write(opener + self._for_cell(tex) + closer)
 
     def note_reference(self, note: Operand) -> None:
         self.buffer.write(b"[^" + note.text + b"]")

@@ -227,9 +227,10 @@ class Normaliser(Writer):
     def preview(self) -> Writer:
         return Normaliser(self._notation.preview(), self._urls)
 
-    def expect_place(self, has_neighbours: bool, in_heading_or_cell: bool) -> None:
+    def expect_place(self, has_neighbours: bool, in_heading_or_cell: bool, in_link: bool) -> None:
         self._notation.has_neighbours = has_neighbours
         self._notation.goes_to_heading_or_cell = in_heading_or_cell
+        self._notation.goes_to_link = in_link
 
     def as_raw(self, text: bytes) -> Operand:
         return self._notation.as_raw(text)

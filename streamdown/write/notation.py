@@ -194,6 +194,7 @@ class Notation:
         # Whether it is the preview of only a part of a block, and where its output will stand.
         self.has_neighbours = False
         self.goes_to_heading_or_cell = False
+        self.goes_to_link = False
         self.nesting: Final = Nesting()
         # Whether this is in a placed cell, which is a single line.
         self.in_cell = False
