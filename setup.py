@@ -37,7 +37,8 @@ OPTIMISING = """-fprofile-use -flto=auto --param=hot-bb-count-ws-permille=999
 -fno-peel-loops -fno-unroll-loops""".split()
 # A third of mypyc's C is the top level of modules, and the wrappers by which Python calls in.
 RARELY_RUN = re.compile(r"^(\S.*(?:___top_level__| \*CPyPy_).*\));$", re.MULTILINE)
-UNOPTIMISED = '__attribute__((cold, no_profile_instrument_function, optimize("O0")))'
+# They are profiled like the rest: without that, GCC cannot inline what Python 3.12 insists on.
+UNOPTIMISED = '__attribute__((cold, optimize("O0")))'
 
 
 class Build(build_ext):
