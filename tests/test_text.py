@@ -174,6 +174,10 @@ NOTE = "a<sup><a href=#fn1>1</a></sup><p id=fn1>"
     ("<code>&amp;#38; &amp;#n;</code>", "`&#38; &`<em></em>`#n;`"),
     ("<ul><li><pre>a&amp;#</pre>", "- <pre><code>a&amp;#</code></pre>"),
     ("<script type=math/tex>a&#</script>", "$a& #$"),
+    (
+        "<ul><li>a<table><th>b<th>c</table><li>d {onclick=e}",
+        "- a\n\n  | b | c |\n  | --- | --- |\n\n- d {onclick=e}",
+    ),
     ("<i>[a] : b</i>", "*[a] &#58; b*"),
     ("<i>a</i> [b]: c [d] : e", "*a* [b]: c [d] : e"),
     ("&lt;&lt;@b>{c}", "&lt;&lt;@b>{c}"),

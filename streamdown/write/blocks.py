@@ -81,7 +81,7 @@ class Containers:
         self._output.check_size()
 
     def end_verbatim(self) -> None:
-        """Have a blank line follow: Python-Markdown would run a fence into the next item."""
+        """Have a blank line follow: Python-Markdown would run a fence or a table into an item."""
         self._after_verbatim = True
 
     def new_line(self, is_blank: bool = False) -> None:

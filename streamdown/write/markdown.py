@@ -161,6 +161,8 @@ class Markdown(Notation):
             self._grid.end_row()
         else:
             self.in_cell = False
+            if operation == ops.TABLE_END:
+                self._containers.end_verbatim()
             self._define_links_if_full()
             self.in_cell = operation == ops.TABLE
             settings = self.settings
