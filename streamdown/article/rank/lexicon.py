@@ -29,7 +29,6 @@ PAGE_TYPES: Final[tuple[str, ...]] = (
     "product",
     "service",
 )
-DOCUMENTATION: Final[i64] = PAGE_TYPES.index("documentation")
 FORUM: Final[i64] = PAGE_TYPES.index("forum")
 LISTING: Final[i64] = PAGE_TYPES.index("listing")
 TYPE_COUNT: Final = 6

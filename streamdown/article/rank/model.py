@@ -20,7 +20,7 @@ from streamdown.article import page, words
 from streamdown.article.page import SENTENCE, Block, Page, between, zeros
 from streamdown.article.rank import features, network
 from streamdown.article.rank.features import BriefRows, FullRows
-from streamdown.article.rank.lexicon import DOCUMENTATION, PAGE_TYPES, TYPE_COUNT, UNIT, Lexicon
+from streamdown.article.rank.lexicon import PAGE_TYPES, TYPE_COUNT, UNIT, Lexicon
 from streamdown.article.rank.network import Network, Row, Scorer, amount
 from streamdown.article.rank.survey import Groups, Layout, Opinion
 from streamdown.article.segmenter import Segmenter
@@ -35,9 +35,6 @@ OVERLAID: Final = -100 * UNIT
 # look alike share a score.
 _CROWD: Final = 2048
 _STRETCH: Final = 128
-# Nearly all of a manual is kept whatever it scores, so there fewer blocks are enough.
-_CROWD_IN_MANUAL: Final = 512
-_SURELY_MANUAL: Final = 2 * UNIT
 
 
 @final
@@ -49,7 +46,7 @@ class Ranking:
         self.layout: Final = Layout(current)
         self.scores: Final = zeros(len(current.blocks))
         self._types: Final = lexicon.type_scores(current)
-        self._proxies: Final = _proxies(self.layout, self._types)
+        self._proxies: Final = _proxies(self.layout)
         # Once there are scores, full rows are written from this.
         self._opinion: Opinion | None = None
         # The blocks that the next network judges.
@@ -130,11 +127,11 @@ def _rule_out_overlays(layout: Layout, scores: vec[i64]) -> None:
                 scores[i] = OVERLAID
 
 
-def _proxies(layout: Layout, types: vec[i64]) -> vec[i64]:
+def _proxies(layout: Layout) -> vec[i64]:
     """The block whose score each one takes: itself, or in a menu or a crowd one like it."""
     blocks = layout.page.blocks
     keys = zeros(len(blocks))
-    if len(blocks) <= (_CROWD_IN_MANUAL if types[DOCUMENTATION] >= _SURELY_MANUAL else _CROWD):
+    if len(blocks) <= _CROWD:
         for i in range(len(blocks)):
             is_alike = i > 0 and layout.styles.of[i] == layout.styles.of[i - 1]
             is_menu = is_alike and _is_menu_item(blocks[i]) and _is_menu_item(blocks[i - 1])
