@@ -29,12 +29,13 @@ RECORDING = """-fprofile-generate -fno-code-hoisting -fno-crossjumping -fno-gcse
 -fno-ipa-icf -fno-schedule-insns2 -fno-tree-dominator-opts -fno-tree-pre -fno-tree-vectorize
 --param=max-inline-insns-auto=0 --param=max-inline-insns-single=0""".split()
 # mypyc's functions look large, being half error handling, so GCC inlines few of them unless it has
-# a profile and wide limits. Our loops are short, so unrolling them only crowds the cache.
+# a profile and wide limits. Our loops are short, so copies of them only crowd the cache.
 OPTIMISING = """-fprofile-use -flto=auto --param=hot-bb-count-ws-permille=999
 --param=max-inline-insns-auto=1200 --param=max-inline-insns-single=1200
 --param=large-function-growth=1000 --param=large-function-insns=30000
 --param=large-stack-frame=1000 --param=inline-unit-growth=100
--fno-peel-loops -fno-unroll-loops""".split()
+-fno-peel-loops -fno-unroll-loops -fno-unswitch-loops -fno-split-loops -fno-split-paths -fno-tracer
+-fno-tree-vectorize -fno-tree-slp-vectorize -fira-loop-pressure -fira-region=all""".split()
 # A third of mypyc's C is the top level of modules, and the wrappers by which Python calls in.
 RARELY_RUN = re.compile(r"^(\S.*(?:___top_level__| \*CPyPy_).*\));$", re.MULTILINE)
 # They are profiled like the rest: without that, GCC cannot inline what Python 3.12 insists on.
