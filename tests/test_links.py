@@ -121,6 +121,7 @@ def test_footnotes(html, markdown):
     ("<span class=mw-cite-backlink>^ Jump up to: <a href=#r><sup>aa</sup></a></span> b", "b"),
     ("<span class=backrefs>(<a href=#r>1</a>, <a href=#s>viii</a>)</span><sup>1</sup> b", "b"),
     ("See <a href=#fnref2>the second claim</a>.", "See [the second claim](#fnref2)."),
+    ("See <a href=#fnref2>B2B</a>.", "See [B2B](#fnref2)."),
     ("<span role=doc-backlink>1. Left open</span>", "1\\. Left open"),
 )
 def test_a_link_back_goes_unless_it_has_words_of_its_own(html, markdown):

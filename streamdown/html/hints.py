@@ -46,8 +46,8 @@ class _Name:
 def _slot(word: u64, length: i64) -> i64:
     """A hash of a name's first three bytes and its length, which is all that most are read for."""
     # The shortest names in the tables have two bytes.
-    first_bytes = i64(word & (0xFFFFFF if length > 2 else 0xFFFF))
-    return (first_bytes * _SCATTER >> 18) + min(length, _LONG_NAME) & _SLOT_MASK
+    opening = i64(word & (0xFFFFFF if length > 2 else 0xFFFF))
+    return (opening * _SCATTER >> 18) + min(length, _LONG_NAME) & _SLOT_MASK
 
 
 def _hashed() -> tuple[bytes, list[_Name]]:

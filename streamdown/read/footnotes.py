@@ -34,7 +34,8 @@ _MARK: Final = r"[\[(]?\s*(?:(?:note|nb|n) )?(\w{1,8}|[*†‡§¶]{1,3})(?::\d+
 _UNRESERVED: Final = bytes([byte for byte in range(128) if is_alphanumeric(byte)]) + b"-._~:"
 _ARROWS_AND_BRACKETS: Final = "[]↩↵↑⤴^\ufe0e\ufe0f "
 _ARROWS: Final = frozenset("↑ ↩ ↩\ufe0e".encode().split())
-_WORD: Final = r"[^\W\d_]++"
+# Digits count only between letters: "B2B" is a word, and "1a" and "ref2" are numbered.
+_WORD: Final = r"[^\W\d_]++(?:\d++[^\W\d_]++)*+"
 _BACKLINK_WORDS: Final = frozenset(quirks.BACKLINK_WORDS.split())
 # Past this many, references stay links, so that memory stays flat.
 _MOST_NOTES: Final = 20_000
