@@ -120,7 +120,9 @@ class Ruled(Hold):
     def settle(self) -> bool:
         preview = self._writer.preview()
         in_link = self.link is not None and self._settings.links
-        preview.expect_place(not roles.is_block(self._role), self._in_heading_or_cell, in_link)
+        # In a heading or a cell, even blocks come to share a line.
+        has_neighbours = self._in_heading_or_cell or not roles.is_block(self._role)
+        preview.expect_place(has_neighbours, self._in_heading_or_cell, in_link)
         tables = Tables(preview, self._meter, self._settings)
         is_callout = self._callout is not None and self._callout.is_open
         role = i64(roles.QUOTE) if is_callout else self._role

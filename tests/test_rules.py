@@ -138,6 +138,12 @@ def test_content_that_goes_back_into_a_cell_makes_no_attributes(tag):
     assert_inert(convert(html, rules={tag: lambda _, markdown: markdown}))
 
 
+@pytest.mark.parametrize("tag", ["td", "p"])
+def test_paragraphs_that_go_back_into_a_cell_make_no_emphasis_together(tag):
+    html = "<table><tr><th>a<th>b<tr><td><p>*c<p>d*<td>e"
+    assert "| \\*c<br>" in convert(html, rules={tag: lambda _, markdown: markdown})
+
+
 def test_content_that_goes_back_into_a_link_cannot_end_it():
     html = "<a href=/a><b>[b] c]</b></a>"
     assert converted(html, rules={"b": lambda _, markdown: markdown}) == "[\\[b\\] c\\]](/a)\n"
